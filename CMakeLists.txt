@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.22)
+# C as well: Cap'n Proto's package probes for libatomic with the C compiler.
+project(tilecheck VERSION 0.1.0 LANGUAGES C CXX)
+
+option(TILECHECK_BUILD_TESTS "Build tilecheck's own tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(TILECHECK_WERROR "Treat compiler warnings as errors" OFF)
+option(TILECHECK_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+
+include(cmake/Toolchain.cmake)
+include(cmake/Layers.cmake)
+
+# In dependency order: a layer may name only those above it.
+foreach(layer IN ITEMS
+    framework/core
+    framework/report
+    framework/graph
+    framework/kernels
+    framework/model
+    framework/passes
+    framework/device
+    device_sim
+    framework/session
+    framework/profile
+    framework/check
+    framework/history)
+  if(EXISTS "${PROJECT_SOURCE_DIR}/${layer}/CMakeLists.txt")
+    add_subdirectory(${layer})
+  endif()
+endforeach()
+tilecheck_link_layers()
+
+add_subdirectory(tools)
+
+if(TILECHECK_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(suites)
+endif()

@@ -1,0 +1,44 @@
+# tilecheck_layer(NAME [USES layer...] [LINKS library...])
+#
+# Builds every .cpp file below the current folder as one OBJECT library, so that no static registration is dropped.
+# Its private headers are included as "NAME/file.h" and its public ones as <tilecheck/file.h>. Both are visible only
+# to the layers that name it, which is how the build enforces the order of layers.
+function(tilecheck_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LINKS")
+  set(private_root "${PROJECT_BINARY_DIR}/layers/${name}")
+  file(MAKE_DIRECTORY "${private_root}")
+  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${private_root}/${name}" SYMBOLIC)
+
+  add_library(tilecheck_${name}_headers INTERFACE)
+  target_include_directories(tilecheck_${name}_headers INTERFACE "${private_root}")
+  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/include")
+    target_include_directories(tilecheck_${name}_headers INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}/include")
+    set_property(GLOBAL APPEND PROPERTY TILECHECK_PUBLIC_INCLUDES "${CMAKE_CURRENT_SOURCE_DIR}/include")
+  endif()
+  foreach(used IN LISTS arg_USES)
+    target_link_libraries(tilecheck_${name}_headers INTERFACE tilecheck_${used}_headers)
+  endforeach()
+
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(tilecheck_${name} OBJECT ${sources})
+  target_link_libraries(tilecheck_${name} PRIVATE tilecheck_${name}_headers ${arg_LINKS})
+  set_property(GLOBAL APPEND PROPERTY TILECHECK_LAYERS tilecheck_${name})
+endfunction()
+
+# Joins the layers into the one shared library that users link.
+function(tilecheck_link_layers)
+  get_property(layers GLOBAL PROPERTY TILECHECK_LAYERS)
+  get_property(includes GLOBAL PROPERTY TILECHECK_PUBLIC_INCLUDES)
+  add_library(tilecheck SHARED)
+  add_library(tilecheck::tilecheck ALIAS tilecheck)
+  foreach(layer IN LISTS layers)
+    target_link_libraries(tilecheck PRIVATE $<BUILD_INTERFACE:${layer}>)
+  endforeach()
+  foreach(folder IN LISTS includes)
+    target_include_directories(tilecheck INTERFACE $<BUILD_INTERFACE:${folder}>)
+  endforeach()
+  target_compile_features(tilecheck INTERFACE cxx_std_20)
+  target_link_options(tilecheck PRIVATE -Wl,-Bsymbolic-functions -Wl,--as-needed)
+  set_target_properties(tilecheck PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION}
+                                             LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+endfunction()

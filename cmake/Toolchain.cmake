@@ -1,0 +1,36 @@
+# Compiler settings shared by every target of ours.
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
+include(GNUInstallDirs)
+
+find_program(TILECHECK_CCACHE ccache)
+if(TILECHECK_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  # Relative paths let every checkout share one cache.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" "${TILECHECK_CCACHE}")
+endif()
+
+# Designated initialisers leave members out on purpose. Contraction is off so that simulated figures are the same
+# bytes on every processor.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # GCC 12 reports these inside std::string and std::optional code that is correct.
+  add_compile_options(-fno-semantic-interposition -Wno-restrict -Wno-maybe-uninitialized)
+endif()
+if(TILECHECK_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(TILECHECK_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+include(CheckLinkerFlag)
+check_linker_flag(CXX -fuse-ld=mold TILECHECK_HAS_MOLD)
+if(TILECHECK_HAS_MOLD)
+  add_link_options(-fuse-ld=mold)
+endif()

@@ -1,0 +1,17 @@
+// NumPy's .npy format, versions 1 to 3. load_npy and save_npy are in <tilecheck/tensor.h>.
+#pragma once
+
+#include <tilecheck/tensor.h>
+
+#include <string_view>
+
+namespace tilecheck {
+
+// Either byte order and Fortran order are converted.
+Tensor decode_npy(std::string_view bytes, const std::string& origin);
+std::string encode_npy(const Tensor& tensor);
+
+// The file that holds a tensor in a folder of inputs or outputs: "a/b" is in "a%2Fb.npy".
+std::string npy_file_name(std::string_view tensor);
+
+}  // namespace tilecheck

@@ -1,0 +1,32 @@
+// Seeded numbers and hashes that are the same on every machine and standard library.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace tilecheck {
+
+// SplitMix64.
+class Random {
+ public:
+  explicit Random(std::uint64_t seed) : state_(seed) {}
+  std::uint64_t next() {
+    std::uint64_t z = state_ += 0x9E3779B97F4A7C15U;
+    z = (z ^ (z >> 30U)) * 0xBF58476D1CE4E5B9U;
+    z = (z ^ (z >> 27U)) * 0x94D049BB133111EBU;
+    return z ^ (z >> 31U);
+  }
+  float signed_unit() { return static_cast<float>(next() >> 40U) * 0x1p-23F - 1.0F; }  // In [-1, 1).
+
+ private:
+  std::uint64_t state_;
+};
+
+// FNV-1a.
+constexpr std::uint64_t stable_hash(std::string_view text) {
+  std::uint64_t hash = 0xCBF29CE484222325U;
+  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001B3U;
+  return hash;
+}
+
+}  // namespace tilecheck

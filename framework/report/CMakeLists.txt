@@ -1,0 +1,1 @@
+tilecheck_layer(report USES core)

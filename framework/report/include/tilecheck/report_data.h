@@ -1,0 +1,218 @@
+// What a report holds. Every section is optional, and records refer to each other by name.
+// The JSON and CBOR forms mirror these structs; report.schema.json describes them.
+#pragma once
+
+#include <tilecheck/tensor.h>
+#include <tilecheck/units.h>
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tilecheck {
+
+/// Where a report's figures come from.
+enum class Figures { kSimulated, kMeasured, kCounted };
+
+struct DeviceRecord {
+  std::string name{};
+  Figures figures = Figures::kMeasured;
+  std::string hardware{};  ///< Measured times compare only between reports in which this is the same.
+  std::map<std::string, std::string> versions{};  ///< Of tools and SDKs.
+};
+
+enum class Unit { kCount, kBytes, kCycles, kSeconds, kFlops, kFraction, kOther };
+enum class Better { kLower, kHigher, kNeither };
+
+struct MetricInfo {
+  std::string name{};
+  Unit unit = Unit::kCount;
+  std::string unit_label{};  ///< For Unit::kOther, such as "mJ".
+  Better better = Better::kLower;
+  bool exact = true;  ///< False if it varies from run to run.
+  bool per_op = false;
+  std::string description{};
+};
+
+using MetricValues = std::map<std::string, double>;
+
+/// An op of the model as loaded that does multiply-accumulates.
+struct SourceOp {
+  std::string name{};
+  std::string type{};
+  std::string module{};
+  std::int64_t macs = 0;
+};
+
+struct ModelRecord {
+  std::string name{};
+  std::optional<std::int64_t> parameters{};
+  std::optional<std::int64_t> macs{};
+  std::vector<SourceOp> ops{};
+};
+
+struct TargetRecord {
+  std::string architecture{};
+  int ipus = 1;
+  int tiles_per_ipu = 0;
+  Bytes bytes_per_tile{};
+  double clock_hz = 0;
+  std::map<std::string, double> peak_flops_per_cycle{};  ///< Of one IPU, by element type.
+  double exchange_bytes_per_cycle = 0;                   ///< Into all tiles of one IPU.
+};
+
+struct PhaseCycles {
+  Cycles compute{}, exchange{}, sync{}, host{};
+  Cycles total() const { return compute + exchange + sync + host; }
+};
+
+struct TileRange {
+  int first = 0;
+  int count = 0;
+  bool contains(int tile) const { return tile >= first && tile - first < count; }
+};
+
+/// An op of the compiled graph.
+struct OpRecord {
+  std::string name{};  ///< Unique in its graph.
+  std::string type{};
+  std::vector<std::string> sources{};  ///< The ops of the model that it stands for, if not just `name`.
+  std::string module{};                ///< PyTorch module path, such as "layer1.0.conv1".
+  std::string location{};              ///< Source file and line.
+  std::vector<std::string> inputs{};   ///< Tensor names; "" is an omitted optional one.
+  std::vector<std::string> outputs{};
+  std::map<std::string, std::string> parameters{};
+  std::string dtype{};
+  std::optional<Flops> flops{};
+  std::optional<Bytes> bytes{};
+  std::optional<Cycles> cycles{};
+  std::optional<PhaseCycles> phases{};
+  std::string uncounted{};  ///< Why figures that other ops have are missing here.
+  std::optional<bool> matrix_unit{};
+  std::optional<TileRange> tiles{};
+  MetricValues metrics{};  ///< Of declared metrics.
+};
+
+enum class TensorRole { kActivation, kInput, kOutput, kWeight };
+
+struct TensorRecord {
+  std::string name{};
+  std::string dtype{};
+  Shape shape{};
+  TensorRole role = TensorRole::kActivation;
+  std::optional<TileRange> tiles{};
+};
+
+struct PassRecord {
+  std::string name{};
+  std::vector<std::string> changes{};          ///< One line for each rewrite.
+  std::optional<std::vector<OpRecord>> ops{};  ///< The graph after the pass, if it was kept.
+};
+
+enum class StepKind { kCompute, kExchange, kSync, kHost, kLink };
+
+/// One step of the compiled program. A compute step is a compute set.
+struct StepRecord {
+  StepKind kind = StepKind::kCompute;
+  std::string name{};
+  std::string op{};
+  Cycles cycles{};
+  std::optional<TileRange> tiles{};
+  std::optional<Bytes> live{};           ///< On all tiles, always-live bytes included.
+  std::optional<Bytes> live_max_tile{};  ///< On the tile that holds most at this step.
+};
+
+/// Memory that is held from one step to another, or always.
+struct BufferRecord {
+  std::string name{};
+  std::string category{};  ///< Ours are code, weights, activations and temporary.
+  std::string op{};        ///< That makes it or, for a weight, first reads it.
+  std::string type{};      ///< Of its tensor, such as "float16[128,768]".
+  std::string space{};     ///< A memory space, in a report that declares some.
+  Bytes bytes{};           ///< In all; spread evenly if it has tiles.
+  std::optional<TileRange> tiles{};
+  bool always_live = false;
+  int first_step = 0;
+  int last_step = 0;
+  bool live_at(int step) const { return always_live || (first_step <= step && step <= last_step); }
+};
+
+/// Each list has one entry for every tile of the target.
+struct TileRecords {
+  std::vector<Bytes> always_live{};
+  std::vector<Bytes> without_gaps{};  ///< Always-live bytes plus the tile's own peak.
+  std::vector<Bytes> with_gaps{};     ///< As placed: this decides fit.
+  std::vector<int> peak_step{};
+  std::map<std::string, std::vector<Bytes>> categories{};  ///< At the peak step; they add up to `without_gaps`.
+  std::vector<Cycles> compute_cycles{};
+};
+
+/// A memory of another compiler's target, such as "sram".
+struct MemorySpace {
+  std::string name{};
+  Bytes peak{};
+  std::optional<Bytes> capacity{};
+  std::optional<int> peak_step{};
+};
+
+struct Compilation {
+  std::optional<TargetRecord> target{};
+  std::map<std::string, std::string> options{};
+  bool fits = true;
+  std::optional<Cycles> cycles{};  ///< Of one inference. If absent, the sum over ops.
+  std::optional<PhaseCycles> phases{};
+  std::vector<OpRecord> ops{};  ///< In the order in which they run.
+  std::vector<TensorRecord> tensors{};
+  std::vector<PassRecord> passes{};
+  std::vector<StepRecord> steps{};
+  std::vector<BufferRecord> buffers{};
+  std::optional<TileRecords> tiles{};
+  std::vector<MemorySpace> memory_spaces{};
+};
+
+struct OpTime {
+  std::string op{};
+  double seconds = 0;  ///< In one inference.
+};
+
+struct StepTime {
+  int step = 0;  ///< Index into the compilation's steps.
+  Cycles start{};
+  Cycles cycles{};
+};
+
+struct RunRecord {
+  std::string name{};
+  std::int64_t inferences = 1;
+  std::vector<double> seconds{};   ///< One sample for each timed inference.
+  std::optional<Cycles> cycles{};  ///< Of all its inferences.
+  std::vector<OpTime> ops{};
+  std::vector<StepTime> steps{};
+  MetricValues metrics{};
+};
+
+struct Execution {
+  std::vector<RunRecord> runs{};
+};
+
+class Timeline;
+
+struct ReportData {
+  DeviceRecord device{};
+  std::vector<std::string> op_types{};              ///< That the compiler knows beside ONNX's.
+  std::vector<MetricInfo> declared_metrics{};       ///< Beside the built-in ones.
+  MetricValues metrics{};                           ///< Totals given outright, of declared or built-in metrics.
+  std::map<std::string, std::string> incomplete{};  ///< Metrics that cannot be totalled, and why.
+  std::vector<std::string> warnings{};
+  std::optional<ModelRecord> model{};
+  std::optional<Compilation> compilation{};
+  std::optional<Execution> execution{};
+  std::shared_ptr<const Timeline> timeline{};  ///< Of an imported trace; read it through metrics.
+};
+
+std::string to_string(Figures figures);
+std::string to_string(StepKind kind);
+
+}  // namespace tilecheck

@@ -1,0 +1,184 @@
+// Metrics of memory, with the buffers that account for them.
+#include <algorithm>
+#include <unordered_map>
+
+#include "core/text.h"
+#include "report/metric_source.h"
+
+namespace tilecheck {
+namespace {
+
+using TileColumn = std::vector<Bytes> TileRecords::*;
+
+double number(Bytes bytes) { return static_cast<double>(bytes.count()); }
+bool has_tiles(const ReportData& report) { return report.compilation && report.compilation->tiles; }
+
+std::string describe_peak(const Compilation& compilation, int step) {
+  if (step >= std::ssize(compilation.steps)) return "";
+  const StepRecord& record = compilation.steps[step];
+  const auto op = std::ranges::find(compilation.ops, record.op, &OpRecord::name);
+  return str_cat("The peak is at step ", step, ", ",
+                 op == compilation.ops.end() ? record.name : str_cat(op->name, " (", op->type, ")"));
+}
+
+// Adds a part for each buffer to which `share` gives some bytes.
+void add_buffers(const MetricRequest& request, const std::function<double(const BufferRecord&)>& share,
+                 Measurement& result) {
+  if (request.detail != Detail::kParts) return;
+  const Compilation& compilation = *request.report.compilation;
+  std::unordered_map<std::string_view, std::string_view> modules;
+  for (const OpRecord& op : compilation.ops) modules[op.name] = op.module;
+  const auto category = request.query.filter("category");
+  for (const BufferRecord& buffer : compilation.buffers) {
+    const double bytes = category && buffer.category != *category ? 0 : share(buffer);
+    if (bytes == 0) continue;
+    std::vector<std::string> notes;
+    if (!buffer.type.empty()) notes.push_back(buffer.type);
+    if (buffer.always_live) notes.emplace_back("always live");
+    if (!buffer.op.empty() && !buffer.name.starts_with(buffer.op))
+      notes.push_back((buffer.always_live ? "for " : "from ") + buffer.op);
+    result.parts.push_back(
+        {buffer.name, bytes, buffer.category, buffer.op, std::string(modules[buffer.op]), join(notes, ", ")});
+  }
+}
+
+// The tiles and the figure that a request's filters pick.
+struct TileSelection {
+  TileSelection(const MetricRequest& request, TileColumn column) : tiles(*request.report.compilation->tiles) {
+    const TargetRecord& target = *request.report.compilation->target;
+    range = {0, static_cast<int>(tiles.with_gaps.size())};
+    if (const auto ipu = request.index_filter("ipu", target.ipus))
+      range = {*ipu * target.tiles_per_ipu, target.tiles_per_ipu};
+    if (const auto tile = request.index_filter("tile", range.count)) range = {range.first + *tile, 1};
+    bytes = &(tiles.*column);
+    if (const auto category = request.query.filter("category")) {
+      std::vector<std::string> known;
+      for (const auto& entry : tiles.categories) known.push_back(entry.first);
+      if (!tiles.categories.contains(*category))
+        request.fail("there is no memory category " + quote(*category), suggest(*category, known));
+      bytes = &tiles.categories.at(*category);
+    }
+  }
+
+  // The bytes of a buffer that count towards the peaks of the given tiles.
+  double share(const BufferRecord& buffer, TileRange of, bool always_live_only) const {
+    if (!buffer.tiles || (!buffer.always_live && (always_live_only || tiles.peak_step.empty()))) return 0;
+    const int begin = std::max(of.first, buffer.tiles->first);
+    const int end = std::min(of.first + of.count, buffer.tiles->first + buffer.tiles->count);
+    int counted = 0;
+    for (int tile = begin; tile < end; ++tile)
+      counted += buffer.always_live || buffer.live_at(tiles.peak_step[tile]) ? 1 : 0;
+    return number(buffer.bytes) * counted / buffer.tiles->count;
+  }
+
+  const TileRecords& tiles;
+  TileRange range;
+  const std::vector<Bytes>* bytes;
+};
+
+MetricSource tile_sum(const char* name, TileColumn column, const char* description) {
+  const bool always_live = column == &TileRecords::always_live;
+  MetricSource source{
+      {.name = name, .unit = Unit::kBytes, .description = description},
+      {"ipu", "tile"},
+      [=](const ReportData& report) { return has_tiles(report) && !((*report.compilation->tiles).*column).empty(); },
+      [=](const MetricRequest& request, Measurement& result) {
+        const TileSelection selection(request, column);
+        for (int i = 0; i < selection.range.count; ++i)
+          result.value += number((*selection.bytes)[selection.range.first + i]);
+        add_buffers(
+            request, [&](const BufferRecord& b) { return selection.share(b, selection.range, always_live); }, result);
+      }};
+  if (!always_live) source.filters.emplace_back("category");
+  return source;
+}
+
+void measure_fullest_tile(const MetricRequest& request, TileColumn column, Measurement& result) {
+  const TileSelection selection(request, column);
+  const auto first = selection.bytes->begin() + selection.range.first;
+  const auto fullest = std::max_element(first, first + selection.range.count);
+  const int tile = static_cast<int>(fullest - selection.bytes->begin());
+  result.value = number(*fullest);
+  result.place = str_cat("on tile ", tile);
+  if (!selection.tiles.peak_step.empty())
+    result.context = describe_peak(*request.report.compilation, selection.tiles.peak_step[tile]);
+  add_buffers(request, [&](const BufferRecord& buffer) { return selection.share(buffer, {tile, 1}, false); }, result);
+  const Bytes gaps = *fullest - selection.tiles.without_gaps[tile];
+  if (gaps > Bytes{} && !result.parts.empty())
+    result.parts.push_back({"(gaps)", number(gaps), "", "", "", "alignment and fragmentation"});
+}
+
+MetricSource fullest_tile(const char* name, TileColumn column, const char* description) {
+  return {{.name = name, .unit = Unit::kBytes, .description = description},
+          {"ipu", "tile", "category"},
+          has_tiles,
+          [=](const MetricRequest& request, Measurement& result) { measure_fullest_tile(request, column, result); }};
+}
+
+bool has_liveness(const ReportData& report) {
+  return report.compilation && (std::ranges::any_of(report.compilation->steps,
+                                                    [](const StepRecord& step) { return step.live.has_value(); }) ||
+                                !report.compilation->memory_spaces.empty());
+}
+
+// Of the named memory space; else of the steps; else of the fullest space.
+void measure_peak(const MetricRequest& request, Measurement& result) {
+  const Compilation& compilation = *request.report.compilation;
+  const auto name = request.query.filter("space");
+  const auto step = std::ranges::max_element(compilation.steps, {}, &StepRecord::live);
+  MemorySpace space;
+  if (name) {
+    std::vector<std::string> known;
+    for (const MemorySpace& each : compilation.memory_spaces) known.push_back(each.name);
+    const auto found = std::ranges::find(compilation.memory_spaces, *name, &MemorySpace::name);
+    if (found == compilation.memory_spaces.end())
+      request.fail("there is no memory space " + quote(*name), suggest(*name, known));
+    space = *found;
+  } else if (step != compilation.steps.end() && step->live) {
+    space = {.peak = *step->live, .peak_step = static_cast<int>(step - compilation.steps.begin())};
+  } else {
+    space = *std::ranges::max_element(compilation.memory_spaces, {}, &MemorySpace::peak);
+  }
+  result.value = number(space.peak);
+  if (!space.name.empty()) result.place = "in " + space.name;
+  if (space.peak_step) result.context = describe_peak(compilation, *space.peak_step);
+  add_buffers(
+      request,
+      [&](const BufferRecord& buffer) {
+        const bool counts = (space.name.empty() || buffer.space == space.name) &&
+                            (!space.peak_step || buffer.live_at(*space.peak_step));
+        return counts ? number(buffer.bytes) : 0;
+      },
+      result);
+}
+
+MetricSource weight_bytes() {
+  const auto share = [](const BufferRecord& buffer) { return buffer.category == "weights" ? number(buffer.bytes) : 0; };
+  return {{.name = "memory.weights", .unit = Unit::kBytes, .description = "bytes of the weights after passes"},
+          {},
+          [](const ReportData& report) { return report.compilation && !report.compilation->buffers.empty(); },
+          [=](const MetricRequest& request, Measurement& result) {
+            for (const BufferRecord& buffer : request.report.compilation->buffers) result.value += share(buffer);
+            add_buffers(request, share, result);
+          }};
+}
+
+}  // namespace
+
+void add_memory_metrics(MetricSources& sources) {
+  sources.push_back(tile_sum("memory.total", &TileRecords::without_gaps,
+                             "bytes over all tiles: always-live plus each tile's own peak"));
+  sources.push_back(tile_sum("memory.always_live", &TileRecords::always_live,
+                             "bytes over all tiles that are held for the whole run"));
+  sources.push_back(
+      fullest_tile("memory.max_tile", &TileRecords::with_gaps, "the fullest tile as placed, which decides fit"));
+  sources.push_back(fullest_tile("memory.max_tile_no_gaps", &TileRecords::without_gaps,
+                                 "the fullest tile without alignment and fragmentation"));
+  sources.push_back({{.name = "memory.peak", .unit = Unit::kBytes, .description = "the most bytes live at one time"},
+                     {"space"},
+                     has_liveness,
+                     measure_peak});
+  sources.push_back(weight_bytes());
+}
+
+}  // namespace tilecheck

@@ -1,0 +1,183 @@
+#include "report/metrics.h"
+
+#include <algorithm>
+
+#include "core/format.h"
+#include "core/text.h"
+#include "report/metric_source.h"
+
+namespace tilecheck {
+namespace {
+
+const MetricSources& built_in_sources() {
+  static const MetricSources kSources = [] {
+    MetricSources sources;
+    add_op_metrics(sources);
+    add_memory_metrics(sources);
+    add_run_metrics(sources);
+    return sources;
+  }();
+  return kSources;
+}
+
+// A total that the report gives outright, or else the latest run that has one.
+std::optional<double> given_value(const ReportData& report, const std::string& name,
+                                  const std::optional<std::string>& run_name) {
+  if (!run_name && report.metrics.contains(name)) return report.metrics.at(name);
+  std::optional<double> value;
+  if (report.execution)
+    for (const RunRecord& run : report.execution->runs)
+      if (run.metrics.contains(name) && run.name == run_name.value_or(run.name)) value = run.metrics.at(name);
+  return value;
+}
+
+// The sources of a metric, whether or not the report has their data.
+MetricSources sources_of(const ReportData& report, const std::string& name) {
+  MetricSources sources;
+  for (const MetricSource& source : built_in_sources())
+    if (source.info.name == name) sources.push_back(source);
+  for (const MetricInfo& metric : report.declared_metrics)
+    if (metric.name == name) sources.push_back(declared_op_metric(metric));
+  return sources;
+}
+
+std::vector<std::string> metric_names(const ReportData& report) {
+  std::vector<std::string> names;
+  for (const MetricInfo& metric : built_in_metrics()) names.push_back(metric.name);
+  for (const MetricInfo& metric : report.declared_metrics) names.push_back(metric.name);
+  return names;
+}
+
+bool has_metric(const ReportData& report, const std::string& name) {
+  return given_value(report, name, std::nullopt) ||
+         std::ranges::any_of(sources_of(report, name), [&](const MetricSource& s) { return s.present(report); });
+}
+
+const Filter* first_unknown_filter(const Query& query, const MetricSource& source) {
+  for (const Filter& filter : query.filters)
+    if (std::ranges::find(source.filters, filter.key) == source.filters.end()) return &filter;
+  return nullptr;
+}
+
+// The source that has the data and takes the filters. Throws if there is none.
+const MetricSource& choose_source(const MetricRequest& request, const MetricSources& sources) {
+  const MetricSource* present = nullptr;
+  for (const MetricSource& source : sources) {
+    if (!source.present(request.report)) continue;
+    if (first_unknown_filter(request.query, source) == nullptr) return source;
+    if (present == nullptr) present = &source;
+  }
+  if (present != nullptr) {
+    const std::string& key = first_unknown_filter(request.query, *present)->key;
+    request.fail(str_cat("this report's ", request.query.metric, " has no filter ", quote(key)),
+                 present->filters.empty() ? "it takes no filters" : suggest(key, present->filters));
+  }
+  if (given_value(request.report, request.query.metric, std::nullopt))
+    request.fail("the report gives only the total of this metric", "drop the filter");
+  request.fail(str_cat("the report (", device_label(request.report.device), ") does not have this metric"),
+               "use a device that provides it; `tilecheck metrics FILE` lists what a report has");
+}
+
+}  // namespace
+
+void MetricRequest::fail(std::string what, std::string fix) const {
+  throw InputError({.where = to_string(query), .what = std::move(what), .fix = std::move(fix)});
+}
+
+std::optional<int> MetricRequest::index_filter(std::string_view key, std::int64_t count) const {
+  const auto text = query.filter(key);
+  if (!text) return std::nullopt;
+  const auto index = parse_integer(*text);
+  if (!index || *index < 0 || *index >= count)
+    fail(str_cat("there is no ", key, " ", quote(*text)), str_cat("use a number from 0 to ", count - 1));
+  return static_cast<int>(*index);
+}
+
+Measurement evaluate(const ReportData& report, const Query& query, Detail detail) {
+  const MetricRequest request{report, query, detail};
+  const MetricSources sources = sources_of(report, query.metric);
+  if (sources.empty())
+    request.fail("unknown metric " + quote(query.metric), suggest(query.metric, metric_names(report)));
+  const bool of_some_ops = query.filter("op") || query.filter("type") || query.filter("module");
+  if (const auto gap = report.incomplete.find(query.metric);
+      gap != report.incomplete.end() && !(of_some_ops && sources.front().info.per_op))
+    request.fail("the total is incomplete: " + gap->second);
+
+  Measurement result{.metric = sources.front().info};
+  const bool unfiltered = query.filters.size() == (query.filter("run") ? 1U : 0U);
+  const auto given = unfiltered ? given_value(report, query.metric, query.filter("run")) : std::nullopt;
+  const auto has_parts = [&](const MetricSource& source) { return source.present(report); };
+  if (!given || (detail == Detail::kParts && query.filters.empty() && std::ranges::any_of(sources, has_parts))) {
+    const MetricSource& source = choose_source(request, sources);
+    result.metric = source.info;
+    source.measure(request, result);
+  }
+  if (given) result.value = *given;
+  if (given && report.device.figures == Figures::kMeasured && is_built_in_metric(query.metric) &&
+      !report.metrics.contains(query.metric))
+    result.metric.exact = false;
+  std::ranges::stable_sort(result.parts, std::greater{}, &Contribution::value);
+  return result;
+}
+
+MetricValues all_metrics(const ReportData& report) {
+  std::vector<Query> queries;
+  for (const std::string& name : metric_names(report))
+    if (has_metric(report, name) && !report.incomplete.contains(name)) queries.push_back({name});
+  if (report.compilation)
+    for (const MemorySpace& space : report.compilation->memory_spaces)
+      queries.push_back({"memory.peak", {{"space", space.name}}});
+  MetricValues values;
+  for (const Query& query : queries) {
+    try {
+      const double value = evaluate(report, query, Detail::kValue).value;
+      values[to_string(query)] = value;
+    } catch (const InputError&) {
+      continue;  // Some op has no figure, so there is no total to list. Asking for it by name says which.
+    }
+  }
+  return values;
+}
+
+std::vector<MetricInfo> built_in_metrics() {
+  std::vector<MetricInfo> metrics;
+  for (const MetricSource& source : built_in_sources())
+    if (std::ranges::find(metrics, source.info.name, &MetricInfo::name) == metrics.end())
+      metrics.push_back(source.info);
+  return metrics;
+}
+
+bool is_built_in_metric(std::string_view name) {
+  return std::ranges::any_of(built_in_sources(), [&](const MetricSource& source) { return source.info.name == name; });
+}
+
+std::string format_value(double value, const MetricInfo& metric) {
+  switch (metric.unit) {
+    case Unit::kBytes: return format_bytes(value);
+    case Unit::kCycles: return format_number(value) + (value == 1 ? " cycle" : " cycles");
+    case Unit::kSeconds: return format_seconds(value);
+    case Unit::kFlops: return format_flops(value);
+    case Unit::kFraction: return format_percent(value);
+    default: return format_number(value) + (metric.unit_label.empty() ? "" : " " + metric.unit_label);
+  }
+}
+
+std::string explain(const Measurement& measurement, std::size_t most_parts) {
+  std::vector<std::vector<std::string>> rows;
+  std::size_t more = 0;
+  for (const Contribution& part : measurement.parts) {
+    if (part.value == 0) continue;
+    if (rows.size() == most_parts) {
+      ++more;
+      continue;
+    }
+    rows.push_back({format_value(part.value, measurement.metric), part.name, part.kind, part.note});
+  }
+  if (rows.empty()) return measurement.context.empty() ? "" : measurement.context + ".\n";
+  return str_cat(measurement.context.empty() ? "The largest parts are" : measurement.context, ":\n",
+                 format_table(rows, "rlll"), more > 0 ? str_cat("  and ", more, " more\n") : "");
+}
+
+std::string device_label(const DeviceRecord& device) { return str_cat(device.name, ", ", device.figures); }
+
+}  // namespace tilecheck

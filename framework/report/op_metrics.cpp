@@ -1,0 +1,207 @@
+// Metrics that are sums over ops: counts, work and cycles.
+#include <algorithm>
+#include <numeric>
+
+#include "core/text.h"
+#include "report/ops.h"
+
+namespace tilecheck {
+namespace {
+
+using OpFigure = std::function<std::optional<double>(const OpRecord&)>;
+
+template <class Tag>
+std::optional<double> as_number(const std::optional<Quantity<Tag>>& quantity) {
+  return quantity ? std::optional(static_cast<double>(quantity->count())) : std::nullopt;
+}
+
+bool any_op_has(const ReportData& report, const OpFigure& figure) {
+  return report.compilation && std::ranges::any_of(report.compilation->ops, [&](const OpRecord& op) {
+           return figure(op) || !op.uncounted.empty();
+         });
+}
+
+void add_up(const MetricRequest& request, const std::vector<const OpRecord*>& ops, const OpFigure& figure,
+            Measurement& result) {
+  for (const OpRecord* op : ops) {
+    const auto value = figure(*op);
+    if (!value)
+      request.fail(str_cat("the total is incomplete: op ", quote(op->name), " (", op->type, ") ",
+                           op->uncounted.empty() ? "has no figure for it" : op->uncounted),
+                   "select ops that have one, with [op=...] or [type=...]");
+    result.value += *value;
+    if (request.detail == Detail::kParts) result.parts.push_back({op->name, *value, op->type, op->name, op->module});
+  }
+}
+
+// `whole` gives the figure of the whole program where that is more than its ops.
+MetricSource op_sum(MetricInfo info, const OpFigure& figure,
+                    const std::function<std::optional<double>(const Compilation&)>& whole = nullptr) {
+  info.per_op = true;
+  const auto whole_of = [whole](const ReportData& report) {
+    return whole && report.compilation ? whole(*report.compilation) : std::nullopt;
+  };
+  const auto measure = [=](const MetricRequest& request, Measurement& result) {
+    const auto ops = select_ops(request, request.report.compilation->ops, IfNone::kFail);
+    const auto total = request.query.filters.empty() ? whole_of(request.report) : std::nullopt;
+    if (!total) return add_up(request, ops, figure, result);
+    add_up(request, ops, [&](const OpRecord& op) { return figure(op).value_or(0); }, result);
+    if (*total > result.value && request.detail == Detail::kParts)
+      result.parts.push_back({"(host streams and other work outside ops)", *total - result.value});
+    result.value = *total;
+  };
+  return {std::move(info),
+          {"op", "type", "module"},
+          [=](const ReportData& report) { return whole_of(report) || any_op_has(report, figure); },
+          measure};
+}
+
+MetricSource phase_sum(const char* name, Cycles PhaseCycles::* phase, const char* description) {
+  const auto of = [phase](const auto& record) {
+    return as_number(record.phases ? std::optional((*record.phases).*phase) : std::nullopt);
+  };
+  MetricSource source = op_sum({.name = name, .unit = Unit::kCycles, .description = description}, of, of);
+  source.present = [](const ReportData& report) {
+    return report.compilation &&
+           (report.compilation->phases ||
+            std::ranges::any_of(report.compilation->ops, [](const OpRecord& op) { return op.phases.has_value(); }));
+  };
+  return source;
+}
+
+// A graph that passes emptied still has tensors; a report that says nothing of ops has no count.
+bool has_graph(const ReportData& report) {
+  return report.compilation && (!report.compilation->ops.empty() || !report.compilation->tensors.empty());
+}
+
+void count_ops(const MetricRequest& request, Measurement& result) {
+  const auto ops = select_ops(request, ops_after(request.report, request.query.filter("after")), IfNone::kEmpty);
+  add_up(request, ops, [](const OpRecord&) { return 1; }, result);
+  if (!ops.empty()) result.context = "The ops are";
+}
+
+void count_compute_sets(const MetricRequest& request, Measurement& result) {
+  const Compilation& compilation = *request.report.compilation;
+  const auto name = request.query.filter("name");
+  const bool by_op = request.query.filters.size() > (name ? 1U : 0U);
+  std::map<std::string_view, const OpRecord*> ops;
+  for (const OpRecord* op : select_ops(request, compilation.ops, IfNone::kEmpty)) ops[op->name] = op;
+  for (const StepRecord& step : compilation.steps) {
+    const auto op = ops.find(step.op);
+    if (step.kind != StepKind::kCompute || (by_op && op == ops.end()) || (name && !glob_matches(*name, step.name)))
+      continue;
+    result.value += 1;
+    result.parts.push_back({step.name, 1, "compute set", step.op, op == ops.end() ? "" : op->second->module});
+  }
+  if (result.value > 0) result.context = "The compute sets are";
+}
+
+void count_macs(const MetricRequest& request, Measurement& result) {
+  const ModelRecord& model = *request.report.model;
+  std::vector<OpRecord> ops;
+  for (const SourceOp& op : model.ops)
+    ops.push_back({.name = op.name, .type = op.type, .module = op.module, .flops = Flops{op.macs}});
+  add_up(
+      request, select_ops(request, ops, IfNone::kFail), [](const OpRecord& op) { return as_number(op.flops); }, result);
+  if (request.query.filters.empty()) result.value = static_cast<double>(*model.macs);
+}
+
+const std::vector<Cycles>* tile_cycles(const ReportData& report) {
+  const bool present =
+      report.compilation && report.compilation->tiles && !report.compilation->tiles->compute_cycles.empty();
+  return present ? &report.compilation->tiles->compute_cycles : nullptr;
+}
+
+void measure_balance(const MetricRequest& request, Measurement& result) {
+  const std::vector<Cycles>& cycles = *tile_cycles(request.report);
+  const auto busiest = std::ranges::max_element(cycles);
+  const double sum = std::accumulate(cycles.begin(), cycles.end(), 0.0, [](double total, Cycles tile) {
+    return total + static_cast<double>(tile.count());
+  });
+  const double mean = sum / static_cast<double>(cycles.size());
+  result.value = *busiest == Cycles{} ? 1 : mean / static_cast<double>(busiest->count());
+  // Each op's part is the share of the busiest tile's time that it leaves other tiles idle.
+  for (const OpRecord& op : request.report.compilation->ops) {
+    if (!op.tiles || !op.phases || *busiest == Cycles{}) continue;
+    const double idle = 1 - op.tiles->count / static_cast<double>(cycles.size());
+    result.parts.push_back(
+        {op.name, idle * static_cast<double>(op.phases->compute.count()) / static_cast<double>(busiest->count()),
+         op.type, op.name, op.module, str_cat("on ", op.tiles->count, " of ", cycles.size(), " tiles")});
+  }
+  result.context =
+      str_cat("Tile ", busiest - cycles.begin(), " is the busiest, with ", *busiest, ". These ops leave tiles idle");
+}
+
+}  // namespace
+
+MetricSource declared_op_metric(const MetricInfo& metric) {
+  const OpFigure figure = [name = metric.name](const OpRecord& op) {
+    return op.metrics.contains(name) ? std::optional(op.metrics.at(name)) : std::nullopt;
+  };
+  MetricSource source = op_sum(metric, figure);
+  source.info = metric;
+  if (!metric.per_op) source.present = [](const ReportData&) { return false; };
+  return source;
+}
+
+void add_op_metrics(MetricSources& sources) {
+  sources.push_back({{.name = "model.parameters", .description = "elements of the model's weights, as loaded"},
+                     {},
+                     [](const ReportData& report) { return report.model && report.model->parameters; },
+                     [](const MetricRequest& request, Measurement& result) {
+                       result.value = static_cast<double>(*request.report.model->parameters);
+                     }});
+  sources.push_back({{.name = "model.macs",
+                      .per_op = true,
+                      .description = "multiply-accumulates of the model as loaded, without bias"},
+                     {"op", "type", "module"},
+                     [](const ReportData& report) {
+                       return report.model && (report.model->macs || report.incomplete.contains("model.macs"));
+                     },
+                     count_macs});
+  sources.push_back({{.name = "ops.count", .per_op = true, .description = "ops after passes"},
+                     {"op", "type", "module", "after"},
+                     has_graph,
+                     count_ops});
+  sources.push_back(
+      op_sum({.name = "flops.total", .unit = Unit::kFlops, .description = "FLOPs after passes; a MAC is two"},
+             [](const OpRecord& op) { return as_number(op.flops); }));
+  sources.push_back(
+      op_sum({.name = "bytes.total", .unit = Unit::kBytes, .description = "bytes that ops read and write"},
+             [](const OpRecord& op) { return as_number(op.bytes); }));
+  MetricSource cycles = op_sum(
+      {.name = "cycles.total", .unit = Unit::kCycles, .description = "cycles of one inference"},
+      [](const OpRecord& op) { return as_number(op.cycles); },
+      [](const Compilation& compilation) { return as_number(compilation.cycles); });
+  cycles.present = [](const ReportData& report) {
+    return report.compilation &&
+           (report.compilation->cycles ||
+            std::ranges::any_of(report.compilation->ops, [](const OpRecord& op) { return op.cycles.has_value(); }));
+  };
+  sources.push_back(std::move(cycles));
+  sources.push_back(phase_sum("cycles.compute", &PhaseCycles::compute, "cycles in which tiles compute"));
+  sources.push_back(
+      phase_sum("cycles.exchange", &PhaseCycles::exchange, "cycles in which data moves between tiles or IPUs"));
+  sources.push_back(phase_sum("cycles.sync", &PhaseCycles::sync, "cycles in which tiles synchronise"));
+  sources.push_back(phase_sum("cycles.host", &PhaseCycles::host, "cycles in which inputs and outputs are streamed"));
+  sources.push_back({{.name = "compute_sets.count", .per_op = true, .description = "compute steps of the program"},
+                     {"name", "op", "type", "module"},
+                     [](const ReportData& report) { return report.compilation && !report.compilation->steps.empty(); },
+                     count_compute_sets});
+  const auto has_tile_cycles = [](const ReportData& report) { return tile_cycles(report) != nullptr; };
+  sources.push_back({{.name = "tiles.used", .better = Better::kNeither, .description = "tiles that compute anything"},
+                     {},
+                     has_tile_cycles,
+                     [](const MetricRequest& request, Measurement& result) {
+                       for (const Cycles tile : *tile_cycles(request.report)) result.value += tile > Cycles{} ? 1 : 0;
+                     }});
+  sources.push_back({{.name = "tiles.balance",
+                      .unit = Unit::kFraction,
+                      .better = Better::kHigher,
+                      .description = "mean over maximum of compute cycles per tile"},
+                     {},
+                     has_tile_cycles,
+                     measure_balance});
+}
+
+}  // namespace tilecheck

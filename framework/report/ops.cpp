@@ -1,0 +1,120 @@
+#include "report/ops.h"
+
+#include <algorithm>
+#include <set>
+
+#include "core/text.h"
+
+namespace tilecheck {
+namespace {
+
+// The operators of ONNX's default domain, up to opset 23.
+constexpr std::string_view kOnnxOpTypes =
+    "Abs Acos Acosh Add AffineGrid And ArgMax ArgMin Asin Asinh Atan Atanh Attention AveragePool BatchNormalization "
+    "Bernoulli BitShift BitwiseAnd BitwiseNot BitwiseOr BitwiseXor BlackmanWindow Cast CastLike Ceil Celu "
+    "CenterCropPad Clip Col2Im Compress Concat ConcatFromSequence Constant ConstantOfShape Conv ConvInteger "
+    "ConvTranspose Cos Cosh CumSum DFT DeformConv DepthToSpace DequantizeLinear Det Div Dropout DynamicQuantizeLinear "
+    "Einsum Elu Equal Erf Exp Expand EyeLike Flatten Floor GRU Gather GatherElements GatherND Gelu Gemm "
+    "GlobalAveragePool GlobalLpPool GlobalMaxPool Greater GreaterOrEqual GridSample GroupNormalization HammingWindow "
+    "HannWindow HardSigmoid HardSwish Hardmax Identity If ImageDecoder InstanceNormalization IsInf IsNaN LRN LSTM "
+    "LayerNormalization LeakyRelu Less LessOrEqual Log LogSoftmax Loop LpNormalization LpPool MatMul MatMulInteger Max "
+    "MaxPool MaxRoiPool MaxUnpool Mean MeanVarianceNormalization MelWeightMatrix Min Mish Mod Mul Multinomial Neg "
+    "NegativeLogLikelihoodLoss NonMaxSuppression NonZero Not OneHot Optional OptionalGetElement OptionalHasElement Or "
+    "PRelu Pad Pow QLinearConv QLinearMatMul QuantizeLinear RMSNormalization RNN RandomNormal RandomNormalLike "
+    "RandomUniform RandomUniformLike Range Reciprocal ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax "
+    "ReduceMean ReduceMin ReduceProd ReduceSum ReduceSumSquare RegexFullMatch Relu Reshape Resize ReverseSequence "
+    "RoiAlign RotaryEmbedding Round STFT Scan Scatter ScatterElements ScatterND Selu SequenceAt SequenceConstruct "
+    "SequenceEmpty SequenceErase SequenceInsert SequenceLength SequenceMap Shape Shrink Sigmoid Sign Sin Sinh Size "
+    "Slice Softmax SoftmaxCrossEntropyLoss Softplus Softsign SpaceToDepth Split SplitToSequence Sqrt Squeeze "
+    "StringConcat StringNormalizer StringSplit Sub Sum Tan Tanh TfIdfVectorizer ThresholdedRelu Tile TopK Transpose "
+    "Trilu Unique Unsqueeze Upsample Where Xor";
+
+bool name_matches(std::string_view glob, std::string_view name) { return glob == name || glob_matches(glob, name); }
+
+std::vector<std::string> op_names(const std::vector<OpRecord>& ops) {
+  std::vector<std::string> names;
+  for (const OpRecord& op : ops) {
+    names.push_back(op.name);
+    for (const std::string& source : op.sources)
+      if (source != op.name) names.push_back(source);
+  }
+  return names;
+}
+
+}  // namespace
+
+bool op_has_name(const OpRecord& op, std::string_view glob) {
+  return name_matches(glob, op.name) ||
+         std::ranges::any_of(op.sources, [&](const std::string& source) { return name_matches(glob, source); });
+}
+
+bool in_module(std::string_view module, std::string_view glob) {
+  return !module.empty() && (name_matches(glob, module) || glob_matches(str_cat(glob, ".*"), module));
+}
+
+const OpRecord& find_op(const std::vector<OpRecord>& ops, std::string_view name) {
+  const OpRecord* found = nullptr;
+  std::vector<std::string> matches;
+  for (const OpRecord& op : ops) {
+    if (op.name != name && std::ranges::find(op.sources, name) == op.sources.end()) continue;
+    found = &op;
+    matches.push_back(quote(op.name));
+  }
+  if (found == nullptr)
+    throw InputError({.what = "no op is called " + quote(name), .fix = suggest(name, op_names(ops))});
+  if (matches.size() > 1)
+    throw InputError({.what = str_cat(quote(name), " is ambiguous: ", matches.size(), " ops have that name"),
+                      .fix = "use one of " + join(matches, ", ")});
+  return *found;
+}
+
+const std::vector<OpRecord>& ops_after(const ReportData& report, const std::optional<std::string>& pass) {
+  if (!report.compilation) throw InputError({.what = "the report describes no compilation"});
+  if (!pass) return report.compilation->ops;
+  std::vector<std::string> names;
+  for (const PassRecord& record : report.compilation->passes) {
+    names.push_back(record.name);
+    if (record.name != *pass) continue;
+    if (record.ops) return *record.ops;
+    throw InputError({.what = "the report does not hold the graph after pass " + quote(*pass),
+                      .fix = "compile with the option debug.retainPassIr=true"});
+  }
+  throw InputError({.what = "no pass called " + quote(*pass) + " ran", .fix = suggest(*pass, names)});
+}
+
+std::vector<std::string> known_op_types(const ReportData& report) {
+  std::set<std::string> types(report.op_types.begin(), report.op_types.end());
+  for (const std::string_view type : split(kOnnxOpTypes, ' ')) types.emplace(type);
+  if (report.compilation) {
+    for (const OpRecord& op : report.compilation->ops) types.insert(op.type);
+    for (const PassRecord& pass : report.compilation->passes)
+      if (pass.ops)
+        for (const OpRecord& op : *pass.ops) types.insert(op.type);
+  }
+  return {types.begin(), types.end()};
+}
+
+void require_op_type(const ReportData& report, const std::string& glob, const std::string& where) {
+  const std::vector<std::string> types = known_op_types(report);
+  if (std::ranges::none_of(types, [&](const std::string& type) { return name_matches(glob, type); }))
+    throw InputError({.where = where, .what = "there is no op type " + quote(glob), .fix = suggest(glob, types)});
+}
+
+std::vector<const OpRecord*> select_ops(const MetricRequest& request, const std::vector<OpRecord>& ops,
+                                        IfNone if_none) {
+  const auto name = request.query.filter("op"), type = request.query.filter("type"),
+             module = request.query.filter("module");
+  std::vector<const OpRecord*> selected;
+  for (const OpRecord& op : ops)
+    if ((!name || op_has_name(op, *name)) && (!type || name_matches(*type, op.type)) &&
+        (!module || in_module(op.module, *module)))
+      selected.push_back(&op);
+  if (!selected.empty() || !(name || type || module)) return selected;
+  if (type) require_op_type(request.report, *type, to_string(request.query));
+  if (if_none == IfNone::kFail)
+    request.fail("no op matches the filter", name && !type && !module ? suggest(*name, op_names(ops))
+                                                                      : "`tilecheck show --format csv` lists the ops");
+  return selected;
+}
+
+}  // namespace tilecheck

@@ -1,0 +1,31 @@
+// Finding ops in a report.
+#pragma once
+
+#include "report/metric_source.h"
+
+namespace tilecheck {
+
+// Whether the glob matches the op's name or that of an op it came from. A name also matches itself, whatever it holds.
+bool op_has_name(const OpRecord& op, std::string_view glob);
+// Whether the glob matches the module path or a module that contains it.
+bool in_module(std::string_view module, std::string_view glob);
+
+const OpRecord& find_op(const std::vector<OpRecord>& ops, std::string_view name);
+
+// The final graph, or the one after a pass. Throws InputError if the report does not hold it.
+const std::vector<OpRecord>& ops_after(const ReportData& report, const std::optional<std::string>& pass);
+
+// ONNX's op types, those that the report declares, and those that occur in it.
+std::vector<std::string> known_op_types(const ReportData& report);
+// Throws InputError, with the nearest type, unless the glob matches a known type.
+void require_op_type(const ReportData& report, const std::string& glob, const std::string& where);
+
+enum class IfNone { kFail, kEmpty };
+
+// The ops that pass the request's op, type and module filters.
+std::vector<const OpRecord*> select_ops(const MetricRequest& request, const std::vector<OpRecord>& ops, IfNone if_none);
+
+// The table of `show --format csv`: one row for each op.
+std::string ops_as_csv(const Report& report);
+
+}  // namespace tilecheck

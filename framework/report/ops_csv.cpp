@@ -1,0 +1,69 @@
+#include <algorithm>
+#include <array>
+
+#include "core/format.h"
+#include "core/text.h"
+#include "core/text_file.h"
+#include "report/ops.h"
+
+namespace tilecheck {
+namespace {
+
+// Parameters with columns of their own. N and K serve both convolutions and matrix products, as is the custom.
+constexpr std::array kSizeColumns{"N", "C", "H",       "W",      "K",        "P",      "Q",
+                                  "R", "S", "padding", "stride", "dilation", "groups", "M"};
+
+template <class Tag>
+std::string cell(const std::optional<Quantity<Tag>>& quantity) {
+  return quantity ? std::to_string(quantity->count()) : "";
+}
+
+std::string ratio(double above, double below) { return below > 0 ? fmt::format("{:.4g}", above / below) : ""; }
+
+std::string share_of_peak(const OpRecord& op, const std::optional<TargetRecord>& target) {
+  if (!op.flops || !op.cycles || !target || !target->peak_flops_per_cycle.contains(op.dtype)) return "";
+  return ratio(static_cast<double>(op.flops->count()),
+               static_cast<double>(op.cycles->count()) * target->peak_flops_per_cycle.at(op.dtype));
+}
+
+}  // namespace
+
+std::string ops_as_csv(const Report& report) {
+  const Compilation& compilation = report.compilation();
+  std::map<std::string_view, double> seconds;
+  if (!report.runs().empty())
+    for (const OpTime& time : report.runs().back().ops) seconds[time.op] = time.seconds;
+
+  std::vector<std::string> header{"op", "type", "module", "dtype"};
+  header.insert(header.end(), kSizeColumns.begin(), kSizeColumns.end());
+  header.insert(header.end(), {"other_parameters", "flops", "bytes", "flops_per_byte", "cycles", "share_of_peak",
+                               "matrix_unit", "seconds", "figures"});
+  for (const MetricInfo& metric : report.data().declared_metrics)
+    if (metric.per_op) header.push_back(metric.name);
+
+  std::string text = csv_line(header);
+  for (const OpRecord& op : compilation.ops) {
+    std::vector<std::string> row{op.name, op.type, op.module, op.dtype}, others;
+    for (const char* column : kSizeColumns)
+      row.push_back(op.parameters.contains(column) ? op.parameters.at(column) : "");
+    for (const auto& [key, value] : op.parameters)
+      if (std::ranges::find(kSizeColumns, key) == kSizeColumns.end()) others.push_back(key + "=" + value);
+    row.insert(
+        row.end(),
+        {join(others, " "), cell(op.flops), cell(op.bytes),
+         op.flops && op.bytes ? ratio(static_cast<double>(op.flops->count()), static_cast<double>(op.bytes->count()))
+                              : "",
+         cell(op.cycles), share_of_peak(op, compilation.target),
+         !op.matrix_unit   ? ""
+         : *op.matrix_unit ? "yes"
+                           : "no",
+         seconds.contains(op.name) ? format_exact(seconds[op.name]) : "", to_string(report.data().device.figures)});
+    for (const MetricInfo& metric : report.data().declared_metrics)
+      if (metric.per_op)
+        row.push_back(op.metrics.contains(metric.name) ? format_exact(op.metrics.at(metric.name)) : "");
+    text += csv_line(row);
+  }
+  return text;
+}
+
+}  // namespace tilecheck

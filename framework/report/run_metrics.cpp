@@ -1,0 +1,111 @@
+// Metrics of time: from a run's samples, or from cycles and the clock.
+#include <algorithm>
+#include <cmath>
+
+#include "core/text.h"
+#include "report/ops.h"
+
+namespace tilecheck {
+namespace {
+
+bool is_timed(const RunRecord& run) { return !run.seconds.empty(); }
+bool has_op_times(const RunRecord& run) { return !run.ops.empty(); }
+
+auto some_run(bool (*suits)(const RunRecord&)) {
+  return
+      [=](const ReportData& report) { return report.execution && std::ranges::any_of(report.execution->runs, suits); };
+}
+
+// The latest run that suits and has the name asked for, if any was.
+const RunRecord& choose_run(const MetricRequest& request, bool (*suits)(const RunRecord&)) {
+  const auto name = request.query.filter("run");
+  const RunRecord* chosen = nullptr;
+  std::vector<std::string> names;
+  for (const RunRecord& run : request.report.execution->runs) {
+    if (!suits(run)) continue;
+    names.push_back(run.name);
+    if (!name || run.name == *name) chosen = &run;
+  }
+  if (chosen == nullptr) request.fail("no timed run is called " + quote(*name), suggest(*name, names));
+  return *chosen;
+}
+
+// Interpolates between the two nearest samples.
+double quantile(std::vector<double> samples, double fraction) {
+  std::ranges::sort(samples);
+  const double position = fraction * static_cast<double>(samples.size() - 1);
+  return std::lerp(samples[static_cast<std::size_t>(position)], samples[static_cast<std::size_t>(std::ceil(position))],
+                   position - std::floor(position));
+}
+
+// The run's times of the ops that pass the filters.
+std::vector<Contribution> op_times(const MetricRequest& request, const RunRecord& run, IfNone if_none) {
+  std::vector<OpRecord> unlisted;
+  const bool listed = request.report.compilation && !request.report.compilation->ops.empty();
+  if (!listed)
+    for (const OpTime& time : run.ops) unlisted.push_back({.name = time.op});
+  std::map<std::string_view, const OpRecord*> selected;
+  for (const OpRecord* op : select_ops(request, listed ? request.report.compilation->ops : unlisted, if_none))
+    selected[op->name] = op;
+  std::vector<Contribution> parts;
+  for (const OpTime& time : run.ops)
+    if (const auto op = selected.find(time.op); op != selected.end())
+      parts.push_back({time.op, time.seconds, op->second->type, time.op, op->second->module});
+  return parts;
+}
+
+MetricSource measured_time(const char* name, double fraction, const char* description) {
+  const bool median = fraction == 0.5;
+  const auto measure = [=](const MetricRequest& request, Measurement& result) {
+    const RunRecord& run = choose_run(request, is_timed);
+    result.metric.exact = request.report.device.figures != Figures::kMeasured;
+    if (median) result.parts = op_times(request, run, IfNone::kFail);
+    if (request.query.filters.size() == (request.query.filter("run") ? 1U : 0U)) {
+      result.value = quantile(run.seconds, fraction);
+      result.samples = run.seconds;
+      return;
+    }
+    if (result.parts.empty()) request.fail("the run has no time for these ops");
+    for (const Contribution& part : result.parts) result.value += part.value;
+  };
+  return {{.name = name, .unit = Unit::kSeconds, .exact = false, .per_op = median, .description = description},
+          median ? std::vector<std::string>{"run", "op", "type", "module"} : std::vector<std::string>{"run"},
+          some_run(is_timed),
+          measure};
+}
+
+MetricSource time_from_cycles() {
+  const auto present = [](const ReportData& report) {
+    const auto& compilation = report.compilation;
+    return compilation && compilation->cycles && compilation->target && compilation->target->clock_hz > 0;
+  };
+  const auto measure = [](const MetricRequest& request, Measurement& result) {
+    const Measurement cycles = evaluate(request.report, {"cycles.total", request.query.filters}, request.detail);
+    const double clock_hz = request.report.compilation->target->clock_hz;
+    result.value = cycles.value / clock_hz;
+    result.parts = cycles.parts;
+    for (Contribution& part : result.parts) part.value /= clock_hz;
+  };
+  return {{.name = "time.total", .unit = Unit::kSeconds, .per_op = true}, {"op", "type", "module"}, present, measure};
+}
+
+void count_operators(const MetricRequest& request, Measurement& result) {
+  result.parts = op_times(request, choose_run(request, has_op_times), IfNone::kEmpty);
+  for (Contribution& part : result.parts) part.value = 1;
+  result.value = static_cast<double>(result.parts.size());
+}
+
+}  // namespace
+
+void add_run_metrics(MetricSources& sources) {
+  sources.push_back(measured_time("time.total", 0.5, "seconds of one inference or step; the median"));
+  sources.push_back(time_from_cycles());
+  sources.push_back(measured_time("time.p90", 0.9, "the 90th percentile of that time"));
+  sources.push_back(measured_time("time.p99", 0.99, "the 99th percentile of that time"));
+  sources.push_back({{.name = "operators.count", .per_op = true, .description = "operators that ran"},
+                     {"run", "op", "type", "module"},
+                     some_run(has_op_times),
+                     count_operators});
+}
+
+}  // namespace tilecheck

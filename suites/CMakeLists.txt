@@ -1,0 +1,38 @@
+find_package(GTest REQUIRED)
+find_package(benchmark REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+# Tests spend their time compiling, not running.
+add_compile_options(-O0)
+
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(suite_support STATIC ${sources})
+target_include_directories(suite_support PUBLIC .)
+target_link_libraries(suite_support PUBLIC tilecheck_internals GTest::gmock)
+target_compile_definitions(suite_support PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}")
+
+# Each of these folders is one program, FOLDER_unit_tests, with the ctest label FOLDER.
+foreach(folder IN ITEMS core report graph kernels model passes device device_sim session profile check history
+                        server cli formats)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(sources)
+    add_executable(${folder}_unit_tests ${sources})
+    target_link_libraries(${folder}_unit_tests PRIVATE suite_support GTest::gmock_main rapidcheck)
+    add_dependencies(${folder}_unit_tests tilecheck_command)
+    gtest_discover_tests(${folder}_unit_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${folder} TIMEOUT 600)
+  endif()
+endforeach()
+
+file(GLOB sources CONFIGURE_DEPENDS benchmarks/*.cpp)
+if(sources)
+  add_executable(benchmarks ${sources})
+  target_link_libraries(benchmarks PRIVATE suite_support benchmark::benchmark_main)
+endif()
+
+# Folders with more to say have a CMakeLists.txt of their own.
+file(GLOB extras CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(extra IN LISTS extras)
+  get_filename_component(folder "${extra}" DIRECTORY)
+  add_subdirectory("${folder}")
+endforeach()

@@ -1,0 +1,24 @@
+// The flags of every command that may compile a model.
+#pragma once
+
+#include "cli/command.h"
+
+namespace tilecheck::cli {
+
+struct CompileFlags {
+  std::string device;                // Empty for the default.
+  std::vector<std::string> dims;     // NAME=N
+  std::vector<std::string> shapes;   // INPUT=1x3x224x224
+  std::vector<std::string> plugins;  // Paths.
+  std::vector<std::string> options;  // KEY=VALUE
+  std::string target, precision;
+  std::optional<std::int64_t> ipus, tiles;
+  // For commands that also run it.
+  std::optional<std::int64_t> threads, warmup, repeat;
+
+  // A command's own flags followed by these.
+  std::vector<Flag> after(std::vector<Flag> own);
+  std::vector<Flag> with_run_flags_after(std::vector<Flag> own);
+};
+
+}  // namespace tilecheck::cli

@@ -1,0 +1,132 @@
+// Parses the command line, runs one command, and turns errors into exit statuses.
+#include <tilecheck/error.h>
+#include <tilecheck/version.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+
+#include "cli/command.h"
+#include "core/text.h"
+
+namespace tilecheck::cli {
+namespace {
+
+CLI::Option* add_flag(CLI::App& app, const Flag& flag, bool* target) {
+  return app.add_flag(flag.names, *target, flag.help);
+}
+
+CLI::Option* add_flag(CLI::App& app, const Flag& flag, std::string* target) {
+  return app.add_option(flag.names, *target, flag.help);
+}
+
+// Through a callback: CLI11 would split a value in square brackets into several.
+CLI::Option* add_flag(CLI::App& app, const Flag& flag, std::vector<std::string>* target) {
+  const auto store = [target](const CLI::results_t& values) { return *target = values, true; };
+  CLI::Option* option =
+      app.add_option(flag.names, store, flag.help)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  return flag.names.starts_with('-') ? option : option->expected(1, -1)->allow_extra_args();
+}
+
+template <class Number>
+CLI::Option* add_flag(CLI::App& app, const Flag& flag, std::optional<Number>* target) {
+  const auto store = [target, names = flag.names](const CLI::results_t& values) {
+    if constexpr (std::is_integral_v<Number>) {
+      *target = parse_integer(values.back());
+    } else {
+      *target = parse_number(values.back());
+    }
+    if (*target) return true;
+    throw InputError({.where = names,
+                      .what = str_cat("expected a ", std::is_integral_v<Number> ? "whole " : "", "number, found ",
+                                      quote(values.back()))});
+  };
+  return app.add_option(flag.names, store, flag.help);
+}
+
+void declare(CLI::App& app, Command& command) {
+  for (const Flag& flag : command.flags()) {
+    CLI::Option* option = std::visit([&](auto* target) { return add_flag(app, flag, target); }, flag.target);
+    option->type_name(flag.value_name)->required(flag.required);
+    if (!flag.choices.empty()) option->check(CLI::IsMember(flag.choices));
+  }
+}
+
+// The parser's own complaint about an unknown word does not say what was meant.
+void refuse_extras(const CLI::App& app) {
+  const std::vector<std::string> extras = app.remaining();
+  if (extras.empty()) return;
+  const std::string word = extras.front().substr(0, extras.front().find('='));
+  const bool is_flag = word.starts_with('-');
+  std::vector<std::string> known;
+  for (const CLI::Option* option : app.get_options())
+    for (const std::string& name : option->get_lnames())
+      if (is_flag) known.push_back("--" + name);
+  for (const CLI::App* command : app.get_subcommands(nullptr))
+    if (!is_flag) known.push_back(command->get_name());
+  if (known.empty()) throw InputError({.what = "unexpected argument " + quote(extras.front()), .fix = "see --help"});
+  throw InputError(
+      {.what = str_cat("unknown ", is_flag ? "flag " : "command ", quote(word)), .fix = suggest(word, known)});
+}
+
+Status run(int argc, char** argv) {
+  CLI::App root("Unit tests for what an ML compiler did.", "tilecheck");
+  root.set_version_flag("--version", str_cat("tilecheck ", version()));
+  root.allow_extras()->require_subcommand(0, 1);
+  root.footer(
+      "Example:\n  tilecheck check model.onnx --expect 'memory.max_tile <= 560 KiB'\n\n"
+      "Exit status: 0 passed; 1 a check failed, or the model does not fit; 2 bad usage or input;\n"
+      "3 the device is unavailable or failed.");
+
+  std::map<const CLI::App*, std::unique_ptr<Command>> by_parser;
+  for (const CommandInfo& info : commands()) {
+    const std::vector<std::string_view> words = split(info.name, ' ');
+    CLI::App* group = words.size() == 1 ? &root : root.get_subcommand(std::string(words.front()));
+    CLI::App* parser = group->add_subcommand(std::string(words.back()), info.summary);
+    parser->footer("Example:\n  " + replace_all(info.example, "\n", "\n  "));
+    if (!info.make || argc < 2 || words.front() != argv[1]) continue;
+    Command& command = *(by_parser[parser] = info.make());
+    if (std::vector<std::string>* raw = command.raw_arguments()) {
+      raw->assign(argv + 2, argv + argc);
+      return command.run();
+    }
+    declare(*parser, command);
+  }
+
+  try {
+    root.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() != 0) throw InputError({.what = error.what(), .fix = "see --help"});
+    root.exit(error);
+    return Status::kPassed;
+  }
+  const CLI::App* chosen = &root;
+  for (refuse_extras(root); !chosen->get_subcommands().empty(); refuse_extras(*chosen))
+    chosen = chosen->get_subcommands().front();
+  if (by_parser.contains(chosen)) return by_parser[chosen]->run();
+  note(chosen->help());
+  return Status::kBadInput;
+}
+
+Status run_and_report_errors(int argc, char** argv) {
+  try {
+    return run(argc, argv);
+  } catch (const DeviceError& error) {
+    note(str_cat("tilecheck: ", error.what()));
+    return Status::kDeviceFailed;
+  } catch (const std::bad_alloc&) {
+    note("tilecheck: the host is out of memory\n  fix: use a smaller input, or raise the memory limit");
+  } catch (const std::exception& error) {
+    note(str_cat("tilecheck: ", error.what()));
+  }
+  return Status::kBadInput;
+}
+
+}  // namespace
+}  // namespace tilecheck::cli
+
+int main(int argc, char** argv) {
+  // A closed pipe or a cap on file size becomes a failed write, which is reported.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  return static_cast<int>(tilecheck::cli::run_and_report_errors(argc, argv));
+}

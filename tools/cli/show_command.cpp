@@ -1,0 +1,55 @@
+#include <algorithm>
+
+#include "cli/load.h"
+#include "core/files.h"
+#include "report/ops.h"
+
+namespace tilecheck::cli {
+namespace {
+
+struct Format {
+  std::string name;
+  std::function<std::string(const Report&)> render;
+};
+
+const std::vector<Format>& formats() {
+  static const std::vector<Format> kFormats{
+      {"text", &Report::summary},
+      {"json", &Report::to_json},
+      {"cbor", &Report::to_cbor},
+      {"csv", ops_as_csv},
+  };
+  return kFormats;
+}
+
+class Show : public Command {
+ public:
+  std::vector<Flag> flags() override {
+    std::vector<std::string> names;
+    for (const Format& format : formats()) names.push_back(format.name);
+    return compile_.with_run_flags_after(
+        {{"FILE", &file_, "A model, executable, report or trace", "", true},
+         {"--format", &format_, "By default the one that the output's extension names, or text", "", false, names},
+         {"-o,--output", &output_, "Write here, not to standard output", "FILE"}});
+  }
+
+  Status run() override {
+    const Report report = load_report(file_, compile_);
+    auto format = std::ranges::find_if(formats(), [&](const Format& each) {
+      return format_.empty() ? "." + each.name == file_extension(output_) : each.name == format_;
+    });
+    if (format == formats().end()) format = formats().begin();
+    print_or_write(output_, format->render(report));
+    return Status::kPassed;
+  }
+
+ private:
+  std::string file_, format_, output_;
+  CompileFlags compile_;
+};
+
+const Registration kShow({"show", "Print or convert a report", "tilecheck show report.cbor --format csv -o ops.csv",
+                          make_command<Show>});
+
+}  // namespace
+}  // namespace tilecheck::cli

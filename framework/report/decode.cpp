@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "report/codec.h"
 #include "report/fields.h"
+#include "report/timeline/codec.h"
 
 namespace tilecheck {
 namespace {
@@ -72,6 +73,8 @@ ReportData decode_report(const Field& root) {
                  "upgrade tilecheck");
   ReportData report;
   read(root, report);
+  if (const auto timeline = root.find("timeline"))
+    report.timeline = std::make_shared<Timeline>(decode_timeline(*timeline));
   return report;
 }
 

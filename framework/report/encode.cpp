@@ -1,5 +1,6 @@
 #include "report/codec.h"
 #include "report/fields.h"
+#include "report/timeline/codec.h"
 
 namespace tilecheck {
 namespace {
@@ -69,6 +70,7 @@ void write_report(TreeWriter& out, const ReportData& report) {
   out.begin_object().field("format", kReportFormat).field("version", kReportVersion);
   FieldWriter<ReportData> writer{out, report};
   fields(writer, report);
+  if (report.timeline) write_timeline(out.key("timeline"), *report.timeline);
   out.end();
 }
 

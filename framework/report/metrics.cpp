@@ -5,6 +5,7 @@
 #include "core/format.h"
 #include "core/text.h"
 #include "report/metric_source.h"
+#include "report/timeline/metrics.h"
 
 namespace tilecheck {
 namespace {
@@ -15,6 +16,7 @@ const MetricSources& built_in_sources() {
     add_op_metrics(sources);
     add_memory_metrics(sources);
     add_run_metrics(sources);
+    add_timeline_metrics(sources);
     return sources;
   }();
   return kSources;
@@ -127,6 +129,7 @@ MetricValues all_metrics(const ReportData& report) {
   if (report.compilation)
     for (const MemorySpace& space : report.compilation->memory_spaces)
       queries.push_back({"memory.peak", {{"space", space.name}}});
+  for (Query& query : per_step_queries(report)) queries.push_back(std::move(query));
   MetricValues values;
   for (const Query& query : queries) {
     try {

@@ -12,7 +12,7 @@ enum class Detail { kValue, kParts };
 // Throws InputError for a metric that is unknown, absent or incomplete, or a filter that is unknown or matches nothing.
 Measurement evaluate(const ReportData& report, const Query& query, Detail detail = Detail::kParts);
 
-// Keys are queries: plain names, and "memory.peak[space=NAME]" for each memory space.
+// Keys are queries: plain names, "memory.peak[space=NAME]" for each memory space, and a trace's "NAME[per=step]".
 MetricValues all_metrics(const ReportData& report);
 
 // Each built-in metric once.

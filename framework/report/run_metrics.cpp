@@ -1,9 +1,9 @@
 // Metrics of time: from a run's samples, or from cycles and the clock.
 #include <algorithm>
-#include <cmath>
 
 #include "core/text.h"
 #include "report/ops.h"
+#include "report/quantile.h"
 
 namespace tilecheck {
 namespace {
@@ -28,14 +28,6 @@ const RunRecord& choose_run(const MetricRequest& request, bool (*suits)(const Ru
   }
   if (chosen == nullptr) request.fail("no timed run is called " + quote(*name), suggest(*name, names));
   return *chosen;
-}
-
-// Interpolates between the two nearest samples.
-double quantile(std::vector<double> samples, double fraction) {
-  std::ranges::sort(samples);
-  const double position = fraction * static_cast<double>(samples.size() - 1);
-  return std::lerp(samples[static_cast<std::size_t>(position)], samples[static_cast<std::size_t>(std::ceil(position))],
-                   position - std::floor(position));
 }
 
 // The run's times of the ops that pass the filters.

@@ -1,5 +1,6 @@
 #include "report/codec.h"
 #include "report/fields.h"
+#include "report/timeline/codec.h"
 
 namespace tilecheck {
 namespace {
@@ -53,6 +54,10 @@ void describe(TreeWriter& out) {
     }
     const T record{};
     fields(properties, record);
+    if constexpr (std::is_same_v<T, ReportData>) {
+      describe_timeline(out.key("timeline").begin_object());
+      out.end();
+    }
     out.end().key("required").list(properties.required_keys);
   }
 }

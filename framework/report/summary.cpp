@@ -5,6 +5,7 @@
 #include "core/format.h"
 #include "core/text.h"
 #include "report/metrics.h"
+#include "report/timeline/event_times.h"
 
 namespace tilecheck {
 namespace {
@@ -27,6 +28,7 @@ class Summary {
     text_ = str_cat(model.empty() ? "Report" : model, " (", report_.label(), ")\n");
     target();
     graph();
+    if (data_.timeline) trace();
     memory();
     execution();
     for (const MetricInfo& metric : data_.declared_metrics) metric_row(metric.name, metric.name, metric.description);
@@ -118,6 +120,25 @@ class Summary {
           {"Tiles out of memory", format_count(over), compilation.fits ? "the model fits" : "the model does not fit"});
   }
 
+  void trace() {
+    for (const Recording& recording : data_.timeline->recordings)
+      rows_.push_back({recording.rank ? str_cat("Rank ", *recording.rank) : "Worker", recording.worker,
+                       str_cat(plural(std::ssize(recording.events), "event"), " in ",
+                               format_seconds(static_cast<double>(recorded_time(recording)) / 1e9))});
+    metric_row("Steps", "steps.count");
+    metric_row("Operators", "operators.count");
+    metric_row("  host time", "operators.time");
+    metric_row("  matrix work", "operators.flops");
+    const bool has_kernels = metrics_.contains("kernels.time");
+    if (has_kernels) metric_row("Kernels", "kernels.count");
+    metric_row("  device time", "kernels.time");
+    metric_row("  on tensor cores", "kernels.tensor_cores");
+    metric_row("Communication", "communication.time");
+    metric_row("  overlapped", "communication.overlap");
+    const char* cost = has_kernels ? "kernels.time" : "operators.time";
+    section("Trace", metrics_.contains(cost) ? explain(report_.measure(cost)) : "");
+  }
+
   void memory() {
     const bool tiled = data_.compilation && data_.compilation->tiles;
     metric_row("Total", "memory.total");
@@ -143,7 +164,7 @@ class Summary {
     metric_row("Tiles used", "tiles.used");
     metric_row("Tile balance", "tiles.balance");
     const std::vector<RunRecord>& runs = report_.runs();
-    if (!runs.empty() || !rows_.empty())
+    if (!runs.empty() || (!rows_.empty() && !data_.timeline))
       rows_.push_back({"Runs", runs.empty() ? "none" : format_count(std::ssize(runs))});
     for (std::size_t i = runs.size() - std::min(runs.size(), kMostRuns); i < runs.size(); ++i)
       rows_.push_back({"  " + quote(runs[i].name), plural(runs[i].inferences, "inference"),

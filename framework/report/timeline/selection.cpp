@@ -1,0 +1,124 @@
+#include "report/timeline/selection.h"
+
+#include <algorithm>
+
+#include "core/text.h"
+#include "report/timeline/kernel_names.h"
+
+namespace tilecheck {
+namespace {
+
+// A name also matches itself, whatever it holds, and a kernel matches by its short name too.
+std::vector<bool> matching_strings(const Recording& recording, const std::string& glob) {
+  std::vector<bool> matches;
+  for (const std::string& text : recording.strings) {
+    matches.push_back(text == glob || glob_matches(glob, text) || glob_matches(glob, short_kernel_name(text)));
+  }
+  return matches;
+}
+
+// `5` or `3..7`.
+std::pair<std::int64_t, std::int64_t> parse_steps(const MetricRequest& request, std::string_view text) {
+  const auto dots = text.find("..");
+  const auto first = parse_integer(text.substr(0, dots));
+  const auto last = dots == std::string_view::npos ? first : parse_integer(text.substr(dots + 2));
+  if (!first || !last)
+    request.fail(quote(text) + " names no steps", "write a number such as 5, or a range such as 3..7");
+  return {*first, *last};
+}
+
+Stage parse_stage(const MetricRequest& request, const std::string& text) {
+  for (std::size_t i = 0; i < kStageNames.size(); ++i) {
+    if (equals_ignoring_case(text, kStageNames[i])) return static_cast<Stage>(i);
+  }
+  request.fail("there is no stage " + quote(text), "use one of " + to_lower(join(kStageNames, ", ")));
+}
+
+}  // namespace
+
+template <class Test>
+void Selection::keep(Test test) {
+  passes_.resize(recording_->events.size(), true);
+  for (Index i = 0; i < passes_.size(); ++i) {
+    if (!test(i)) passes_[i] = false;
+  }
+}
+
+Selection::Selection(const MetricRequest& request, const Recording& recording) : recording_(&recording) {
+  const Query& query = request.query;
+  if (const auto glob = query.filter("name")) names_ = matching_strings(recording, *glob);
+  if (const auto glob = query.filter("op")) keep_beneath(*glob, true);
+  if (const auto glob = query.filter("range")) keep_beneath(*glob, false);
+  if (const auto text = query.filter("stage")) {
+    keep([&, stage = parse_stage(request, *text)](Index i) { return recording.events[i].stage == stage; });
+  }
+  choose_steps(request);
+}
+
+void Selection::choose_steps(const MetricRequest& request) {
+  const auto per = request.query.filter("per"), wanted = request.query.filter("step");
+  if (per && *per != "step") request.fail("a figure cannot be taken per " + quote(*per), "write per=step");
+  is_per_step_ = per.has_value();
+  const auto [first, last] = wanted ? parse_steps(request, *wanted) : std::pair(INT64_MIN, INT64_MAX);
+  std::vector<bool> is_chosen;
+  for (const Step& step : recording_->steps) {
+    is_chosen.push_back(step.number >= first && step.number <= last);
+    if (is_chosen.back()) steps_.push_back(step.event);
+  }
+  if (!per && !wanted) return;
+  keep([&](Index i) { return recording_->events[i].step != kNoIndex && is_chosen[recording_->events[i].step]; });
+}
+
+// Autograd runs on threads of its own, so a range also takes in what other threads of its process begin meanwhile.
+void Selection::keep_beneath(const std::string& glob, bool operators_only) {
+  const std::vector<Event>& events = recording_->events;
+  const std::vector<bool> matches = matching_strings(*recording_, glob);
+  const auto is_match = [&](const Event& event) {
+    if (operators_only ? event.kind != EventKind::kOperator : event.kind >= EventKind::kLaunch) return false;
+    return matches[event.name] || (event.label != kNoIndex && matches[event.label]);
+  };
+  std::vector<std::pair<Nanoseconds, Nanoseconds>> ranges;  // Each start, with the latest end so far.
+  for (const Event& event : events) {
+    if (!operators_only && is_match(event)) ranges.emplace_back(event.start, event.end());
+  }
+  std::ranges::sort(ranges);
+  for (std::size_t i = 1; i < ranges.size(); ++i) ranges[i].second = std::max(ranges[i].second, ranges[i - 1].second);
+  const auto is_meanwhile = [&](const Event& event) {
+    const auto after = std::ranges::upper_bound(ranges, std::pair(event.start, kLatestTime));
+    return recording_->format != TraceFormat::kChrome && !is_on_device(event.kind) && after != ranges.begin() &&
+           event.end() <= std::prev(after)->second;
+  };
+  std::vector<bool> is_beneath(events.size());
+  keep([&](Index i) {
+    const Event& event = events[i];
+    is_beneath[i] = is_match(event) || (event.parent != kNoIndex && is_beneath[event.parent]) || is_meanwhile(event);
+    return is_beneath[i];
+  });
+}
+
+std::vector<Selection> select(const MetricRequest& request) {
+  const auto rank = request.query.filter("rank");
+  const bool needs_steps = request.query.filter("step") || request.query.filter("per");
+  const std::vector<Recording>& recordings = request.report.timeline->recordings;
+  std::vector<Selection> selections;
+  std::vector<std::string> ranks;
+  const Recording* stepless = nullptr;
+  for (const Recording& recording : recordings) {
+    // Without a recorded rank, workers count from 0 in the order of their files.
+    ranks.push_back(std::to_string(recording.rank.value_or(std::ssize(ranks))));
+    if (rank && *rank != ranks.back() && *rank != recording.worker) continue;
+    Selection selection(request, recording);
+    if (needs_steps && selection.steps().empty()) {
+      stepless = &recording;
+    } else {
+      selections.push_back(std::move(selection));
+    }
+  }
+  if (!selections.empty()) return selections;
+  if (stepless == nullptr) request.fail("there is no rank " + quote(*rank), "use one of " + join(ranks, ", "));
+  if (stepless->steps.empty()) request.fail("the trace marks no steps", "call the profiler's step() while recording");
+  request.fail("there is no step " + quote(*request.query.filter("step")),
+               str_cat("the trace has steps ", stepless->steps.front().number, " to ", stepless->steps.back().number));
+}
+
+}  // namespace tilecheck

@@ -1,0 +1,40 @@
+// Which events of a timeline a metric's filters mean.
+#pragma once
+
+#include "report/metric_source.h"
+#include "report/timeline/timeline.h"
+
+namespace tilecheck {
+
+// The part of one recording that passes a query's filters: name, op, range, stage, step and per.
+class Selection {
+ public:
+  Selection(const MetricRequest& request, const Recording& recording);
+
+  const Recording& recording() const { return *recording_; }
+  const std::vector<Index>& steps() const { return steps_; }
+  // What sums are divided by: the number of steps with per=step, else 1.
+  double divisor() const { return is_per_step_ ? static_cast<double>(steps_.size()) : 1; }
+  bool is_everything() const { return names_.empty() && passes_.empty(); }
+
+  // By the filters that say where or when, which is all but `name`.
+  bool covers(Index event) const { return passes_.empty() || (event != kNoIndex && passes_[event]); }
+  bool has(Index event) const { return covers(event) && (names_.empty() || names_[recording_->events[event].name]); }
+
+ private:
+  void choose_steps(const MetricRequest& request);
+  void keep_beneath(const std::string& glob, bool operators_only);
+  template <class Test>
+  void keep(Test test);
+
+  const Recording* recording_;
+  std::vector<bool> names_;   // By string. Empty for all.
+  std::vector<bool> passes_;  // By event. Empty for all.
+  std::vector<Index> steps_;
+  bool is_per_step_ = false;
+};
+
+// One for each recording that has the rank and the steps asked for. Throws InputError if none has.
+std::vector<Selection> select(const MetricRequest& request);
+
+}  // namespace tilecheck

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "report/timeline/timeline.h"
+
+namespace tilecheck::profile {
+
+// Remembers what a piece of text led to, so that text that repeats is decoded and stored once.
+class TextCache {
+ public:
+  template <class Make>
+  Index find_or(std::string_view text, Make make) {
+    if (const auto found = indices_.find(text); found != indices_.end()) return found->second;
+    const Index index = make();
+    indices_.emplace(text, index);
+    return index;
+  }
+
+ private:
+  struct Hash : std::hash<std::string_view> {
+    using is_transparent = void;
+  };
+  std::unordered_map<std::string, Index, Hash, std::equal_to<>> indices_;
+};
+
+template <class Item>
+Index append(std::vector<Item>& table, Item item) {
+  table.push_back(std::move(item));
+  return static_cast<Index>(table.size() - 1);
+}
+
+// Adds each distinct string to a table once.
+class Interner {
+ public:
+  explicit Interner(std::vector<std::string>& strings) : strings_(strings) {}
+  Index operator()(std::string_view text) {
+    return cache_.find_or(text, [&] { return append(strings_, std::string(text)); });
+  }
+
+ private:
+  std::vector<std::string>& strings_;
+  TextCache cache_;
+};
+
+}  // namespace tilecheck::profile

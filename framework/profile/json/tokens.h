@@ -1,0 +1,34 @@
+// JSON's scalars, read from their text, so that no digit of a time is lost to a double.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "report/timeline/timeline.h"
+
+namespace tilecheck::profile {
+
+inline constexpr std::string_view kJsonSpace = " \t\r\n";
+
+// A token without the white space after it and, if it is a string, without its quotes.
+inline std::string_view bare(std::string_view token) {
+  while (!token.empty() && static_cast<unsigned char>(token.back()) <= ' ') token.remove_suffix(1);
+  if (token.size() >= 2 && token.front() == '"') return token.substr(1, token.size() - 2);
+  return token;
+}
+
+// Microseconds such as `12`, `1712195495519689.047`, `1.5e3` or `3.250 us`, to the nearest
+// nanosecond. Empty if the text is no number or is beyond kLatestTime.
+std::optional<Nanoseconds> parse_microseconds(std::string_view text);
+
+std::optional<std::int64_t> parse_whole(std::string_view text);
+// Empty for `inf` and `nan` too.
+std::optional<double> parse_finite(std::string_view text);
+
+// The text of a JSON string. Profilers write Windows paths with single backslashes: a string with
+// an escape that JSON lacks keeps all its backslashes, and `had_unknown_escape` is set.
+std::string unescape(std::string_view text, bool& had_unknown_escape);
+
+}  // namespace tilecheck::profile

@@ -1,0 +1,1 @@
+tilecheck_layer(check USES report)

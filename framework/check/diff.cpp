@@ -1,0 +1,96 @@
+#include "check/diff.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "check/amount.h"
+#include "check/row_matching.h"
+#include "core/text.h"
+#include "report/metrics.h"
+
+namespace tilecheck {
+namespace {
+
+constexpr double kFocusShare = 0.8;
+
+std::vector<RowChange> changed_rows(const std::vector<RowPair>& pairs, const std::string& query) {
+  std::vector<RowChange> rows;
+  for (const auto& [before, after] : pairs) {
+    const SnapshotRow& known = after != nullptr ? *after : *before;
+    RowChange row{.name = known.name, .type = known.type, .module = known.module};
+    if (before != nullptr) row.before = before->share(query);
+    if (after != nullptr) row.after = after->share(query);
+    if (before != nullptr && before->name != known.name) row.old_name = before->name;
+    if (!nearly_equal(row.before.value_or(0), row.after.value_or(0))) rows.push_back(std::move(row));
+  }
+  return rows;
+}
+
+void rank(MetricChange& change) {
+  // Where parts are losses, as idle tiles are to tiles.balance, they move against the total.
+  double sum = 0;
+  for (const RowChange& row : change.rows) sum += row.change();
+  const double total = sum != 0 ? sum : change.after - change.before;
+  const auto order = [&](double moved) { return std::pair(total < 0 ? moved > 0 : moved < 0, -std::abs(moved)); };
+  std::ranges::stable_sort(change.rows, {}, [&](const RowChange& row) { return order(row.change()); });
+
+  std::map<std::string, double> own, with_children;
+  for (const RowChange& row : change.rows) {
+    if (row.module.empty()) continue;
+    own[row.module] += row.change();
+    for (std::size_t end = row.module.size(); end != std::string::npos && end > 0; end = row.module.rfind('.', end - 1))
+      with_children[row.module.substr(0, end)] += row.change();
+  }
+  for (const auto& [path, moved] : own)
+    if (moved != 0) change.modules.push_back({path, moved});
+  std::ranges::stable_sort(change.modules, {}, [&](const ModuleChange& module) { return order(module.change); });
+
+  // Walks out from the module that moved most.
+  if (change.modules.empty() || sum == 0) return;
+  const std::string& first = change.modules.front().path;
+  for (std::size_t end = first.size(); end != std::string::npos && end > 0 && !change.focus;
+       end = first.rfind('.', end - 1))
+    if (const std::string path = first.substr(0, end); with_children[path] / sum >= kFocusShare)
+      change.focus = {path, with_children[path]};
+}
+
+std::string describe(const DeviceRecord& device) {
+  return str_cat(device.hardware.empty() ? "unnamed hardware" : quote(device.hardware), " (", device_label(device),
+                 ")");
+}
+
+}  // namespace
+
+bool MetricChange::changed() const { return !nearly_equal(before, after); }
+
+Diff diff_snapshots(const Snapshot& before, const Snapshot& after) {
+  Diff diff{before.device, after.device};
+  const std::vector<RowPair> pairs = match_rows(before, after);
+  for (const SnapshotMetric& metric : after.metrics) {
+    const std::string& query = metric.info.name;
+    const SnapshotMetric* old = before.find(query);
+    if (old == nullptr || base_unit_name(old->info) != base_unit_name(metric.info)) {
+      diff.only_after.push_back(query);
+      if (old != nullptr) diff.only_before.push_back(query);
+      continue;
+    }
+    MetricChange change{metric.info, old->value, metric.value};
+    change.metric.exact = metric.info.exact && old->info.exact;
+    if ((before.has_shares(query) || old->value == 0) && (after.has_shares(query) || metric.value == 0))
+      change.rows = changed_rows(pairs, query);
+    rank(change);
+    diff.metrics.push_back(std::move(change));
+  }
+  for (const SnapshotMetric& metric : before.metrics)
+    if (after.find(metric.info.name) == nullptr) diff.only_before.push_back(metric.info.name);
+  return diff;
+}
+
+std::string hardware_mismatch(const DeviceRecord& before, const DeviceRecord& after) {
+  // Two runtimes on one named machine may be compared; with no machine named, the device is all there is to go by.
+  const bool same = before.figures == after.figures && before.hardware == after.hardware &&
+                    (!before.hardware.empty() || before.name == after.name);
+  return same ? "" : str_cat("the earlier figures are from ", describe(before), " and these from ", describe(after));
+}
+
+}  // namespace tilecheck

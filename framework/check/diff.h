@@ -1,0 +1,54 @@
+// What changed between two snapshots, and which ops and modules account for it.
+#pragma once
+
+#include "check/snapshot.h"
+
+namespace tilecheck {
+
+struct RowChange {
+  std::string name;
+  std::string old_name{};  // If the op had another.
+  std::string type{};
+  std::string module{};
+  std::optional<double> before{}, after{};  // One is absent for an op that was added or removed.
+
+  double change() const { return after.value_or(0) - before.value_or(0); }
+};
+
+struct ModuleChange {
+  std::string path;
+  double change = 0;
+};
+
+// Rows and modules that moved the way the total did come first, the largest first; then the others.
+struct MetricChange {
+  MetricInfo metric;
+  double before = 0;
+  double after = 0;
+  std::vector<RowChange> rows{};        // Only those that changed.
+  std::vector<ModuleChange> modules{};  // Each with its own ops, not its children's.
+  std::optional<ModuleChange> focus{};  // The innermost module that, with its children, holds most of the change.
+
+  bool changed() const;
+};
+
+struct Diff {
+  DeviceRecord before, after;
+  std::vector<MetricChange> metrics{};  // Every metric that both have, the leading ones first.
+  std::vector<std::string> only_before{}, only_after{};
+};
+
+Diff diff_snapshots(const Snapshot& before, const Snapshot& after);
+
+// Why noisy figures from the two devices must not be compared; empty if they may.
+std::string hardware_mismatch(const DeviceRecord& before, const DeviceRecord& after);
+
+std::string format_change(double before, double after, const MetricInfo& metric);  // "+1,200 cycles, +1.2%"
+// The ops and modules responsible, as lines that each end in "\n"; "" if none is known.
+std::string blame(const MetricChange& change, std::size_t most_rows = 5);
+
+enum class DiffFormat : std::uint8_t { kText, kMarkdown, kJson };
+// `blame_all` explains every metric that changed, not only the leading ones.
+std::string format_diff(const Diff& diff, DiffFormat format, std::size_t most_rows, bool blame_all);
+
+}  // namespace tilecheck

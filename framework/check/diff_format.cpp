@@ -1,0 +1,199 @@
+// A diff as text, Markdown or JSON.
+#include <algorithm>
+#include <cmath>
+
+#include "check/amount.h"
+#include "check/diff.h"
+#include "check/results.h"
+#include "core/format.h"
+#include "core/text.h"
+#include "core/tree_writer.h"
+#include "report/metrics.h"
+
+namespace tilecheck {
+namespace {
+
+using Table = std::vector<std::vector<std::string>>;
+
+constexpr std::size_t kMostOpposingRows = 2;
+constexpr std::size_t kLongestName = 100;  // A kernel's name can fill a screen.
+
+std::string signed_value(double value, const MetricInfo& metric) {
+  return (value < 0 ? "-" : "+") + format_value(std::abs(value), metric);
+}
+
+std::string shortened(const std::string& name) {
+  if (name.size() <= kLongestName) return name;
+  std::size_t end = kLongestName;
+  while (end > 0 && (static_cast<unsigned char>(name[end]) & 0xC0U) == 0x80) --end;
+  return name.substr(0, end) + "...";
+}
+
+std::string history_of(const RowChange& row, const MetricInfo& metric) {
+  if (!row.before || !row.after) return row.before ? "removed" : "new";
+  return str_cat(format_value(*row.before, metric), " -> ", format_value(*row.after, metric),
+                 row.old_name.empty() ? "" : ", was " + shortened(row.old_name));
+}
+
+// The first rows that moved with the total, and a few that moved against it.
+Table row_table(const MetricChange& change, std::size_t most_rows) {
+  Table table;
+  std::size_t with = 0, against = 0;
+  for (const RowChange& row : change.rows) {
+    const bool along = (row.change() > 0) == (change.rows.front().change() > 0);
+    if (along ? ++with > most_rows : ++against > std::max(kMostOpposingRows, most_rows / 2)) continue;
+    table.push_back({signed_value(row.change(), change.metric), shortened(row.name), row.type, row.module,
+                     history_of(row, change.metric)});
+  }
+  return table;
+}
+
+// Empty where it would only repeat the ops.
+Table module_table(const MetricChange& change, std::size_t most_rows) {
+  const auto in_modules = std::ranges::count_if(change.rows, [](const RowChange& row) { return !row.module.empty(); });
+  Table table;
+  if (std::ssize(change.modules) == in_modules || change.modules.size() < 2) return table;
+  for (const ModuleChange& module : change.modules)
+    if (table.size() < most_rows) table.push_back({signed_value(module.change, change.metric), module.path});
+  return table;
+}
+
+std::string focus_line(const MetricChange& change) {
+  if (!change.focus || change.rows.size() < 2) return "";
+  return str_cat("Most of it is in module ", change.focus->path, " (",
+                 signed_value(change.focus->change, change.metric), ").");
+}
+
+std::string verdict_word(const MetricChange& change) {
+  if (change.metric.better == Better::kNeither) return "";
+  const bool better = (change.after < change.before) == (change.metric.better == Better::kLower);
+  return str_cat(better ? "better" : "worse", change.metric.exact ? "" : " (noisy)");
+}
+
+Table totals_table(const Diff& diff) {
+  Table table;
+  for (const MetricChange& change : diff.metrics)
+    if (change.changed())
+      table.push_back({change.metric.name, format_value(change.before, change.metric),
+                       format_value(change.after, change.metric),
+                       format_change(change.before, change.after, change.metric), verdict_word(change)});
+  return table;
+}
+
+std::vector<std::string> remarks(const Diff& diff) {
+  std::vector<std::string> lines;
+  const auto same = std::ranges::count_if(diff.metrics, [](const MetricChange& change) { return !change.changed(); });
+  if (same > 0) lines.push_back(plural(same, "metric") + " did not change.");
+  if (!diff.only_before.empty()) lines.push_back("Only in the old: " + join(diff.only_before, ", ") + ".");
+  if (!diff.only_after.empty()) lines.push_back("Only in the new: " + join(diff.only_after, ", ") + ".");
+  const std::string mismatch = hardware_mismatch(diff.before, diff.after);
+  if (!mismatch.empty() && std::ranges::any_of(diff.metrics, [](const MetricChange& c) { return !c.metric.exact; }))
+    lines.push_back("Measured figures are not comparable: " + mismatch + ".");
+  return lines;
+}
+
+std::string devices_of(const Diff& diff) {
+  const std::string before = device_label(diff.before), after = device_label(diff.after);
+  return before == after ? after : before + " -> " + after;
+}
+
+std::vector<const MetricChange*> to_blame(const Diff& diff, bool all) {
+  std::vector<const MetricChange*> changes;
+  for (const MetricChange& change : diff.metrics)
+    if (!change.rows.empty() && (all || is_leading(change.metric))) changes.push_back(&change);
+  const auto first =
+      std::ranges::find_if(diff.metrics, [](const MetricChange& change) { return !change.rows.empty(); });
+  if (changes.empty() && first != diff.metrics.end()) changes.push_back(&*first);
+  return changes;
+}
+
+std::string as_text(const Diff& diff, std::size_t most_rows, bool all) {
+  Table totals = totals_table(diff);
+  std::string text =
+      str_cat(totals.empty() ? "No total changed (" : "Changes (", devices_of(diff), totals.empty() ? ").\n" : "):\n");
+  if (!totals.empty()) totals.insert(totals.begin(), {"metric", "old", "new", "change"});
+  text += format_table(totals, "lrrll");
+  for (const std::string& line : remarks(diff)) text += line + "\n";
+  for (const MetricChange* change : to_blame(diff, all))
+    text += str_cat("\n", change->metric.name, ": ", format_change(change->before, change->after, change->metric), "\n",
+                    blame(*change, most_rows));
+  return text;
+}
+
+std::string markdown_table(const std::string& header, const Table& table) {
+  if (table.empty()) return "";
+  std::string text = "\n" + header + "\n|";
+  for (std::size_t i = 0; i < table.front().size(); ++i) text += "---|";
+  for (const auto& row : table) {
+    text += "\n|";
+    for (const std::string& cell : row) text += " " + escape_markdown(cell) + " |";
+  }
+  return text + "\n";
+}
+
+std::string as_markdown(const Diff& diff, std::size_t most_rows, bool all) {
+  std::string text = "## Changes (" + escape_markdown(devices_of(diff)) + ")\n";
+  text += markdown_table("| metric | old | new | change | |", totals_table(diff));
+  for (const std::string& line : remarks(diff)) text += "\n" + escape_markdown(line) + "\n";
+  for (const MetricChange* change : to_blame(diff, all)) {
+    text += "\n### " + escape_markdown(change->metric.name) + "\n";
+    text += markdown_table("| change | op | type | module | |", row_table(*change, most_rows));
+    text += markdown_table("| change | module |", module_table(*change, most_rows));
+    if (const std::string focus = focus_line(*change); !focus.empty()) text += "\n" + escape_markdown(focus) + "\n";
+  }
+  return text;
+}
+
+void write_row(TreeWriter& out, const RowChange& row) {
+  out.begin_object().field("name", row.name).field("type", row.type).field("change", row.change());
+  if (!row.old_name.empty()) out.field("oldName", row.old_name);
+  if (!row.module.empty()) out.field("module", row.module);
+  if (row.before) out.field("old", *row.before);
+  if (row.after) out.field("new", *row.after);
+  out.end();
+}
+
+std::string as_json(const Diff& diff) {
+  TreeWriter out(TreeFormat::kJson);
+  out.begin_object().field("format", "tilecheck-diff").field("version", 1);
+  out.field("oldDevice", device_label(diff.before)).field("newDevice", device_label(diff.after));
+  out.key("onlyOld").list(diff.only_before).key("onlyNew").list(diff.only_after).key("metrics").begin_array();
+  for (const MetricChange& change : diff.metrics) {
+    out.begin_object().field("name", change.metric.name).field("unit", base_unit_name(change.metric));
+    out.field("old", change.before).field("new", change.after).key("ops").begin_array();
+    for (const RowChange& row : change.rows) write_row(out, row);
+    out.end().key("modules").begin_array();
+    for (const ModuleChange& module : change.modules)
+      out.begin_object().field("path", module.path).field("change", module.change).end();
+    out.end().end();
+  }
+  return out.end().end().take();
+}
+
+}  // namespace
+
+std::string format_change(double before, double after, const MetricInfo& metric) {
+  if (nearly_equal(before, after)) return "no change in the total";
+  const std::string amount = signed_value(after - before, metric);
+  if (before == 0 || metric.unit == Unit::kFraction) return amount;
+  const double share = std::abs((after - before) / before);
+  return share < 0.00005 ? amount : str_cat(amount, ", ", after < before ? "-" : "+", format_percent(share));
+}
+
+std::string blame(const MetricChange& change, std::size_t most_rows) {
+  if (change.rows.empty()) return "";
+  const Table rows = row_table(change, most_rows);
+  std::string text = "The change comes from:\n" + format_table(rows, "rllll");
+  if (rows.size() < change.rows.size()) text += str_cat("  and ", change.rows.size() - rows.size(), " more\n");
+  if (const Table modules = module_table(change, most_rows); !modules.empty())
+    text += "By module:\n" + format_table(modules, "rl");
+  const std::string focus = focus_line(change);
+  return focus.empty() ? text : text + focus + "\n";
+}
+
+std::string format_diff(const Diff& diff, DiffFormat format, std::size_t most_rows, bool blame_all) {
+  if (format == DiffFormat::kJson) return as_json(diff);
+  return format == DiffFormat::kText ? as_text(diff, most_rows, blame_all) : as_markdown(diff, most_rows, blame_all);
+}
+
+}  // namespace tilecheck

@@ -1,0 +1,141 @@
+#include "check/rules_file.h"
+
+#include <tilecheck/error.h>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "core/files.h"
+#include "core/text.h"
+#include "core/text_file.h"
+
+namespace tilecheck {
+namespace {
+
+constexpr int kVersion = 1;
+
+const std::map<std::string, std::vector<std::string> ModelSettings::*> kLists{{"device", &ModelSettings::devices},
+                                                                              {"dim", &ModelSettings::dims},
+                                                                              {"shape", &ModelSettings::shapes},
+                                                                              {"option", &ModelSettings::options},
+                                                                              {"plugin", &ModelSettings::plugins}};
+const std::map<std::string, std::string ModelSettings::*> kTexts{{"target", &ModelSettings::target},
+                                                                 {"precision", &ModelSettings::precision}};
+const std::map<std::string, std::optional<std::int64_t> ModelSettings::*> kNumbers{{"ipus", &ModelSettings::ipus},
+                                                                                   {"tiles", &ModelSettings::tiles},
+                                                                                   {"threads", &ModelSettings::threads},
+                                                                                   {"warmup", &ModelSettings::warmup},
+                                                                                   {"repeat", &ModelSettings::repeat}};
+
+[[noreturn]] void fail(const TextLine& line, std::string what, std::string fix) {
+  throw InputError({.where = line.where, .what = std::move(what), .fix = std::move(fix)});
+}
+
+[[noreturn]] void refuse_key(const TextLine& line, const std::string& key, bool in_section) {
+  std::vector<std::string> keys =
+      in_section ? std::vector<std::string>{"model"} : std::vector<std::string>{"version", "baselines"};
+  for (const auto& entry : kLists) keys.push_back(entry.first);
+  for (const auto& entry : kTexts) keys.push_back(entry.first);
+  for (const auto& entry : kNumbers) keys.push_back(entry.first);
+  if (key == "model") fail(line, "a model needs a heading", "put a line such as [resnet50] above it");
+  fail(line, str_cat("unknown setting ", quote(key), in_section ? " in a model's section" : ""),
+       suggest(key, keys) + " (a rule compares with ==)");
+}
+
+std::string unquoted(std::string_view text) {
+  const bool quoted = text.size() >= 2 && text.front() == '"' && text.find('"', 1) == text.size() - 1;
+  return std::string(quoted ? text.substr(1, text.size() - 2) : text);
+}
+
+class Reader {
+ public:
+  explicit Reader(const std::string& path) : folder_(parent_folder(path)) { file_.baselines = located("baselines"); }
+
+  RulesFile read(const std::vector<TextSection>& sections) {
+    GatedModel common = read_section(sections.front(), {});
+    for (std::size_t i = 1; i < sections.size(); ++i) {
+      const TextLine& heading = sections[i].heading;
+      if (std::ranges::any_of(file_.models,
+                              [&](const GatedModel& m) { return equals_ignoring_case(m.name, heading.text); }))
+        fail(heading, "there is already a section " + quote(heading.text), "give each section its own name");
+      file_.models.push_back(read_section(sections[i], common));
+      if (file_.models.back().file.empty())
+        fail(heading, quote(heading.text) + " names no model", "add a line such as model = models/resnet50.onnx");
+    }
+    file_.rules = std::move(common.rules);
+    file_.settings = std::move(common.settings);
+    return std::move(file_);
+  }
+
+ private:
+  std::string located(const std::string& path) const {
+    const std::string portable = replace_all(path, "\\", "/");
+    return portable.starts_with('/') || folder_ == "." ? portable : folder_ + "/" + portable;
+  }
+
+  GatedModel read_section(const TextSection& section, GatedModel model) {
+    model.name = section.heading.text;
+    const std::vector<std::string> common_devices = std::exchange(model.settings.devices, {});
+    std::vector<std::string> seen;
+    for (const TextLine& line : section.lines) {
+      const auto setting = parse_setting(without_comment(line.text));
+      if (!setting) {
+        model.rules.push_back(Rule::parse(line.text, line.where));
+        continue;
+      }
+      if (!kLists.contains(setting->key) && std::ranges::count(seen, setting->key) > 0)
+        fail(line, quote(setting->key) + " is set twice", "keep one, or start another [section]");
+      seen.push_back(setting->key);
+      apply(line, setting->key, unquoted(setting->value), model);
+    }
+    if (model.settings.devices.empty()) model.settings.devices = common_devices;
+    return model;
+  }
+
+  void apply(const TextLine& line, const std::string& key, std::string value, GatedModel& model) {
+    const bool in_section = !model.name.empty();
+    if (value.empty()) fail(line, quote(key) + " has no value", "give it one, or delete the line");
+    if (key == "plugin" || (key == "target" && file_exists(located(value)))) value = located(value);
+    if (key == "model" && in_section) {
+      model.file = located(value);
+    } else if (key == "version" && !in_section) {
+      require_version(line, value, kVersion);
+    } else if (key == "baselines" && !in_section) {
+      file_.baselines = located(value);
+    } else if (kLists.contains(key)) {
+      std::vector<std::string>& list = model.settings.*kLists.at(key);
+      // A section's "dim = batch=4" replaces the common "dim = batch=1".
+      const auto subject = [&](const std::string& entry) {
+        return key == "device" ? entry : entry.substr(0, entry.find('='));
+      };
+      std::erase_if(list, [&](const std::string& entry) { return subject(entry) == subject(value); });
+      list.push_back(value);
+    } else if (kTexts.contains(key)) {
+      model.settings.*kTexts.at(key) = value;
+    } else if (kNumbers.contains(key)) {
+      model.settings.*kNumbers.at(key) = parse_integer(value);
+      if (!parse_integer(value)) fail(line, str_cat(key, " must be a whole number, not ", quote(value)), "");
+    } else {
+      refuse_key(line, key, in_section);
+    }
+  }
+
+  std::string folder_;
+  RulesFile file_;
+};
+
+}  // namespace
+
+RulesFile parse_rules_file(std::string_view text, const std::string& path) {
+  RulesFile file = Reader(path).read(split_sections(normalise_text(text), path));
+  if (file.rules.empty() && file.models.empty())
+    throw InputError({.where = path, .what = "holds no rules", .fix = "add one, such as memory.max_tile <= 560 KiB"});
+  return file;
+}
+
+RulesFile read_rules_file(const std::string& path) {
+  return parse_rules_file(read_file(path, kMaxTextFileBytes), path);
+}
+
+}  // namespace tilecheck

@@ -1,0 +1,144 @@
+#include "check/snapshot.h"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <unordered_map>
+
+#include "core/text.h"
+#include "report/metrics.h"
+
+namespace tilecheck {
+namespace {
+
+constexpr std::size_t kMostSamples = 1000;
+
+// What people ask about first. Declared metrics follow them.
+constexpr std::array<std::string_view, 10> kLeading{
+    "cycles.total",    "time.total",   "kernels.time", "communication.time", "flops.total",
+    "memory.max_tile", "memory.total", "memory.peak",  "ops.count",          "operators.time"};
+
+std::string_view base_name(const MetricInfo& metric) {
+  return std::string_view(metric.name).substr(0, metric.name.find('['));
+}
+
+std::ptrdiff_t rank_of(const SnapshotMetric& metric) {
+  if (!is_built_in_metric(base_name(metric.info))) return 1;  // Their author cares about them; after cycles only.
+  return 2 * (std::ranges::find(kLeading, base_name(metric.info)) - kLeading.begin());
+}
+
+std::vector<double> thinned(const std::vector<double>& samples) {
+  const std::size_t count = std::min(samples.size(), kMostSamples);
+  std::vector<double> kept;
+  for (std::size_t i = 0; i < count; ++i) kept.push_back(samples[i * samples.size() / count]);
+  return kept;
+}
+
+class SnapshotTaker {
+ public:
+  explicit SnapshotTaker(const Report& report) {
+    snapshot_.device = report.data().device;
+    if (!report.data().compilation) return;
+    const Compilation& compilation = report.compilation();
+    if (const auto& target = compilation.target)
+      snapshot_.target = str_cat(target->architecture, "-", target->ipus, "x", target->tiles_per_ipu);
+    std::unordered_map<std::string_view, const TensorRecord*> tensors;
+    for (const TensorRecord& tensor : compilation.tensors) tensors[tensor.name] = &tensor;
+    for (const OpRecord& op : compilation.ops) {
+      const auto output = op.outputs.empty() ? tensors.end() : tensors.find(op.outputs.front());
+      op_rows_[op.name] = snapshot_.rows.size();
+      for (const std::string& source : op.sources) op_rows_.emplace(source, snapshot_.rows.size());
+      snapshot_.rows.push_back({op.name, op.type, op.module});
+      if (output != tensors.end())
+        snapshot_.rows.back().result = str_cat(output->second->dtype, "[", join(output->second->shape, ","), "]");
+    }
+  }
+
+  void add(const std::string& query, const Measurement& measurement, bool with_shares) {
+    if (snapshot_.find(query) != nullptr) return;
+    snapshot_.metrics.push_back({measurement.metric, measurement.value, thinned(measurement.samples)});
+    snapshot_.metrics.back().info.name = query;
+    if (!with_shares) return;
+    for (const Contribution& part : measurement.parts)
+      if (part.value != 0) row_of(part).shares[query] += part.value;
+  }
+
+  Snapshot finish() {
+    std::ranges::stable_sort(snapshot_.metrics, {}, rank_of);
+    // Parts arrive largest first, an order that any change of cost would shuffle.
+    const auto others = std::ranges::find(snapshot_.rows, false, &SnapshotRow::is_op);
+    std::ranges::stable_sort(others, snapshot_.rows.end(), {}, &SnapshotRow::name);
+    return std::move(snapshot_);
+  }
+
+ private:
+  SnapshotRow& row_of(const Contribution& part) {
+    if (const auto op = op_rows_.find(part.op); op != op_rows_.end()) return snapshot_.rows[op->second];
+    const auto [entry, is_new] = other_rows_.emplace(std::pair(part.name, part.kind), snapshot_.rows.size());
+    if (is_new) snapshot_.rows.push_back({.name = part.name, .type = part.kind, .module = part.module, .is_op = false});
+    return snapshot_.rows[entry->second];
+  }
+
+  Snapshot snapshot_;
+  std::unordered_map<std::string, std::size_t> op_rows_;
+  std::map<std::pair<std::string, std::string>, std::size_t> other_rows_;
+};
+
+}  // namespace
+
+double SnapshotRow::share(const std::string& query) const {
+  const auto found = shares.find(query);
+  return found == shares.end() ? 0 : found->second;
+}
+
+const SnapshotMetric* Snapshot::find(std::string_view query) const {
+  const auto found = std::ranges::find_if(metrics, [&](const SnapshotMetric& m) { return m.info.name == query; });
+  return found == metrics.end() ? nullptr : &*found;
+}
+
+bool Snapshot::has_shares(const std::string& query) const {
+  return std::ranges::any_of(rows, [&](const SnapshotRow& row) { return row.shares.contains(query); });
+}
+
+bool is_leading(const MetricInfo& metric) {
+  if (metric.name == "time.total" && metric.exact) return false;  // Cycles over the clock.
+  return std::ranges::find(kLeading, base_name(metric)) != kLeading.end() || !is_built_in_metric(base_name(metric));
+}
+
+Snapshot take_snapshot(const Report& report, const std::vector<std::string>& queries) {
+  SnapshotTaker taker(report);
+  for (const std::string& query : queries) taker.add(to_string(parse_query(query)), report.measure(query), true);
+  return taker.finish();
+}
+
+Snapshot take_snapshot(const Report& report, Coverage coverage) {
+  SnapshotTaker taker(report);
+  const MetricValues totals = report.metrics();
+  for (const auto& entry : totals) {
+    const Query query = parse_query(entry.first);
+    Measurement measurement = evaluate(report.data(), query, Detail::kValue);
+    if (coverage == Coverage::kStable && !measurement.metric.exact) continue;
+    const bool with_shares = coverage == Coverage::kFull || is_leading(measurement.metric) ||
+                             (query.metric == "time.total" && !totals.contains("cycles.total"));
+    try {
+      if (with_shares) measurement = evaluate(report.data(), query);
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): a total given outright may lack some ops' shares.
+    }
+    taker.add(entry.first, measurement, with_shares);
+  }
+  return taker.finish();
+}
+
+std::string file_name_part(std::string_view text) {
+  constexpr std::size_t kLongest = 80;
+  std::string safe;
+  std::uint32_t hash = 2166136261U;  // FNV-1a, which is the same everywhere.
+  for (const unsigned char c : text) {
+    hash = (hash ^ c) * 16777619U;
+    const bool plain = c < 0x80 && (std::isalnum(c) != 0 || c == '-' || c == '_' || (c == '.' && !safe.empty()));
+    if (safe.size() < kLongest) safe += plain ? static_cast<char>(c) : '_';
+  }
+  return safe == text ? safe : fmt::format("{}-{:06x}", safe, hash & 0xffffffU);
+}
+
+}  // namespace tilecheck

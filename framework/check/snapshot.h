@@ -1,0 +1,58 @@
+// What is kept of a report to compare later ones with: its totals, and a table of each op's share in them.
+// Checked-in snapshots, baselines, diffs and the history all use it.
+#pragma once
+
+#include <tilecheck/report.h>
+
+namespace tilecheck {
+
+struct SnapshotMetric {
+  MetricInfo info;  // Its name is the whole query, filters included.
+  double value = 0;
+  std::vector<double> samples{};
+};
+
+// An op, with the buffers and compute sets that it is responsible for; or a part that has no op, such as a kernel.
+struct SnapshotRow {
+  std::string name;
+  std::string type{};
+  std::string module{};
+  std::string result{};  // The type of an op's first output, which helps to know it under another name.
+  bool is_op = true;
+  MetricValues shares{};  // By query. Zeros are left out.
+
+  double share(const std::string& query) const;
+};
+
+struct Snapshot {
+  DeviceRecord device;
+  std::string target{};  // "ipu2-1x1472", or empty.
+  std::vector<SnapshotMetric> metrics{};
+  std::vector<SnapshotRow> rows{};  // Ops first, in the order in which they run.
+
+  const SnapshotMetric* find(std::string_view query) const;
+  bool has_shares(const std::string& query) const;
+};
+
+// These queries, each with its shares. Throws InputError for one that the report cannot answer.
+Snapshot take_snapshot(const Report& report, const std::vector<std::string>& queries);
+
+enum class Coverage : std::uint8_t {
+  kStable,  // Exact metrics, with shares only of the leading ones: small, and the same on every run.
+  kBrief,   // Noisy metrics too.
+  kFull,    // Every metric with its shares.
+};
+Snapshot take_snapshot(const Report& report, Coverage coverage);
+
+// False for a metric that only restates or subdivides another, as cycles.sync does cycles.total.
+bool is_leading(const MetricInfo& metric);
+
+// JSON with one line for each metric and op, so that a change shows well in a code review.
+std::string encode_snapshot(const Snapshot& snapshot);
+Snapshot decode_snapshot(std::string_view text, const std::string& origin);
+bool is_snapshot_file(const std::string& path);
+
+// Safe as part of a file name, and different for different texts.
+std::string file_name_part(std::string_view text);
+
+}  // namespace tilecheck

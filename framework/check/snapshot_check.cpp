@@ -1,0 +1,106 @@
+#include "check/snapshot_check.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "check/diff.h"
+#include "core/files.h"
+#include "core/format.h"
+#include "core/text.h"
+#include "core/text_file.h"
+#include "report/metrics.h"
+
+namespace tilecheck {
+namespace {
+
+constexpr std::size_t kMostMetricsBlamed = 3;
+constexpr std::string_view kHowToUpdate = "If that is intended, run with --update-snapshots and commit the file.\n";
+
+bool beyond(double before, double after, double allowed) {
+  return !nearly_equal(std::max(before, after), std::min(before, after) + allowed) &&
+         std::abs(after - before) > allowed;
+}
+
+// Work that moves from one op to another is a change too, though the total hides it.
+bool mismatches(const MetricChange& change, double allowed) {
+  const auto moved = [&](const RowChange& row) {
+    return beyond(row.before.value_or(0), row.after.value_or(0), allowed);
+  };
+  return beyond(change.before, change.after, allowed) ||
+         (change.metric.per_op && change.metric.exact && std::ranges::any_of(change.rows, moved));
+}
+
+std::string describe_mismatches(const Diff& diff, const SnapshotOptions& options) {
+  std::vector<std::vector<std::string>> totals;
+  std::string causes;
+  std::size_t blamed = 0;
+  for (const MetricChange& change : diff.metrics) {
+    const double allowed = allowance(options.tolerances, change.metric, change.before);
+    if (!mismatches(change, allowed)) continue;
+    totals.push_back({change.metric.name, format_value(change.before, change.metric), "->",
+                      format_value(change.after, change.metric),
+                      format_change(change.before, change.after, change.metric),
+                      allowed > 0 ? "tolerance " + format_value(allowed, change.metric) : ""});
+    if (!change.rows.empty() && ++blamed <= kMostMetricsBlamed) causes += change.metric.name + ". " + blame(change);
+  }
+  // A metric that only the report has is no mismatch unless it was asked for: a newer tilecheck may add some.
+  if (options.metrics.empty())
+    for (const std::string& name : diff.only_before) totals.push_back({name, "", "", "", "is no longer in the report"});
+  else
+    for (const std::string& name : diff.only_after) totals.push_back({name, "", "", "", "is not in the snapshot"});
+  return format_table(totals, "lrlrll") + causes;
+}
+
+}  // namespace
+
+std::string snapshot_file_name(std::string_view name, const Report& report) {
+  const Snapshot empty = take_snapshot(report, std::vector<std::string>{});
+  return str_cat(file_name_part(name), ".", file_name_part(empty.device.name), empty.target.empty() ? "" : ".",
+                 file_name_part(empty.target), ".json");
+}
+
+bool save_snapshot(const Snapshot& snapshot, const std::string& path) {
+  const std::string text = encode_snapshot(snapshot);
+  if (file_exists(path) && read_text_file(path) == text) return false;
+  write_file(path, text);
+  return true;
+}
+
+Verdict match_snapshot(const Report& report, const std::string& path, const SnapshotOptions& options) {
+  const Snapshot now =
+      options.metrics.empty() ? take_snapshot(report, Coverage::kStable) : take_snapshot(report, options.metrics);
+  if (now.metrics.empty())
+    throw InputError({.what = str_cat("the report (", report.label(), ") has no exact metric for a snapshot to keep"),
+                      .fix = "name the metrics to keep, and give them a tolerance"});
+  std::vector<MetricInfo> kept;
+  for (const SnapshotMetric& metric : now.metrics) kept.push_back(metric.info);
+  require_all_apply(options.tolerances, kept);
+
+  if (options.update) {
+    const bool wrote = save_snapshot(now, path);
+    return {true,
+            str_cat("The snapshot ", path, wrote ? " was written" : " is up to date", " (", report.label(), ").\n"),
+            wrote};
+  }
+  if (!file_exists(path))
+    return {false, str_cat("There is no snapshot ", path, " (", report.label(),
+                           ").\nRun with --update-snapshots to write it, and commit it.\n")};
+
+  const Snapshot before = decode_snapshot(read_file(path), path);
+  if (before.device.name != now.device.name || before.target != now.target)
+    return {false, str_cat("The snapshot ", path, " is of ", trim(before.device.name + " " + before.target),
+                           ", but the report is of ", trim(now.device.name + " " + now.target), ".\n", kHowToUpdate)};
+  const Diff diff = diff_snapshots(before, now);
+  const std::string mismatch = hardware_mismatch(before.device, now.device);
+  if (!mismatch.empty() && std::ranges::any_of(diff.metrics, [](const MetricChange& c) { return !c.metric.exact; }))
+    throw InputError({.where = path,
+                      .what = "measurements from different hardware cannot be compared: " + mismatch,
+                      .fix = "keep only exact metrics, or write the snapshot on this hardware"});
+  const std::string found =
+      diff.metrics.empty() ? "  They have no metric in common.\n" : describe_mismatches(diff, options);
+  if (found.empty()) return {true, str_cat("The report (", report.label(), ") matches the snapshot ", path, ".\n")};
+  return {false,
+          str_cat("The report (", report.label(), ") differs from the snapshot ", path, ":\n", found, kHowToUpdate)};
+}
+
+}  // namespace tilecheck

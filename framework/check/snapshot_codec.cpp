@@ -1,0 +1,140 @@
+// Snapshots to and from their JSON file.
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <filesystem>
+
+#include "check/snapshot.h"
+#include "core/files.h"
+#include "core/text.h"
+#include "core/text_file.h"
+#include "core/tree.h"
+#include "core/tree_writer.h"
+#include "report/fields.h"
+
+namespace tilecheck {
+namespace {
+
+constexpr std::string_view kFormat = "tilecheck-snapshot";
+constexpr int kVersion = 1;
+
+template <class Enum>
+std::string_view word_of(Enum value) {
+  return words_of(value).at(static_cast<std::size_t>(value));
+}
+
+template <class Enum>
+void read_word(const Field& object, std::string_view key, Enum& value) {
+  const auto field = object.find(key);
+  if (!field) return;
+  const auto words = words_of(value);
+  const auto found = std::find(words.begin(), words.end(), field->as_string());
+  if (found == words.end()) field->fail("unknown " + std::string(key), "use one of " + join(words, ", "));
+  value = static_cast<Enum>(found - words.begin());
+}
+
+void write_text(TreeWriter& out, std::string_view key, const std::string& text) {
+  if (!text.empty()) out.field(key, text);
+}
+
+std::string read_text(const Field& object, std::string_view key) {
+  const auto field = object.find(key);
+  return field ? std::string(field->as_string()) : "";
+}
+
+void write_number(TreeWriter& out, std::string_view key, double number) {
+  const bool whole = std::abs(number) < 9e15 && number == std::floor(number);
+  whole ? out.field(key, static_cast<std::int64_t>(number)) : out.field(key, number);
+}
+
+// Versions are left out: an upgrade that changes no figure should change no file.
+std::string device_line(const Snapshot& snapshot) {
+  TreeWriter out(TreeFormat::kJsonLine);
+  out.begin_object().field("name", snapshot.device.name).field("figures", word_of(snapshot.device.figures));
+  write_text(out, "target", snapshot.target);
+  if (std::ranges::any_of(snapshot.metrics, [](const SnapshotMetric& metric) { return !metric.info.exact; }))
+    write_text(out, "hardware", snapshot.device.hardware);
+  return out.end().take();
+}
+
+std::string line_of(const SnapshotMetric& metric) {
+  TreeWriter out(TreeFormat::kJsonLine);
+  out.begin_object().field("name", metric.info.name);
+  write_number(out, "value", metric.value);
+  if (metric.info.unit != Unit::kCount) out.field("unit", word_of(metric.info.unit));
+  write_text(out, "unitLabel", metric.info.unit_label);
+  if (metric.info.better != Better::kLower) out.field("better", word_of(metric.info.better));
+  if (!metric.info.exact) out.field("exact", false);
+  if (!metric.samples.empty()) out.key("samples").list(metric.samples);
+  return out.end().take();
+}
+
+std::string line_of(const SnapshotRow& row) {
+  TreeWriter out(TreeFormat::kJsonLine);
+  out.begin_object().field(row.is_op ? "op" : "part", row.name);
+  write_text(out, "type", row.type);
+  write_text(out, "module", row.module);
+  write_text(out, "result", row.result);
+  out.key("shares").begin_object();
+  for (const auto& [query, share] : row.shares) write_number(out, query, share);
+  return out.end().end().take();
+}
+
+template <class Item>
+std::string array_of(const std::vector<Item>& items) {
+  std::string text = "[";
+  for (const Item& item : items) text += str_cat(&item == items.data() ? "" : ",", "\n    ", trim(line_of(item)));
+  return text + "\n  ]";
+}
+
+SnapshotMetric read_metric(const Field& field) {
+  SnapshotMetric metric{{.name = std::string(field["name"].as_string()), .unit_label = read_text(field, "unitLabel")},
+                        field["value"].as_number()};
+  read_word(field, "unit", metric.info.unit);
+  read_word(field, "better", metric.info.better);
+  if (const auto exact = field.find("exact")) metric.info.exact = exact->as_bool();
+  if (const auto samples = field.find("samples")) metric.samples = samples->as_numbers();
+  return metric;
+}
+
+SnapshotRow read_row(const Field& field) {
+  const bool is_op = !field.find("part");
+  SnapshotRow row{std::string(field[is_op ? "op" : "part"].as_string()), read_text(field, "type"),
+                  read_text(field, "module"), read_text(field, "result"), is_op};
+  for (const auto& [query, share] : field["shares"].members()) row.shares[std::string(query)] = share.as_number();
+  return row;
+}
+
+}  // namespace
+
+std::string encode_snapshot(const Snapshot& snapshot) {
+  return fmt::format(
+      "{{\n  \"format\": \"{}\",\n  \"version\": {},\n  \"device\": {},\n  \"metrics\": {},\n  \"rows\": {}\n}}\n",
+      kFormat, kVersion, trim(device_line(snapshot)), array_of(snapshot.metrics), array_of(snapshot.rows));
+}
+
+Snapshot decode_snapshot(std::string_view text, const std::string& origin) {
+  if (text.find("\n<<<<<<< ") != std::string_view::npos)
+    throw InputError({.where = origin, .what = "holds a merge conflict", .fix = "write the snapshot again"});
+  const Tree tree = Tree::from_json(text, origin);
+  const Field root = tree.root();
+  if (read_text(root, "format") != kFormat) root.fail("is not a tilecheck snapshot");
+  if (const std::int64_t version = root["version"].as_integer(); version < 1 || version > kVersion)
+    root["version"].fail(str_cat("this tilecheck reads snapshots of version ", kVersion), "upgrade tilecheck");
+  const Field device = root["device"];
+  Snapshot snapshot{{.name = read_text(device, "name"), .hardware = read_text(device, "hardware")},
+                    read_text(device, "target")};
+  read_word(device, "figures", snapshot.device.figures);
+  for (const Field& metric : root["metrics"].items()) snapshot.metrics.push_back(read_metric(metric));
+  for (const Field& row : root["rows"].items()) snapshot.rows.push_back(read_row(row));
+  return snapshot;
+}
+
+bool is_snapshot_file(const std::string& path) {
+  constexpr std::size_t kStartBytes = 512;
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) return false;  // Looking into a pipe would empty it.
+  return normalise_text(read_file_start(path, kStartBytes)).find(str_cat('"', kFormat, '"')) != std::string::npos;
+}
+
+}  // namespace tilecheck

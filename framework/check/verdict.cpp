@@ -1,0 +1,206 @@
+#include "check/verdict.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "check/diff.h"
+#include "core/text.h"
+#include "report/metrics.h"
+
+namespace tilecheck {
+namespace {
+
+constexpr std::size_t kFewestSamples = 5;
+constexpr double kStandardErrors = 3;
+
+// The limit that a rule comes to, in base units.
+struct Limit {
+  double value = 0;
+  double band = 0;
+  std::optional<double> noise;  // How far two runs of the same program might differ.
+};
+
+// Of a sample quantile, from the spread of the order statistics round it, so it assumes no distribution.
+double standard_error(std::vector<double> samples, double fraction) {
+  std::ranges::sort(samples);
+  const auto at = [&](double share) {
+    const double position = std::clamp(share, 0.0, 1.0) * static_cast<double>(samples.size() - 1);
+    return std::lerp(samples[static_cast<std::size_t>(position)],
+                     samples[static_cast<std::size_t>(std::ceil(position))], position - std::floor(position));
+  };
+  const double reach = 2 * std::sqrt(fraction * (1 - fraction) / static_cast<double>(samples.size()));
+  return (at(fraction + reach) - at(fraction - reach)) / 4;
+}
+
+std::optional<double> noise_between(const Measurement& now, const SnapshotMetric& before) {
+  if (std::min(now.samples.size(), before.samples.size()) < kFewestSamples) return std::nullopt;
+  const double fraction = now.metric.name.ends_with(".p90") ? 0.9 : now.metric.name.ends_with(".p99") ? 0.99 : 0.5;
+  return kStandardErrors * std::hypot(standard_error(now.samples, fraction), standard_error(before.samples, fraction));
+}
+
+Limit limit_of(const Rule& rule, const MetricInfo& metric, double baseline) {
+  const std::string where = quote(rule.text);
+  const double base = rule.amount ? rule.amount->require_in_units_of(metric, where) : rule.factor * baseline;
+  const auto size_of = [&](const Margin& margin) {
+    return std::max(std::abs(base) * margin.percent / 100, margin.amount.require_in_units_of(metric, where));
+  };
+  Limit limit{.value = base, .band = rule.band ? size_of(*rule.band) : 0};
+  for (const Rule::Offset& offset : rule.offsets) limit.value += offset.sign * size_of(offset.margin);
+  return limit;
+}
+
+bool at_most(double a, double b) { return a <= b || nearly_equal(a, b); }
+
+// Noise gives a loose comparison the benefit of the doubt. A strict one claims a difference, and has to beat it.
+bool holds(Comparison comparison, double value, const Limit& limit) {
+  const double slack = limit.band + limit.noise.value_or(0);
+  const bool not_above = at_most(value, limit.value + slack);
+  const bool not_below = at_most(limit.value - slack, value);
+  switch (comparison) {
+    case Comparison::kAtMost: return not_above;
+    case Comparison::kAtLeast: return not_below;
+    case Comparison::kEqual: return not_above && not_below;
+    case Comparison::kNotEqual: return !not_above || !not_below;
+    case Comparison::kLess: return !not_below;
+    case Comparison::kGreater: return !not_above;
+  }
+  return false;
+}
+
+// "baseline + 1%" with < is a budget like any other; only a limit at or beyond the baseline claims a gain.
+Comparison effective_comparison(const Rule& rule, const Limit& limit, double baseline) {
+  if (!limit.noise) return rule.comparison;
+  if (rule.comparison == Comparison::kLess && limit.value > baseline) return Comparison::kAtMost;
+  return rule.comparison == Comparison::kGreater && limit.value < baseline ? Comparison::kAtLeast : rule.comparison;
+}
+
+std::string figure_clause(const std::string& query, const Measurement& found, const Report& report) {
+  return str_cat(query, " is ", format_value(found.value, found.metric), found.place.empty() ? "" : " ", found.place,
+                 " (", report.label(), ")");
+}
+
+std::string limit_clause(Comparison comparison, const Measurement& found, const Limit& limit) {
+  const bool two_sided = comparison == Comparison::kEqual || comparison == Comparison::kNotEqual;
+  const std::string target = str_cat(comparison == Comparison::kEqual ? "the expected "
+                                     : two_sided                      ? "the excluded "
+                                                                      : "the limit of ",
+                                     format_value(limit.value, found.metric),
+                                     limit.band > 0 ? " +- " + format_value(limit.band, found.metric) : "");
+  if (nearly_equal(found.value, limit.value)) return (two_sided ? "which is " : "exactly at ") + target;
+  return str_cat(format_value(std::abs(found.value - limit.value), found.metric),
+                 found.value > limit.value ? " over " : " under ", target);
+}
+
+std::string noise_sentence(const Limit& limit, const Measurement& found, const SnapshotMetric& before) {
+  if (found.metric.exact) return "";
+  if (!limit.noise) return str_cat(" Noise is not allowed for: that takes ", kFewestSamples, " samples on each side.");
+  return str_cat(" Noise could explain ", format_value(*limit.noise, found.metric), " (", found.samples.size(),
+                 " samples against ", before.samples.size(), ").");
+}
+
+Verdict judge_against_amount(const Rule& rule, const Report& report, const Measurement& found) {
+  const Limit limit = limit_of(rule, found.metric, 0);
+  const bool passed = holds(rule.comparison, found.value, limit);
+  return {passed, str_cat(figure_clause(to_string(rule.query), found, report), ", ",
+                          limit_clause(rule.comparison, found, limit), ".\n", passed ? "" : explain(found))};
+}
+
+Verdict judge_against_baseline(const Rule& rule, const Report& report, const Measurement& found,
+                               const Snapshot* baseline) {
+  const std::string query = to_string(rule.query);
+  const SnapshotMetric* before = baseline != nullptr ? baseline->find(query) : nullptr;
+  Limit limit = limit_of(rule, found.metric, before != nullptr ? before->value : 0);
+  if (before == nullptr)
+    return {false, str_cat(figure_clause(query, found, report), ", but there is no baseline for it.\n")};
+  if (base_unit_name(before->info) != base_unit_name(found.metric))
+    throw InputError({.where = query,
+                      .what = str_cat("the baseline is in ", quote(base_unit_name(before->info)), " and the report in ",
+                                      quote(base_unit_name(found.metric))),
+                      .fix = "record the baseline again"});
+  if (!found.metric.exact || !before->info.exact) {
+    if (const std::string mismatch = hardware_mismatch(baseline->device, report.data().device); !mismatch.empty())
+      throw InputError({.where = query,
+                        .what = "measurements from different hardware cannot be compared: " + mismatch,
+                        .fix = "record the baseline on this hardware"});
+    limit.noise = noise_between(found, *before);
+  }
+
+  const bool passed = holds(effective_comparison(rule, limit, before->value), found.value, limit);
+  const bool moved = !at_most(std::abs(found.value - before->value), limit.noise.value_or(0)) &&
+                     !nearly_equal(found.value, before->value);
+  const bool same_device = device_label(baseline->device) == report.label();
+  std::string message = str_cat(figure_clause(query, found, report), ", ", limit_clause(rule.comparison, found, limit),
+                                ". The baseline", same_device ? "" : " (" + device_label(baseline->device) + ")",
+                                " is ", format_value(before->value, found.metric));
+  if (!nearly_equal(found.value, before->value))
+    message += " (" + format_change(before->value, found.value, found.metric) + ")";
+  message += "." + noise_sentence(limit, found, *before) + "\n";
+  if (!passed) {
+    const std::string cause = blame(diff_snapshots(*baseline, take_snapshot(report, {query})).metrics.at(0));
+    // Memory is blamed on ops, so its tensors are worth listing as well.
+    message += cause + (cause.empty() || !found.metric.per_op ? explain(found) : "");
+  }
+  return {passed, message, passed && moved};
+}
+
+}  // namespace
+
+Verdict judge(const Rule& rule, const Report& report, const Snapshot* baseline) {
+  try {
+    const Measurement found = evaluate(report.data(), rule.query);
+    return rule.uses_baseline() ? judge_against_baseline(rule, report, found, baseline)
+                                : judge_against_amount(rule, report, found);
+  } catch (const InputError& error) {
+    if (rule.where.empty()) throw;
+    const Problem& problem = error.problem();
+    throw InputError({.where = rule.where + (problem.where.empty() ? "" : ": ") + problem.where,
+                      .what = problem.what,
+                      .fix = problem.fix});
+  }
+}
+
+Verdict judge(const Rule& rule, const Report& report, const Report& baseline) {
+  if (!rule.uses_baseline()) return judge(rule, report);
+  judge(rule, report);  // A fault of the rule or the report is not to be blamed on the baseline.
+  Snapshot before;
+  try {
+    before = take_snapshot(baseline, {to_string(rule.query)});
+  } catch (const InputError& error) {
+    throw InputError(
+        {.where = "the baseline: " + error.problem().where, .what = error.problem().what, .fix = error.problem().fix});
+  }
+  return judge(rule, report, &before);
+}
+
+Verdict judge_fit(const Report& report) {
+  if (report.fits()) return {true, str_cat("Nothing is over capacity (", report.label(), ").\n")};
+  const Compilation& compilation = report.compilation();
+  std::vector<std::pair<Query, Bytes>> capacities;
+  if (compilation.tiles && compilation.target)
+    capacities.push_back({{"memory.max_tile"}, compilation.target->bytes_per_tile});
+  for (const MemorySpace& space : compilation.memory_spaces)
+    if (space.capacity) capacities.push_back({{"memory.peak", {{"space", space.name}}}, *space.capacity});
+  std::string causes;
+  for (const auto& [query, capacity] : capacities) {
+    const Verdict verdict = judge({.query = query, .amount = Amount{static_cast<double>(capacity.count())}}, report);
+    if (!verdict.passed) causes += verdict.message;
+  }
+  return {false, causes.empty() ? str_cat("The model does not fit (", report.label(), ").\n")
+                                : "The model does not fit: " + causes};
+}
+
+std::vector<Rule> default_baseline_rules(const Report& report, const Snapshot& baseline) {
+  std::vector<Rule> rules;
+  for (const SnapshotMetric& metric : take_snapshot(report, Coverage::kBrief).metrics) {
+    const MetricInfo& info = metric.info;
+    if (!is_leading(info) || info.better == Better::kNeither || baseline.find(info.name) == nullptr) continue;
+    const bool lower = info.better == Better::kLower;
+    rules.push_back(Rule::parse(str_cat(info.name, lower ? " <= baseline" : " >= baseline",
+                                        info.exact ? ""
+                                        : lower    ? " + 5%"
+                                                   : " - 5%")));
+  }
+  return rules;
+}
+
+}  // namespace tilecheck

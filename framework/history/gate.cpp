@@ -1,0 +1,109 @@
+#include "history/gate.h"
+
+#include <algorithm>
+#include <set>
+
+#include "history/levels.h"
+
+namespace tilecheck::history {
+namespace {
+
+constexpr std::int64_t kNightMicroseconds = std::int64_t{12} * 3600 * 1'000'000;
+
+// Tells whether a run is part of the newest night, which parallel jobs may have stored as many runs.
+class Tonight {
+ public:
+  Tonight(const History& history, const Selection& selection) : history_(history), rerun_(history.runs.size(), false) {
+    // The commit that was first seen last: a slow job for an older commit may finish after it.
+    std::set<std::string_view> seen;
+    for (const StoredRun& run : history.runs)
+      if (seen.insert(run.commit).second || run.commit.empty()) commit_ = run.commit;
+    if (!selection.commit.empty()) commit_ = history.runs.back().commit;
+    for (const Series& series : history.series)
+      for (std::size_t i = 0; i + 1 < series.points.size(); ++i) rerun_[series.points[i].run] = true;
+  }
+
+  bool has(const Series& series) const {
+    const std::uint32_t last = series.points.back().run;
+    if (!commit_.empty())
+      return std::any_of(series.points.rbegin(), series.points.rend(),
+                         [&](const Point& point) { return history_.runs[point.run].commit == commit_; });
+    return !rerun_[last] &&
+           history_.runs.back().time.microseconds - history_.runs[last].time.microseconds < kNightMicroseconds;
+  }
+
+ private:
+  const History& history_;
+  std::string commit_;
+  std::vector<bool> rerun_;  // Whether the job that made a run has made another since.
+};
+
+// The run of the last result, or failure, of each subject.
+std::map<Subject, std::uint32_t> last_runs(const History& history, bool of_failures) {
+  std::map<Subject, std::uint32_t> runs;
+  for (const Series& series : history.series)
+    if (series.is_failures() == of_failures && (series.points.back().marks & kDropped) == 0)
+      runs[series.subject] = std::max(runs[series.subject], series.points.back().run);
+  return runs;
+}
+
+void assess_series(Judgement& judgement, const GateOptions& options) {
+  std::vector<Point>& points = judgement.points;
+  const auto start =
+      std::find_if(points.rbegin(), points.rend(), [](const Point& p) { return (p.marks & kStartsLevel) != 0; });
+  if (start != points.rend()) points.erase(points.begin(), start.base() - 1);
+  const MetricInfo& metric = judgement.metric;
+  judgement.assessment = assess(
+      values_of(points), {metric.better, metric.exact,
+                          [&](double base) { return allowance(options.tolerances, metric, base); }, options.creep});
+  const auto& latest = judgement.assessment.latest;
+  const bool is_recent = latest && latest->begin + (metric.exact ? 1 : kShortestLevel) >= points.size();
+  if (judgement.assessment.regression)
+    judgement.standing = Standing::kRegressed;
+  else if (is_recent && metric.better == (latest->after < latest->before ? Better::kLower : Better::kHigher))
+    judgement.standing = Standing::kImproved;
+  else if (points.size() < (metric.exact ? 2 : 2 * kShortestLevel))
+    judgement.standing = Standing::kNew;
+}
+
+}  // namespace
+
+std::vector<Judgement> judge_history(const History& history, const GateOptions& options) {
+  const Tonight tonight(history, options.selection);
+  const auto last_results = last_runs(history, false), last_failures = last_runs(history, true);
+  const auto is_later = [](const auto& runs, const Series& series) {
+    return runs.contains(series.subject) && runs.at(series.subject) > series.points.back().run;
+  };
+  std::vector<Judgement> judgements;
+  std::vector<MetricInfo> metrics;
+  for (const Series& series : history.series) {
+    if (!options.selection.has(series) || (series.traits.minor && options.selection.metric.empty())) continue;
+    Judgement judgement{.series = &series, .metric = series.info(), .points = series.kept_points()};
+    const std::uint8_t marks = series.points.back().marks;
+    if (!series.is_failures()) metrics.push_back(judgement.metric);
+    if (judgement.points.empty() || (marks & kRetired) != 0) continue;
+    if (series.is_failures()) {
+      if ((marks & kDropped) != 0 || is_later(last_results, series) || !tonight.has(series)) continue;
+      judgement.standing = Standing::kCrashed;
+    } else if (!tonight.has(series) || is_later(last_failures, series)) {
+      judgement.standing = Standing::kMissing;
+    } else {
+      assess_series(judgement, options);
+    }
+    judgements.push_back(std::move(judgement));
+  }
+  require_all_apply(options.tolerances, metrics);
+  return judgements;
+}
+
+PointMark acceptance_of(const Judgement& judgement, const History& history) {
+  const Series& series = *judgement.series;
+  const Assessment& assessment = judgement.assessment;
+  if (!assessment.regression) return {series.id, history.runs[series.points.back().run].id, kRetired};
+  // The new level keeps the points that it already has, so its noise is known at once.
+  const bool crept = assessment.regression->kind == Change::Kind::kCreep;
+  const std::size_t begin = crept ? judgement.points.size() - kShortestLevel : assessment.latest->begin;
+  return {series.id, history.runs[judgement.points[begin].run].id, kStartsLevel};
+}
+
+}  // namespace tilecheck::history

@@ -1,0 +1,48 @@
+// The regression gate: judges each series at its newest run.
+#pragma once
+
+#include "check/amount.h"
+#include "check/results.h"
+#include "history/assess.h"
+#include "history/store.h"
+
+namespace tilecheck::history {
+
+struct GateOptions {
+  Selection selection{};
+  std::vector<Tolerance> tolerances{};
+  double creep = kDefaultCreep;
+};
+
+enum class Standing : std::uint8_t { kNew, kSteady, kImproved, kRegressed, kMissing, kCrashed };
+
+struct Judgement {
+  const Series* series = nullptr;
+  Standing standing = Standing::kSteady;
+  MetricInfo metric{};
+  std::vector<Point> points{};  // Since the last accepted level; the assessment's indexes are into these.
+  Assessment assessment{};
+
+  bool fails() const { return standing >= Standing::kRegressed; }
+};
+
+// `history` has been narrowed to the selection, and has to outlive the result.
+std::vector<Judgement> judge_history(const History& history, const GateOptions& options);
+
+// One suite for each subject. `store` has the snapshots that name the ops responsible.
+std::vector<SuiteResult> explain_judgements(const std::vector<Judgement>& judgements, const History& history,
+                                            const Store& store);
+
+// The mark that makes a failing series pass: its present level becomes the reference, or it is no longer expected.
+PointMark acceptance_of(const Judgement& judgement, const History& history);
+
+// "abc1234..def5678", or the times of the runs if they have no commits.
+std::string commit_range(const StoredRun& before, const StoredRun& after);
+std::string run_name(const StoredRun& run);  // Its short commit, or its time.
+// "sdk 1.4 -> 1.5" for each version that differs; empty if none does.
+std::string version_changes(const StoredRun& before, const StoredRun& after);
+// The ops behind a change between two runs, or "" if they were not stored from reports.
+std::string blame_between(const Store& store, const StoredRun& before, const StoredRun& after,
+                          const std::string& metric);
+
+}  // namespace tilecheck::history

@@ -1,0 +1,34 @@
+// Splits a series into stretches of constant level: the one detector behind the gate and `history changes`.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace tilecheck::history {
+
+// The fewest points that make a level. Anything shorter is a spike.
+inline constexpr std::size_t kShortestLevel = 3;
+
+// The points [begin, end) and their median.
+struct Level {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  double value = 0;
+};
+
+struct LevelFit {
+  std::vector<Level> levels;  // In order; they cover the series.
+  bool logarithmic = false;   // Noise is taken as relative when every value is positive.
+  double sigma = 0;           // Of one point around its level; of logarithms when `logarithmic`.
+
+  // How far `to` lies above `from`, in units of the noise.
+  double distance(double from, double to) const;
+};
+
+// Fits levels to noisy values, oldest first.
+LevelFit fit_levels(std::span<const double> values);
+
+double median(std::span<const double> values);
+
+}  // namespace tilecheck::history

@@ -24,6 +24,7 @@ constexpr double kLeastStandardErrors = 5.5;
 constexpr double kNewestSwitchCost = 6;
 constexpr double kNewestStandardErrors = 3.6;
 
+constexpr double kLeastDigits = 1.4;
 constexpr double kMostCorrelation = 0.7;
 constexpr std::size_t kNeighbourhood = 15;  // Points on each side of a step that give its local noise.
 constexpr double kCandidatesPerSigma = 4;
@@ -36,6 +37,7 @@ constexpr double kNormalSpread = 1.2816;
 struct Noise {
   double sigma = 0;
   double correlation = 0;  // Between one point and the next.
+  double digit = 0;        // The last one printed. A step of one may be a value that barely crossed a rounding edge.
 };
 
 std::size_t length(const Level& level) { return level.end - level.begin; }
@@ -196,7 +198,8 @@ double strength(std::span<const double> x, const Level& before, const Level& aft
   const double error = std::sqrt(variance_of_mean(length(before), noise.correlation) +
                                  variance_of_mean(length(after), noise.correlation));
   const bool newest = after.begin + kShortestLevel == x.size();
-  return std::min(size / kLeastStep, size / error / (newest ? kNewestStandardErrors : kLeastStandardErrors));
+  return std::min({size / kLeastStep, size / error / (newest ? kNewestStandardErrors : kLeastStandardErrors),
+                   std::abs(after.value - before.value) / (kLeastDigits * noise.digit)});
 }
 
 void merge_weak_steps(std::span<const double> x, std::vector<Level>& levels, const Noise& noise) {
@@ -233,13 +236,15 @@ LevelFit fit_levels(std::span<const double> values) {
 
   // Rounding hides noise of up to about half a digit, so a run of equal values does not mean there is none.
   constexpr double kHiddenDigits = 0.4;
-  const double least_sigma = kHiddenDigits * printed_digit(values) / (fit.logarithmic ? median(values) : 1);
+  const double digit = printed_digit(values) / (fit.logarithmic ? median(values) : 1);
+  const double least_sigma = kHiddenDigits * digit;
   Noise noise{.sigma = std::max(least_sigma, first_sigma(x))};
   for (int round = 0; round < 2; ++round) {
     fit.levels = cheapest_levels(x, noise.sigma);
     noise = noise_around(x, fit.levels, least_sigma);
   }
   fit.sigma = noise.sigma;
+  noise.digit = digit;
   fit.levels = without_short_levels(x, fit.levels);
   merge_weak_steps(x, fit.levels, noise);
   for (Level& level : fit.levels) level.value = median_of(values, level);

@@ -3,5 +3,6 @@ pkg_check_modules(CAIRO REQUIRED IMPORTED_TARGET GLOBAL cairo)
 find_package(JPEG REQUIRED)
 
 add_library(tilecheck_plots STATIC draw_panel.cpp figure.cpp history_figures.cpp)
+target_include_directories(tilecheck_plots INTERFACE ..)
 target_link_libraries(tilecheck_plots PRIVATE tilecheck_internals PkgConfig::CAIRO JPEG::JPEG)
 target_link_libraries(tilecheck_command PRIVATE tilecheck_plots)

@@ -1,0 +1,1 @@
+target_link_libraries(history_unit_tests PRIVATE tilecheck_plots)

@@ -1,0 +1,101 @@
+#include <cmath>
+#include <numbers>
+#include <random>
+
+#include "history/assess.h"
+#include "history_fixture.h"
+
+namespace tilecheck::history {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+
+// 1% noise round 100, the same with every standard library.
+std::vector<double> noisy(std::size_t count, unsigned seed) {
+  std::mt19937 random(seed);
+  const auto uniform = [&] { return (static_cast<double>(random()) + 0.5) / 4294967296.0; };
+  std::vector<double> values;
+  for (std::size_t i = 0; i < count; ++i) {
+    const double radius = std::sqrt(-2 * std::log(uniform()));
+    values.push_back(100 + (radius * std::cos(2 * std::numbers::pi * uniform())));
+  }
+  return values;
+}
+
+void shift(std::vector<double>& values, std::size_t from, double by) {
+  for (std::size_t i = from; i < values.size(); ++i) values[i] += by;
+}
+
+std::vector<std::size_t> steps_in(const std::vector<double>& values, bool exact = false) {
+  std::vector<std::size_t> steps;
+  for (const Change& change : find_changes(values, exact)) steps.push_back(change.begin);
+  return steps;
+}
+
+TEST(Changes, AConstantStretchDoesNotBreakDetection) {
+  std::vector<double> cycles(15, 120000);
+  for (const bool exact : {false, true}) EXPECT_THAT(steps_in(cycles, exact), IsEmpty());
+  shift(cycles, 10, 600);
+  for (const bool exact : {false, true}) EXPECT_THAT(steps_in(cycles, exact), ElementsAre(10));
+}
+
+TEST(Changes, FindsAStepAndItsRevertAmongSpikes) {
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    std::vector<double> values = noisy(120, seed);
+    shift(values, 50, 10);
+    shift(values, 58, -10);
+    for (const std::size_t spike : {7, 30, 31, 90}) values[spike] += 25;
+    EXPECT_THAT(steps_in(values), ElementsAre(50, 58)) << "seed " << seed;
+  }
+}
+
+TEST(Changes, PlainNoiseRaisesUnderOneAlarmInAThousandNights) {
+  std::size_t alarms = 0;
+  for (unsigned seed = 0; seed < 50; ++seed) alarms += replay(noisy(200, seed), Better::kLower, false).size();
+  EXPECT_LT(alarms, 10);
+}
+
+TEST(Changes, TheLastPrintedDigitIsNoChange) {
+  std::vector<double> values(20, 0.00075);
+  shift(values, 17, 0.00001);
+  EXPECT_FALSE(assess(values, {}).regression);
+  shift(values, 17, 0.00004);
+  EXPECT_TRUE(assess(values, {}).regression);
+}
+
+TEST(Changes, AStepIsRaisedOnceOnItsThirdNightAndAHugeOneOnItsFirst) {
+  for (const auto& [size, night] : {std::pair(8.0, 42U), std::pair(100.0, 40U)}) {
+    std::vector<double> values = noisy(70, 1);
+    shift(values, 40, size);
+    EXPECT_THAT(replay(values, Better::kLower, std::nullopt), ElementsAre(::testing::Field(&Alarm::night, night)));
+  }
+}
+
+TEST(Changes, ASeriesThatHasSpikedBeforeIsNotFailedByAnotherSpike) {
+  std::vector<double> values = noisy(40, 2);
+  values[20] = values[39] = 200;
+  EXPECT_FALSE(assess(values, {}).regression);
+}
+
+TEST(Changes, ZeroNegativeAndExtremeValuesAreHandled) {
+  std::vector<double> values = noisy(60, 3);
+  shift(values, 0, -100);
+  shift(values, 30, 12);
+  EXPECT_THAT(steps_in(values), ElementsAre(30));
+  EXPECT_THAT(steps_in({1e-300, 1e300, 0, -1e300, 1e-300}), IsEmpty());
+  EXPECT_THAT(steps_in({5}), IsEmpty());
+}
+
+using ChangesCommand = suite::HistoryTest;
+
+TEST_F(ChangesCommand, ReportsTheIndexesOfTheFileInAnyOrder) {
+  std::string table = "Value;Series;Index\r\n";
+  for (int day = 19; day >= 0; --day) table += str_cat(day < 12 ? "10," : "12,", day % 2, ";a,b;", 2 * day, "\r\n");
+  EXPECT_THAT(suite::run_tilecheck({"history", "changes", "--csv", file("s.csv", table), "--format", "csv"}).out,
+              HasSubstr("percent\n\"a,b\",24,10.05,12.05,"));
+}
+
+}  // namespace
+}  // namespace tilecheck::history

@@ -2,7 +2,10 @@
 
 #include "cli/load.h"
 #include "core/files.h"
+#include "profile/derive.h"
+#include "profile/export_trace.h"
 #include "report/ops.h"
+#include "server/viewer/page.h"
 
 namespace tilecheck::cli {
 namespace {
@@ -12,12 +15,25 @@ struct Format {
   std::function<std::string(const Report&)> render;
 };
 
+std::string as_html(const Report& report) {
+  const auto& model = report.data().model;
+  return server::standalone_page(report, model && !model->name.empty() ? model->name : report.data().device.name);
+}
+
+std::string as_trace(const Report& report) {
+  const auto timeline = profile::timeline_of(report);
+  if (timeline->recordings.front().events.empty())
+    throw InputError({.what = "the report (" + report.label() + ") has no times or cycles to lay out",
+                      .fix = "run the model, or compile it for a device that counts cycles"});
+  TreeWriter out(TreeFormat::kJsonLine);
+  profile::write_chrome_trace(timeline->recordings, out);
+  return out.take() + "\n";
+}
+
 const std::vector<Format>& formats() {
   static const std::vector<Format> kFormats{
-      {"text", &Report::summary},
-      {"json", &Report::to_json},
-      {"cbor", &Report::to_cbor},
-      {"csv", ops_as_csv},
+      {"text", &Report::summary}, {"json", &Report::to_json}, {"cbor", &Report::to_cbor},
+      {"csv", ops_as_csv},        {"html", as_html},          {"trace", as_trace},
   };
   return kFormats;
 }

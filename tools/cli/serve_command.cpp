@@ -1,0 +1,44 @@
+#include "cli/load.h"
+#include "core/text.h"
+#include "server/http.h"
+
+namespace tilecheck::cli {
+namespace {
+
+constexpr int kDefaultPort = 8040, kLastPort = 65535;
+
+class Serve : public Command {
+ public:
+  std::vector<Flag> flags() override {
+    return compile_.with_run_flags_after(
+        {{"PATH", &paths_, "Models, reports, traces, or folders of reports and traces", "", true},
+         {"--port", &port_, "8040 by default; 0 picks a free one", "N"},
+         {"--host", &host_, "Listen here, not on loopback. Anyone who can reach it can read the files", "ADDRESS"}});
+  }
+
+  Status run() override {
+    if (port_ && (*port_ < 0 || *port_ > kLastPort))
+      throw InputError({"--port", str_cat("there is no port ", *port_), "use 0 to 65535"});
+    if (host_.empty()) throw InputError({"--host", "is empty", "leave it out to listen on loopback"});
+    server::Catalog catalog(paths_, [&](const std::string& path) { return load_report(path, compile_); });
+    server::HttpServer http(catalog, host_, static_cast<int>(port_.value_or(kDefaultPort)));
+    const bool is_ipv6 = host_.find(':') != std::string::npos;
+    print(
+        str_cat("Serving at http://", is_ipv6 ? "[" + host_ + "]" : host_, ":", http.port(), "/ (Ctrl-C stops it)\n"));
+    if (catalog.run_names().empty()) note("There is no report or trace there yet. Reload the page when there is.");
+    http.run();
+    return Status::kPassed;
+  }
+
+ private:
+  std::vector<std::string> paths_;
+  std::optional<std::int64_t> port_;
+  std::string host_ = "127.0.0.1";
+  CompileFlags compile_;
+};
+
+const Registration kServe({"serve", "Open the viewer on reports and traces",
+                           "tilecheck serve before.cbor after.cbor traces/ --port 0", make_command<Serve>});
+
+}  // namespace
+}  // namespace tilecheck::cli

@@ -1,0 +1,21 @@
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
+find_file(TILECHECK_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js NO_DEFAULT_PATH REQUIRED
+          DOC "Chart.js 3, from the package libjs-chart.js")
+
+set(viewer "${PROJECT_SOURCE_DIR}/tools/viewer")
+file(GLOB_RECURSE assets CONFIGURE_DEPENDS "${viewer}/src/*.js" "${viewer}/src/*.css")
+add_custom_command(OUTPUT viewer_assets.cpp
+  COMMAND "${CMAKE_COMMAND}" -DOUTPUT=viewer_assets.cpp "-DFOLDER=${viewer}/src" "-DCHART_JS=${TILECHECK_CHART_JS}"
+          -P "${CMAKE_CURRENT_SOURCE_DIR}/embed_assets.cmake"
+  DEPENDS ${assets} "${TILECHECK_CHART_JS}" embed_assets.cmake
+  COMMENT "Embedding the viewer" VERBATIM)
+
+# An OBJECT library, so that no route's registration is dropped.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(tilecheck_server OBJECT ${sources} viewer_assets.cpp)
+target_include_directories(tilecheck_server PUBLIC ..)
+target_link_libraries(tilecheck_server PRIVATE tilecheck_internals PkgConfig::httplib ZLIB::ZLIB Threads::Threads)
+target_link_libraries(tilecheck_command PRIVATE tilecheck_server)

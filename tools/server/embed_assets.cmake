@@ -1,0 +1,17 @@
+# Writes OUTPUT, a C++ file that holds Chart.js and the scripts and styles below FOLDER.
+file(GLOB_RECURSE names RELATIVE "${FOLDER}" "${FOLDER}/*.js" "${FOLDER}/*.css")
+set(arrays "")
+set(entries "")
+foreach(name IN LISTS names ITEMS chart.min.js)
+  set(path "${FOLDER}/${name}")
+  if(name STREQUAL "chart.min.js")
+    set(path "${CHART_JS}")
+  endif()
+  file(READ "${path}" hex HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
+  string(MAKE_C_IDENTIFIER "${name}" array)
+  string(APPEND arrays "const unsigned char ${array}[] = {${bytes}};\n")
+  string(APPEND entries "  {\"${name}\", {reinterpret_cast<const char*>(${array}), sizeof ${array}}},\n")
+endforeach()
+file(WRITE "${OUTPUT}" "#include \"server/viewer/assets.h\"\nnamespace {\n${arrays}}\n"
+     "std::vector<tilecheck::server::Asset> tilecheck::server::viewer_assets() { return {\n${entries}}; }\n")

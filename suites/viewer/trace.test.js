@@ -62,7 +62,7 @@ test('the timeline zooms, picks and searches', () =>
     assert.match(await pick(page, 0.9, 38), /^ProfilerStep#0/);
     await page.getByRole('searchbox').fill('h16816');
     await page.keyboard.press('Enter');
-    assert.match(await page.locator('main').innerText(), /2 found[^]*300 µs, from 100 µs\s+Operator\s+aten::mm/);
+    assert.match(await page.locator('main').innerText(), /2 found[^]*300 us, from 100 us\s+Operator\s+aten::mm/);
   }));
 
 test('of too many events, the timeline loads those in view', () =>

@@ -24,7 +24,7 @@ export const flops = scaled(1000, [' FLOP', ' kFLOP', ' MFLOP', ' GFLOP', ' TFLO
 export const flopRate = scaled(1000, [' FLOP/s', ' kFLOP/s', ' MFLOP/s', ' GFLOP/s', ' TFLOP/s', ' PFLOP/s']);
 export const compact = scaled(1000, ['', 'k', 'M', 'G', 'T']);
 /** From nanoseconds. */
-export const time = scaled(1000, [' ns', ' µs', ' ms', ' s']);
+export const time = scaled(1000, [' ns', ' us', ' ms', ' s']);
 
 /** A report with cycles but no clock has a timeline in cycles. @param {Profile} profile */
 export const timeIn = (profile) =>

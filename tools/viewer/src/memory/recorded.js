@@ -28,7 +28,8 @@ function curve({ curve: points }) {
       scales: {
         x: {
           type: 'linear',
-          bounds: 'data',
+          min: 0,
+          max: points.at(-1)?.time,
           ticks: { ...ticks(format.time), includeBounds: false },
           grid: { display: false },
         },

@@ -19,7 +19,7 @@ function changeColumns(worseSign, bar) {
       ? { title: 'Change', value: (row) => row.change, format: (_, row) => row.changeText, className, bar }
       : {
           title: 'Change',
-          value: (row) => (row.before ? row.change / row.before : undefined),
+          value: (row) => (row.before ? row.change / row.before : row.change ? undefined : 0),
           format: (value) => (value ? signed(value) : 'same'),
           className,
         },

@@ -4,6 +4,9 @@ import * as format from 'viewer/format.js';
 import { table, tableCard } from 'viewer/table.js';
 import { workColumns } from 'viewer/work_columns.js';
 
+/** Template arguments stay: they tell kernels of one name apart. @param {KernelRow} row */
+const briefName = (row) => row.fullName.replace(/^void |\bat::|\bnative::|\(anonymous namespace\)::/g, '');
+
 /** @param {KernelRow} row */
 const tensorCores = (row) => (row.tensorCores === undefined ? 'unknown' : row.tensorCores ? 'yes' : 'no');
 
@@ -37,7 +40,7 @@ export const kernels = {
       table(
         rows,
         [
-          { title: 'Kernel', value: (row) => row.name, tooltip: (row) => row.fullName, wide: true },
+          { title: 'Kernel', value: briefName, tooltip: (row) => row.fullName, wide: true },
           { title: 'Launched by', value: (row) => row.operator },
           { title: 'Grid', value: (row) => row.grid },
           { title: 'Calls', value: (row) => row.calls, format: format.count },

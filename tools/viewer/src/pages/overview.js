@@ -41,7 +41,7 @@ function headlines(metrics, profile, compilation) {
       return [[label, metric.text, `${format.percent(metric.value / capacity)} of ${format.bytes(capacity)}`]];
     }
     if (name === 'time.total' && profile.has.trace)
-      return [['Median step', metric.text, `of ${metrics.get('steps.count')?.text}`]];
+      return [['Median step', metric.text, `of ${metrics.get('steps.count')?.text} recorded`]];
     return [[label, metric.text.replace(' cycles', ''), metric.place || name]];
   });
   return figures(items.slice(0, 6));

@@ -7,10 +7,15 @@ export class Events {
     this.starts = new Float64Array(data.startChange.length);
     /** Events in a row do not overlap, and are in time order. @type {number[][][]} */
     this.rows = data.tracks.map((track) => Array.from({ length: track.rows }, () => []));
+    /** The summed duration of each event and those before it in its row. */
+    this.busyUntilEnd = new Float64Array(this.starts.length);
+    this.stepTrack = data.track[data.kind.indexOf(data.kinds.indexOf('step'))];
     let start = 0;
     data.startChange.forEach((change, event) => {
       this.starts[event] = start += change;
-      this.rows[data.track[event]][data.row[event]].push(event);
+      const row = this.rows[data.track[event]][data.row[event]];
+      this.busyUntilEnd[event] = (row.length ? this.busyUntilEnd[row[row.length - 1]] : 0) + data.duration[event];
+      row.push(event);
     });
   }
 

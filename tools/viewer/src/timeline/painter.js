@@ -19,11 +19,11 @@ const TRACK_PADDING = 8;
 const HUES = [212, 168, 262, 190, 142, 330, 232, 88, 290, 46];
 
 /** Where each track is, below the ruler and before scrolling. @param {Events} events @param {View} view */
-export function layOut({ data }, view) {
+export function layOut({ data, stepTrack }, view) {
   let bottom = 0;
-  const order = [...data.tracks.keys()].sort(
-    (a, b) => Number(data.tracks[a].name.endsWith(' Python')) - Number(data.tracks[b].name.endsWith(' Python')),
-  );
+  const rank = (/** @type {number} */ track) =>
+    track === stepTrack ? 0 : data.tracks[track].name.endsWith(' Python') ? 2 : 1;
+  const order = [...data.tracks.keys()].sort((a, b) => rank(a) - rank(b));
   return order.map((track) => {
     const rows = view.collapsed.has(track) ? 1 : data.tracks[track].rows;
     const top = bottom;
@@ -47,7 +47,7 @@ function colourOf(name, dark) {
 function tickLabel(time, step, end) {
   const power = Math.min(Math.max(Math.floor(Math.log10(end) / 3), 0), 3);
   const digits = Math.max(0, Math.ceil(3 * power - Math.log10(step) - 1e-9));
-  return `${(time / 1000 ** power).toFixed(digits)} ${['ns', 'µs', 'ms', 's'][power]}`;
+  return `${(time / 1000 ** power).toFixed(digits)} ${['ns', 'us', 'ms', 's'][power]}`;
 }
 
 export class Painter {
@@ -111,12 +111,17 @@ export class Painter {
       const event = row[position];
       const left = Math.floor(Math.max(this.x(events.starts[event], view), GUTTER));
       const right = Math.max(Math.floor(Math.min(this.x(events.end(event), view), width)), left + 1);
+      const next = events.firstReaching(row, view.from + (right - GUTTER) * timePerPixel, position + 1);
+      // A pixel that stands for short events is as strong as they fill it, so that a sparse row does not look busy.
+      const busy = events.busyUntilEnd[row[next - 1]] - events.busyUntilEnd[event] + events.data.duration[event];
+      pen.globalAlpha = view.highlighted?.[event] ? 1 : Math.min(0.3 + (0.7 * busy) / timePerPixel, 1);
       pen.fillStyle = this.fillOf(events, event, view);
       pen.fillRect(left, y, right - left - (right - left > 3 ? 1 : 0), ROW - 1);
       if (right - left > 30)
         this.drawText(events.name(event), left + 4, y + ROW / 2, right - left - 8, this.theme.text);
-      position = events.firstReaching(row, view.from + (right - GUTTER) * timePerPixel, position + 1);
+      position = next;
     }
+    pen.globalAlpha = 1;
   }
 
   /** @param {string} text @param {number} x @param {number} y @param {number} room @param {string} shade */
@@ -126,7 +131,10 @@ export class Painter {
     this.surface.pen.fillText(text.length > most ? `${text.slice(0, most - 1)}…` : text, x, y, room);
   }
 
-  /** @param {TimelineWindow['tracks'][0]} track @param {boolean} isCollapsed @param {number} top @param {number} bottom */
+  /**
+   * @param {TimelineWindow['tracks'][0]} track
+   * @param {boolean} isCollapsed @param {number} top @param {number} bottom
+   */
   drawLabel({ process, name, rows }, isCollapsed, top, bottom) {
     const { pen } = this.surface;
     pen.fillStyle = this.theme.stripe;

@@ -98,9 +98,11 @@ std::string devices_of(const Diff& diff) {
 }
 
 std::vector<const MetricChange*> to_blame(const Diff& diff, bool all) {
+  MetricValues totals;
+  for (const MetricChange& change : diff.metrics) totals[change.metric.name] = change.after;
   std::vector<const MetricChange*> changes;
   for (const MetricChange& change : diff.metrics)
-    if (!change.rows.empty() && (all || is_leading(change.metric))) changes.push_back(&change);
+    if (!change.rows.empty() && (all || is_leading(change.metric.name, totals))) changes.push_back(&change);
   const auto first =
       std::ranges::find_if(diff.metrics, [](const MetricChange& change) { return !change.rows.empty(); });
   if (changes.empty() && first != diff.metrics.end()) changes.push_back(&*first);

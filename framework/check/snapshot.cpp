@@ -13,18 +13,17 @@ namespace {
 
 constexpr std::size_t kMostSamples = 1000;
 
-// What people ask about first. Declared metrics follow them.
+// What people ask about first.
 constexpr std::array<std::string_view, 10> kLeading{
     "cycles.total",    "time.total",   "kernels.time", "communication.time", "flops.total",
     "memory.max_tile", "memory.total", "memory.peak",  "ops.count",          "operators.time"};
 
-std::string_view base_name(const MetricInfo& metric) {
-  return std::string_view(metric.name).substr(0, metric.name.find('['));
-}
+std::string_view base_name(std::string_view query) { return query.substr(0, query.find('[')); }
 
 std::ptrdiff_t rank_of(const SnapshotMetric& metric) {
-  if (!is_built_in_metric(base_name(metric.info))) return 1;  // Their author cares about them; after cycles only.
-  return 2 * (std::ranges::find(kLeading, base_name(metric.info)) - kLeading.begin());
+  const std::string_view name = base_name(metric.info.name);
+  if (!is_built_in_metric(name)) return 1;  // Their author cares about them; after cycles only.
+  return 2 * (std::ranges::find(kLeading, name) - kLeading.begin());
 }
 
 std::vector<double> thinned(const std::vector<double>& samples) {
@@ -100,9 +99,17 @@ bool Snapshot::has_shares(const std::string& query) const {
   return std::ranges::any_of(rows, [&](const SnapshotRow& row) { return row.shares.contains(query); });
 }
 
-bool is_leading(const MetricInfo& metric) {
-  if (metric.name == "time.total" && metric.exact) return false;  // Cycles over the clock.
-  return std::ranges::find(kLeading, base_name(metric)) != kLeading.end() || !is_built_in_metric(base_name(metric));
+MetricValues Snapshot::totals() const {
+  MetricValues values;
+  for (const SnapshotMetric& metric : metrics) values[metric.info.name] = metric.value;
+  return values;
+}
+
+bool is_leading(const std::string& query, const MetricValues& all) {
+  // A simulator's time is its cycles over the clock; only a measured one has percentiles.
+  if (query == "time.total" && all.contains("cycles.total") && !all.contains("time.p90")) return false;
+  if (all.contains(query + "[per=step]")) return false;  // The sum depends on how many steps were recorded.
+  return std::ranges::find(kLeading, base_name(query)) != kLeading.end() || !is_built_in_metric(base_name(query));
 }
 
 Snapshot take_snapshot(const Report& report, const std::vector<std::string>& queries) {
@@ -118,8 +125,7 @@ Snapshot take_snapshot(const Report& report, Coverage coverage) {
     const Query query = parse_query(entry.first);
     Measurement measurement = evaluate(report.data(), query, Detail::kValue);
     if (coverage == Coverage::kStable && !measurement.metric.exact) continue;
-    const bool with_shares = coverage == Coverage::kFull || is_leading(measurement.metric) ||
-                             (query.metric == "time.total" && !totals.contains("cycles.total"));
+    const bool with_shares = coverage == Coverage::kFull || is_leading(entry.first, totals);
     try {
       if (with_shares) measurement = evaluate(report.data(), query);
     } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): a total given outright may lack some ops' shares.

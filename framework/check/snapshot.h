@@ -32,6 +32,7 @@ struct Snapshot {
 
   const SnapshotMetric* find(std::string_view query) const;
   bool has_shares(const std::string& query) const;
+  MetricValues totals() const;
 };
 
 // These queries, each with its shares. Throws InputError for one that the report cannot answer.
@@ -44,8 +45,8 @@ enum class Coverage : std::uint8_t {
 };
 Snapshot take_snapshot(const Report& report, Coverage coverage);
 
-// False for a metric that only restates or subdivides another, as cycles.sync does cycles.total.
-bool is_leading(const MetricInfo& metric);
+// False for a metric that only restates or subdivides another of `all`, as cycles.sync does cycles.total.
+bool is_leading(const std::string& query, const MetricValues& all);
 
 // JSON with one line for each metric and op, so that a change shows well in a code review.
 std::string encode_snapshot(const Snapshot& snapshot);

@@ -6,6 +6,8 @@
 #include "check/diff.h"
 #include "core/text.h"
 #include "report/metrics.h"
+#include "report/quantile.h"
+#include "report/summary.h"
 
 namespace tilecheck {
 namespace {
@@ -21,13 +23,8 @@ struct Limit {
 };
 
 // Of a sample quantile, from the spread of the order statistics round it, so it assumes no distribution.
-double standard_error(std::vector<double> samples, double fraction) {
-  std::ranges::sort(samples);
-  const auto at = [&](double share) {
-    const double position = std::clamp(share, 0.0, 1.0) * static_cast<double>(samples.size() - 1);
-    return std::lerp(samples[static_cast<std::size_t>(position)],
-                     samples[static_cast<std::size_t>(std::ceil(position))], position - std::floor(position));
-  };
+double standard_error(const std::vector<double>& samples, double fraction) {
+  const auto at = [&](double share) { return quantile(samples, std::clamp(share, 0.0, 1.0)); };
   const double reach = 2 * std::sqrt(fraction * (1 - fraction) / static_cast<double>(samples.size()));
   return (at(fraction + reach) - at(fraction - reach)) / 4;
 }
@@ -138,7 +135,7 @@ Verdict judge_against_baseline(const Rule& rule, const Report& report, const Mea
   if (!passed) {
     const std::string cause = blame(diff_snapshots(*baseline, take_snapshot(report, {query})).metrics.at(0));
     // Memory is blamed on ops, so its tensors are worth listing as well.
-    message += cause + (cause.empty() || !found.metric.per_op ? explain(found) : "");
+    message += cause + (cause.empty() || query.starts_with("memory.") ? explain(found) : "");
   }
   return {passed, message, passed && moved};
 }
@@ -174,26 +171,17 @@ Verdict judge(const Rule& rule, const Report& report, const Report& baseline) {
 
 Verdict judge_fit(const Report& report) {
   if (report.fits()) return {true, str_cat("Nothing is over capacity (", report.label(), ").\n")};
-  const Compilation& compilation = report.compilation();
-  std::vector<std::pair<Query, Bytes>> capacities;
-  if (compilation.tiles && compilation.target)
-    capacities.push_back({{"memory.max_tile"}, compilation.target->bytes_per_tile});
-  for (const MemorySpace& space : compilation.memory_spaces)
-    if (space.capacity) capacities.push_back({{"memory.peak", {{"space", space.name}}}, *space.capacity});
-  std::string causes;
-  for (const auto& [query, capacity] : capacities) {
-    const Verdict verdict = judge({.query = query, .amount = Amount{static_cast<double>(capacity.count())}}, report);
-    if (!verdict.passed) causes += verdict.message;
-  }
-  return {false, causes.empty() ? str_cat("The model does not fit (", report.label(), ").\n")
-                                : "The model does not fit: " + causes};
+  return {false, describe_out_of_memory(report)};
 }
 
 std::vector<Rule> default_baseline_rules(const Report& report, const Snapshot& baseline) {
   std::vector<Rule> rules;
-  for (const SnapshotMetric& metric : take_snapshot(report, Coverage::kBrief).metrics) {
+  const Snapshot now = take_snapshot(report, Coverage::kBrief);
+  MetricValues shared = now.totals();
+  std::erase_if(shared, [&](const auto& total) { return baseline.find(total.first) == nullptr; });
+  for (const SnapshotMetric& metric : now.metrics) {
     const MetricInfo& info = metric.info;
-    if (!is_leading(info) || info.better == Better::kNeither || baseline.find(info.name) == nullptr) continue;
+    if (!shared.contains(info.name) || !is_leading(info.name, shared) || info.better == Better::kNeither) continue;
     const bool lower = info.better == Better::kLower;
     rules.push_back(Rule::parse(str_cat(info.name, lower ? " <= baseline" : " >= baseline",
                                         info.exact ? ""

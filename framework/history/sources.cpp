@@ -100,10 +100,11 @@ Run run_of_report(const Report& report, const std::string& path) {
 
   Run run{.source = path, .versions = data.device.versions, .snapshot = encode_snapshot(snapshot)};
   if (!data.device.hardware.empty()) run.versions["hardware"] = data.device.hardware;
+  const MetricValues totals = snapshot.totals();
   const bool has_leading =
-      std::ranges::any_of(snapshot.metrics, [](const SnapshotMetric& m) { return is_leading(m.info); });
+      std::ranges::any_of(totals, [&](const auto& total) { return is_leading(total.first, totals); });
   for (const auto& [metric, value, samples] : snapshot.metrics) {
-    const bool leads = is_leading(metric) || (metric.name == "time.total" && snapshot.find("cycles.total") == nullptr);
+    const bool leads = is_leading(metric.name, totals);
     run.results.push_back(
         {subject,
          metric.name,

@@ -54,8 +54,7 @@ TEST(Rule, AFailureNamesTheFigureTheLimitTheDeviceAndTheOps) {
 TEST(Rule, AModelThatDoesNotFitNamesItsTensors) {
   EXPECT_TRUE(judge_fit(ffn()).passed);
   EXPECT_FALSE(judge_fit(overfull()).passed);
-  EXPECT_THAT(judge_fit(overfull()).message,
-              AllOf(HasSubstr("32 KiB over the limit of 64 KiB"), HasSubstr("w  weights")));
+  EXPECT_THAT(judge_fit(overfull()).message, AllOf(HasSubstr("32 KiB too little"), HasSubstr("w  weights")));
 }
 
 TEST(Rule, AMisspellingIsAnErrorWithTheNearestName) {

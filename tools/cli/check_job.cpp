@@ -39,7 +39,7 @@ class JobRun {
     if (!report_) return suite_;
     attempt(suite_, "fits", [&] {
       // With no rules, this stands for the checks that loading made.
-      if (!report_->fits() || rules_.empty())
+      if (!report_->fits() || (rules_.empty() && !job_.baseline_given))
         suite_.cases.push_back(result_of("is valid and fits", judge_fit(*report_)));
     });
     const std::size_t before_baseline = suite_.cases.size();

@@ -33,6 +33,13 @@ std::optional<std::string> read_with(const std::string& text, char decimal_mark)
   return parse_number(plain) ? std::optional(plain) : std::nullopt;
 }
 
+// Not a comment, the end of a Markdown code block, or a spreadsheet's closing sum.
+bool is_data(const CsvRow& row, bool last) {
+  const std::string& first = row.cells.front();
+  const bool is_sum = last && equals_ignoring_case(first, "total") && std::ranges::count(row.cells, "") > 0;
+  return !first.starts_with('#') && !first.starts_with("```") && !is_sum;
+}
+
 std::string column_key(std::string_view name) {
   std::string key = to_lower(trim(replace_all(name, "\u00a0", " ")));
   std::ranges::replace(key, ' ', '_');
@@ -82,7 +89,8 @@ std::optional<Columns> Columns::find(const CsvTable& table, const std::vector<st
       continue;
     for (++at; at < table.rows.size(); ++at) {
       const CsvRow& row = table.rows[at];
-      if (row.cells != columns.header_->cells && !row.cells.front().starts_with('#')) columns.rows_.push_back(&row);
+      if (row.cells != columns.header_->cells && is_data(row, at + 1 == table.rows.size()))
+        columns.rows_.push_back(&row);
     }
     return columns;
   }

@@ -10,6 +10,8 @@
 #include <cmath>
 #include <limits>
 
+#include "report/quantile.h"
+
 namespace tilecheck::history {
 namespace {
 
@@ -44,14 +46,6 @@ std::size_t length(const Level& level) { return level.end - level.begin; }
 
 double median_of(std::span<const double> values, const Level& level) {
   return median(values.subspan(level.begin, length(level)));
-}
-
-double quantile(std::vector<double> values, double fraction) {
-  const double position = fraction * static_cast<double>(values.size() - 1);
-  const auto low = values.begin() + static_cast<std::ptrdiff_t>(position);
-  std::nth_element(values.begin(), low, values.end());
-  if (low + 1 == values.end()) return *low;
-  return *low + ((position - std::floor(position)) * (*std::min_element(low + 1, values.end()) - *low));
 }
 
 double sigma_of(std::vector<double> distances) {

@@ -8,6 +8,7 @@
 #include "history/log_format.h"
 #include "history/sources.h"
 #include "history/store.h"
+#include "profile/import.h"
 #include "report/metrics.h"
 
 namespace tilecheck::cli {
@@ -82,6 +83,12 @@ class HistoryAdd : public Command {
   void read_folder(const std::string& folder) {
     const std::vector<DatedFile> files = find_result_files(folder);
     const bool daily = !files.empty() && files.back().time;
+    const auto is_trace = [](const DatedFile& file) { return profile::is_trace(file.path); };
+    if (!model_.empty() && !files.empty() && files.front().time == files.back().time &&
+        std::ranges::all_of(files, is_trace)) {
+      read({folder, files.front().time});  // The ranks of one run.
+      return;
+    }
     bool found = false;
     for (const DatedFile& file : files) {
       if (!compile_.device.empty() && !file.chip.empty() && file.chip != compile_.device) continue;
@@ -96,6 +103,7 @@ class HistoryAdd : public Command {
   }
 
   std::vector<Run> runs_in(const std::string& path) {
+    if (is_folder(path)) return {run_of_report(load_report(path, compile_), path)};
     const std::string extension = file_extension(path);
     if (extension == ".csv" || extension == ".tsv") {
       CsvRuns table = read_results_csv(path);

@@ -15,6 +15,7 @@ constexpr double kFontSize = 11;
 constexpr double kRowHeight = 15;
 constexpr double kMargin = 12;
 constexpr std::size_t kLegendColumns = 4;
+constexpr std::size_t kLabelRows = 3;  // Of marks, above the data.
 
 using Rgb = std::uint32_t;
 constexpr Rgb kInk = 0x222222;
@@ -125,7 +126,7 @@ void fit_range(const Panel& panel, Frame& frame) {
   if (low > high) return;
   const double padding = std::max(0.08 * (high - low), high == 0 && low == 0 ? 1 : 1e-4 * std::abs(high));
   frame.low = low - padding;
-  frame.high = high + padding;
+  frame.high = high + (padding * (1 + static_cast<double>(std::min(panel.marks.size(), kLabelRows))));
 }
 
 void draw_y_axis(cairo_t* cairo, const Frame& frame) {
@@ -182,7 +183,6 @@ void draw_line(cairo_t* cairo, const Line& line, std::size_t index, const Frame&
 }
 
 void draw_marks(cairo_t* cairo, const Panel& panel, const Frame& frame) {
-  constexpr std::size_t kLabelRows = 3;
   for (std::size_t i = 0; i < panel.marks.size(); ++i) {
     const Mark& mark = panel.marks[i];
     const double x = frame.x(mark.position) - (frame.pitch() / 2);

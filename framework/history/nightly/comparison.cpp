@@ -118,9 +118,15 @@ std::string NightlyComparison::unknown_release_names(const std::vector<std::stri
   for (const std::string& name : names)
     if (std::erase(unlisted, release_key(name)) == 0 && std::ranges::count(keys(), release_key(name)) == 0)
       unknown.push_back(name);
-  for (std::string& name : unknown)
-    if (const std::string fix = suggest(release_key(name), unlisted); fix.starts_with("did you mean"))
+  for (std::string& name : unknown) {
+    constexpr std::size_t kStem = 4;  // Networks' names are short and alike, so a hint needs the same start too.
+    std::vector<std::string> alike = unlisted;
+    std::erase_if(alike, [&](const std::string& key) {
+      return !key.starts_with(name.substr(0, kStem)) || !key.ends_with("_bs1");
+    });
+    if (const std::string fix = suggest(release_key(name), alike); fix.starts_with("did you mean"))
       name += " (" + fix + ")";
+  }
   return unknown.empty() ? "" : "These release names match no network: " + join(unknown, ", ");
 }
 

@@ -176,7 +176,7 @@ std::string as_json(const Diff& diff) {
 
 std::string format_change(double before, double after, const MetricInfo& metric) {
   if (nearly_equal(before, after)) return "no change in the total";
-  const std::string amount = signed_value(after - before, metric);
+  std::string amount = signed_value(after - before, metric);
   if (before == 0 || metric.unit == Unit::kFraction) return amount;
   const double share = std::abs((after - before) / before);
   return share < 0.00005 ? amount : str_cat(amount, ", ", after < before ? "-" : "+", format_percent(share));

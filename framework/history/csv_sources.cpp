@@ -56,7 +56,8 @@ class ResultsReader {
       if (const Column time = columns.index("time");
           time && (value_ || holds(*time, [](auto c) { return parse_moment(c).has_value(); })))
         time_ = take("time");
-    if (columns.index("real_time") && (unit_ = take("time_unit"))) {  // Google Benchmark's.
+    if (columns.index("real_time") && columns.index("time_unit")) {  // Google Benchmark's.
+      unit_ = take("time_unit");
       error_ = take("error_message");
       value_ = take("real_time");
       default_metric_ = "real_time";

@@ -53,7 +53,7 @@ bool has_schema(const Database& database) {
   return true;
 }
 
-const std::string& prepared_path(const std::string& path, Store::IfAbsent if_absent) {
+std::string prepared_path(std::string path, Store::IfAbsent if_absent) {
   if (if_absent == Store::IfAbsent::kCreate)
     make_folders(parent_folder(path));
   else if (!file_exists(path))

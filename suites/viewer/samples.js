@@ -1,6 +1,6 @@
 // Made-up reports and traces, small enough to work their figures out by hand.
 
-export const MARKUP = '<img src=x onerror=alert(1)></script>&amp;';
+export const MARKUP = '<img src=x onerror=alert(1)></script>&lt';
 
 const KIB = 1024;
 

@@ -33,7 +33,7 @@ export function needsShared(path) {
 }
 
 /** Calls `use` with a page at the address. Fails if it logs an error or asks any other site for anything. */
-export async function browse(address, use, options = {}) {
+export async function browse(address, use, { firstPage = 'overview', ...options } = {}) {
   const executablePath = execFileSync('sh', ['-c', 'command -v "${CHROMIUM:-chromium}"'], { encoding: 'utf8' }).trim();
   const browser = await chromium.launch({ executablePath });
   try {
@@ -46,7 +46,7 @@ export async function browse(address, use, options = {}) {
     });
     await page.goto(address);
     try {
-      await settled(page, 'overview');
+      await settled(page, firstPage);
       await use(page);
     } finally {
       assert.deepEqual(problems, []);

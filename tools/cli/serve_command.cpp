@@ -11,7 +11,7 @@ class Serve : public Command {
  public:
   std::vector<Flag> flags() override {
     return compile_.with_run_flags_after(
-        {{"PATH", &paths_, "Models, reports, traces, or folders of reports and traces", "", true},
+        {{"PATH", &paths_, "Models, reports, traces, histories, or folders of reports and traces", "", true},
          {"--port", &port_, "8040 by default; 0 picks a free one", "N"},
          {"--host", &host_, "Listen here, not on loopback. Anyone who can reach it can read the files", "ADDRESS"}});
   }
@@ -25,7 +25,8 @@ class Serve : public Command {
     const bool is_ipv6 = host_.find(':') != std::string::npos;
     print(
         str_cat("Serving at http://", is_ipv6 ? "[" + host_ + "]" : host_, ":", http.port(), "/ (Ctrl-C stops it)\n"));
-    if (catalog.run_names().empty()) note("There is no report or trace there yet. Reload the page when there is.");
+    if (catalog.run_names().empty() && catalog.histories().empty())
+      note("There is no report or trace there yet. Reload the page when there is.");
     http.run();
     return Status::kPassed;
   }

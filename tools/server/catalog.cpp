@@ -5,6 +5,7 @@
 
 #include "core/files.h"
 #include "core/text.h"
+#include "history/store.h"
 #include "profile/derive.h"
 #include "profile/import.h"
 #include "report/codec.h"
@@ -60,6 +61,8 @@ std::string version_of(const std::string& path) {
 }  // namespace
 
 Catalog::Catalog(std::vector<std::string> paths, Loader load) : paths_(std::move(paths)), load_(std::move(load)) {
+  std::ranges::copy_if(paths_, std::back_inserter(histories_), history::is_history_file);
+  std::erase_if(paths_, history::is_history_file);
   for (std::string& path : paths_) {
     while (path.size() > 1 && path.ends_with('/')) path.pop_back();
     if (!is_folder(path)) files_[path] = {version_of(path), profiles_of(load_(path), clean_utf8(file_stem(path)))};

@@ -37,6 +37,8 @@ class Catalog {
   // A single run, for a page that stands alone.
   Catalog(const std::string& name, const Report& report);
 
+  // The histories that were named.
+  const std::vector<std::string>& histories() const { return histories_; }
   // Looks for new files.
   std::vector<std::string> run_names();
   // Reads the files that are new or have changed. Null for an unknown run.
@@ -52,7 +54,7 @@ class Catalog {
   void scan();
   const LoadedFile& loaded(const std::string& path);
 
-  std::vector<std::string> paths_;
+  std::vector<std::string> paths_, histories_;
   Loader load_;
   std::shared_ptr<const Run> only_run_;
   std::mutex mutex_;

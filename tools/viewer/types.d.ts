@@ -195,8 +195,37 @@ interface Compilation {
   tiles?: Tiles;
 }
 
+interface SeriesRow {
+  id: number;
+  subject: string;
+  metric: string;
+  figures: string;
+  standing: string;
+  fails: boolean;
+  latest: string;
+  verdict: string;
+}
+
+interface SeriesChange {
+  begin: number;
+  before: number;
+  after: number;
+  commits: string;
+  text: string;
+  effect: 'better' | 'worse' | 'muted';
+  versions: string;
+  ops: string;
+}
+
 interface Answers {
-  catalog: { profiles: Profile[]; errors: string[] };
+  history: { runs: number; newest: string; branch: string; series: SeriesRow[] };
+  series: {
+    unit: string;
+    exact: boolean;
+    points: { run: string; time: string; value: number; text: string; accepted: boolean }[];
+    changes: SeriesChange[];
+  };
+  catalog: { profiles: Profile[]; errors: string[]; histories: string[] };
   overview: Overview;
   report: {
     compilation?: Compilation;

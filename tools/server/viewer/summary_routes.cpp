@@ -40,7 +40,7 @@ void write_catalog(const Request& request, TreeWriter& out) {
     for (const Profile& profile : run->profiles) write_profile(*run, profile, out);
     errors.insert(errors.end(), run->errors.begin(), run->errors.end());
   }
-  out.end().key("errors").list(errors).end();
+  out.end().key("errors").list(errors).key("histories").list(request.catalog.histories()).end();
 }
 
 void write_metrics(const Report& report, TreeWriter& out) {

@@ -1,5 +1,6 @@
 #include "check/results.h"
 #include "core/files.h"
+#include "core/text.h"
 #include "reports.h"
 
 namespace tilecheck::suite {
@@ -69,6 +70,21 @@ TEST_F(CheckCommand, GoesOnAfterAFailureAndStillWritesItsFiles) {
   EXPECT_EQ(result.status, 2);
   EXPECT_THAT(read_file(folder / "j.xml"),
               HasSubstr(R"(<testsuites name="tilecheck" tests="3" failures="1" errors="1">)"));
+}
+
+TEST_F(CheckCommand, ATraceIsBlamedOnItsKernels) {
+  const auto trace = [&](const std::string& name, int gemm) {
+    const auto kernel = [](const char* called, int start, int duration) {
+      return str_cat(R"({"ph":"X","cat":"kernel","pid":0,"tid":7,"name":")", called, R"(","ts":)", start, R"(,"dur":)",
+                     duration, "}");
+    };
+    write_file(folder / name, str_cat(R"({"schemaVersion":1,"traceEvents":[)", kernel("softmax", 0, 900), ",",
+                                      kernel("gemm", 1000, gemm), "]}"));
+    return folder / name;
+  };
+  const std::string before = trace("a.json", 100), after = trace("b.json", 400);
+  EXPECT_THAT(run_tilecheck({"diff", before, after}).out, HasSubstr("comes from:\n  +300 us  gemm"));
+  EXPECT_THAT(run_tilecheck({"check", after, "--baseline", before}).out, HasSubstr("+300 us  gemm"));
 }
 
 TEST(Results, UsersTextStaysText) {

@@ -79,6 +79,16 @@ TEST(Changes, ASeriesThatHasSpikedBeforeIsNotFailedByAnotherSpike) {
   EXPECT_FALSE(assess(values, {}).regression);
 }
 
+TEST(Changes, CreepWithNoStepInItIsBounded) {
+  std::vector<double> values = noisy(8000, 4);  // 1% in the thousand runs that are searched for steps.
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] += static_cast<double>(i) / 1000;
+  const auto creep = assess(values, {}).regression;
+  ASSERT_TRUE(creep);
+  EXPECT_EQ(creep->kind, Change::Kind::kCreep);
+  EXPECT_FALSE(assess(values, {.creep = 0.1}).regression);
+  EXPECT_FALSE(assess(values, {.better = Better::kHigher}).regression);
+}
+
 TEST(Changes, ZeroNegativeAndExtremeValuesAreHandled) {
   std::vector<double> values = noisy(60, 3);
   shift(values, 0, -100);

@@ -24,8 +24,8 @@ bool is_paddle_slice(const EventText& source) {
 }
 
 std::string kineto_device(const EventText& source) {
-  const std::string_view type = source[Arg::kDeviceType];
-  return type == "0" ? "cpu" : str_cat("gpu:", source[Arg::kDeviceId]);
+  if (parse_whole(source[Arg::kDeviceType]).value_or(0) == 0) return "cpu";
+  return str_cat("gpu:", parse_whole(source[Arg::kDeviceId]).value_or(0));
 }
 
 }  // namespace

@@ -67,7 +67,7 @@ bool is_event_boundary(std::string_view after_brace) {
 
 std::optional<RepairedValue> repair_value(std::string_view text) {
   RepairedValue value;
-  std::size_t depth = 0;
+  std::string closers;
   std::size_t at = 0;
   do {
     if (at == text.size()) return std::nullopt;
@@ -76,16 +76,19 @@ std::optional<RepairedValue> repair_value(std::string_view text) {
       const auto end = repair_string(text, at, value);
       if (!end) return std::nullopt;
       at = *end;
-    } else if (character == '{' || character == '[' || depth > 0) {
-      if (character == '{' || character == '[') ++depth;
-      if (character == '}' || character == ']') --depth;
+    } else if (character == '{' || character == '[' || !closers.empty()) {
+      if (character == '{' || character == '[') closers += character == '{' ? '}' : ']';
+      if (character == '}' || character == ']') {
+        if (closers.back() != character) return RepairedValue{.length = at + 1};
+        closers.pop_back();
+      }
       value.json += text[at++];
     } else {
       at = text.find_first_of(",}] \t\r\n", 1);
       if (at == std::string_view::npos) return std::nullopt;
       value.json = text.substr(0, at);
     }
-  } while (depth > 0);
+  } while (!closers.empty());
 
   value.length = at;
   std::string clean = replace_bad_bytes(value.json);

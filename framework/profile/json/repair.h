@@ -9,7 +9,7 @@
 namespace tilecheck::profile {
 
 struct RepairedValue {
-  std::string json;
+  std::string json;        // Empty if its brackets do not match.
   std::size_t length = 0;  // Of the original text.
   bool had_bad_bytes = false;
   bool had_unescaped_text = false;

@@ -97,7 +97,10 @@ std::optional<Nanoseconds> parse_microseconds(std::string_view text) {
 std::optional<std::int64_t> parse_whole(std::string_view text) {
   std::int64_t value = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  return error == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
+  const std::string_view rest(end, text.end());
+  const bool is_whole =
+      rest.empty() || (rest.front() == '.' && rest.find_first_not_of('0', 1) == std::string_view::npos);
+  return error == std::errc() && is_whole ? std::optional(value) : std::nullopt;
 }
 
 std::optional<double> parse_finite(std::string_view text) {

@@ -23,6 +23,7 @@ inline std::string_view bare(std::string_view token) {
 // nanosecond. Empty if the text is no number or is beyond kLatestTime.
 std::optional<Nanoseconds> parse_microseconds(std::string_view text);
 
+// Also from `128.0`, as a script that went through floats writes it.
 std::optional<std::int64_t> parse_whole(std::string_view text);
 // Empty for `inf` and `nan` too.
 std::optional<double> parse_finite(std::string_view text);

@@ -20,6 +20,9 @@ constexpr std::size_t kWindow = std::size_t{256} << 10;  // With its index, it s
 constexpr std::size_t kLargestEvent = std::size_t{16} << 20;
 constexpr std::size_t kLargestEntry = std::size_t{1} << 30;
 constexpr std::size_t kLargestKeptEntry = std::size_t{1} << 20;
+// A try at a broken event may scan far ahead, so a file of nothing else must not go on for ever.
+constexpr int kMostMalformed = 100'000;
+constexpr int kCostOfLongScan = 5'000;
 constexpr std::string_view kSeparators = ", \t\r\n";
 
 void skip_byte_order_mark(ByteStream& stream) {
@@ -176,10 +179,12 @@ class TraceReader {
         if (value->had_unescaped_text) notes_.add(Flaw::kUnescapedText, stream_.place());
         stream_.consume(value->length);
       } else {
+        malformed_ += static_cast<int>(value->length / (kLargestEvent / kCostOfLongScan));
         // Its brackets may have swallowed good events, so go on from the first that follows.
         skip_malformed(first_event_boundary(stream_.peek(0).substr(0, value->length)).value_or(value->length));
       }
     } else if (const auto boundary = first_event_boundary(stream_.peek(0))) {
+      malformed_ += kCostOfLongScan;
       skip_malformed(*boundary);
     } else if (stream_.peek(kLargestEvent).size() < kLargestEvent) {
       note_cut();
@@ -191,11 +196,9 @@ class TraceReader {
   }
 
   void skip_malformed(std::size_t length) {
-    // Each try may scan far ahead, so a file of nothing but broken events must not go on for ever.
-    constexpr int kMostMalformed = 1000;
     if (++malformed_ > kMostMalformed) {
       throw InputError(
-          {.where = stream_.where(), .what = "more than 1,000 events are not JSON", .fix = "record the trace again"});
+          {.where = stream_.where(), .what = "too many events are not JSON", .fix = "record the trace again"});
     }
     notes_.add(Flaw::kMalformedEvent, stream_.place());
     stream_.consume(length);

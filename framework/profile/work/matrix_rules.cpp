@@ -36,10 +36,11 @@ Cost convolution_cost(const Call& call, const Dims& input, const Dims& weight, c
   return cost;
 }
 
-// Where a convolution's settings stand among its arguments, after input, weight, bias, stride and padding.
+// Where a convolution's settings stand among its arguments, after the input and the weight.
 struct ConvolutionLayout {
   bool is_transposed;
   std::size_t dilation, output_padding, groups;
+  std::size_t stride = 3, padding = 4;
 };
 
 Cost convolution(const Call& call, const ConvolutionLayout& layout) {
@@ -49,9 +50,10 @@ Cost convolution(const Call& call, const ConvolutionLayout& layout) {
   if (input->size() + 1 == weight->size()) input->insert(input->begin(), 1);
   if (input->size() != weight->size()) return {};
   const std::size_t axes = weight->size() - 2;
-  const auto mode = call.value(4, "padding", "0");
-  const auto stride = call.numbers(3, "stride", "1", axes);
-  const auto padding = mode == "same" || mode == "valid" ? Dims(axes) : call.numbers(4, "padding", "0", axes);
+  const auto mode = call.value(layout.padding, "padding", "0");
+  const auto stride = call.numbers(layout.stride, "stride", "1", axes);
+  const auto padding =
+      mode == "same" || mode == "valid" ? Dims(axes) : call.numbers(layout.padding, "padding", "0", axes);
   const auto dilation = call.numbers(layout.dilation, "dilation", "1", axes);
   const auto extra =
       layout.is_transposed ? call.numbers(layout.output_padding, "output_padding", "0", axes) : Dims(axes);
@@ -76,6 +78,8 @@ Cost convolution(const Call& call, const ConvolutionLayout& layout) {
 
 Cost plain_convolution(const Call& call) { return convolution(call, {false, 5, 0, 6}); }
 Cost transposed_convolution(const Call& call) { return convolution(call, {true, 7, 5, 6}); }
+Cost cudnn_convolution(const Call& call) { return convolution(call, {false, 4, 0, 5, 3, 2}); }
+Cost backend_convolution(const Call& call) { return convolution(call, {false, 5, 0, 6, 4, 3}); }
 Cost general_convolution(const Call& call) {
   const auto is_transposed = call.numbers(6, "transposed", "0", 1);
   return is_transposed ? convolution(call, {is_transposed->front() != 0, 5, 7, 8}) : Cost{};
@@ -166,6 +170,9 @@ constexpr auto kMatrixOperators = std::to_array<MatrixOperator>({
     {"conv_transpose3d", kConvolution, transposed_convolution},
     {"convolution", kConvolution, general_convolution},
     {"_convolution", kConvolution, general_convolution},
+    {"cudnn_convolution", kConvolution, cudnn_convolution},
+    {"mkldnn_convolution", kConvolution, backend_convolution},
+    {"miopen_convolution", kConvolution, backend_convolution},
     {"convolution_backward", kConvolution, convolution_backward},
     {"cudnn_convolution_backward", kConvolution, nullptr},
     {"conv2d_grad", kConvolution, nullptr},

@@ -27,7 +27,9 @@ Handler for_workers(void (*handler)(const Request&, const Workers&, TreeWriter&)
     for (const Profile& profile : run.profiles) {
       const bool takes_part = follows_visualdl(profile.recording()) ? profile.span == named->span
                                                                     : position_of(profile) == position_of(*named);
-      if (takes_part && supports(profile.recording(), "Distributed")) workers.push_back(profile);
+      if (takes_part && profile.recording().format == named->recording().format &&
+          supports(profile.recording(), "Distributed"))
+        workers.push_back(profile);
     }
     handler(request, workers, out);
   });

@@ -1,0 +1,1 @@
+target_link_libraries(server_unit_tests PRIVATE tilecheck_server PkgConfig::httplib)

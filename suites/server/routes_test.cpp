@@ -1,0 +1,155 @@
+#include "server/routes.h"
+
+#include <filesystem>
+
+#include "../profile/traces.h"
+#include "core/tree.h"
+
+namespace tilecheck::suite {
+namespace {
+
+using server::Parameters;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+Report load(const std::string& path) {
+  return profile::is_trace(path) ? profile::import_trace(path) : Report::load(path);
+}
+
+constexpr std::string_view kSimulated =
+    R"({"format":"tilecheck-report","version":1,"device":{"name":"toy","figures":"simulated"},
+  "compilation":{"target":{"architecture":"toy","clockHz":1e6},"cycles":30,"ops":[{"name":"c1","type":"Conv","cycles":30}],
+  "steps":[{"kind":"exchange","op":"c1","cycles":10},{"kind":"compute","name":"c1/partials","op":"c1","cycles":20}]}})";
+
+class Routes : public ::testing::Test {
+ protected:
+  Routes() {
+    write_file(folder_ / "run/w0.1.pt.trace.json", training_trace(2));
+    write_file(folder_ / "run/w1.2.pt.trace.json", training_trace(4, 30, 1));
+    write_file(folder_ / "run/sim.json", kSimulated);
+    catalog_.run_names();
+  }
+
+  // The envelope. Unless they are given, the parameters name the first worker and microseconds.
+  Field ask(const std::string& route, Parameters parameters = {}) {
+    parameters.insert({{"run", run_}, {"worker", "w0"}, {"span", "1"}, {"time_unit", "us"}});
+    tree_ = Tree::from_json(server::answer(catalog_, route, parameters).json, route);
+    return tree_->root();
+  }
+  Field data(const std::string& route, Parameters parameters = {}) {
+    return ask("profiler/" + route, std::move(parameters)).members().back().second;
+  }
+  Field compare(const std::string& route, const std::string& stage = "") {
+    return data("comparison/" + route, {{"base_run", run_},
+                                        {"base_worker", "w0"},
+                                        {"base_span", "1"},
+                                        {"exp_run", run_},
+                                        {"exp_worker", "w1"},
+                                        {"exp_span", "2"},
+                                        {"phase_name", stage}});
+  }
+
+  TemporaryFolder folder_;
+  std::string run_ = folder_ / "run";
+  server::Catalog catalog_{{folder_.path()}, load};
+  std::optional<Tree> tree_;
+};
+
+TEST_F(Routes, TheEnvelopeSaysWhatWentWrong) {
+  EXPECT_EQ(server::answer(catalog_, "profiler/nope", {}).json, R"({"status":1,"msg":"api not found","data":null})");
+  EXPECT_THAT(data("views", {{"run", "nope"}}).items(), ::testing::IsEmpty());
+  EXPECT_TRUE(data("operator/pie", {{"worker", "nope"}}).is_null());
+  EXPECT_TRUE(data("memory/devices").is_null());
+  EXPECT_EQ(ask("profiler/operator/pie")["status"].as_integer(), -1);
+  EXPECT_THAT(std::string(ask("profiler/operator/pie")["msg"].as_string()), HasSubstr("topk"));
+  EXPECT_EQ(ask("profiler/distributed/histogram", {{"step", "99"}})["status"].as_integer(), -1);
+}
+
+TEST_F(Routes, BadValuesGiveAnAnswerOrAMessage) {
+  for (const char* route : {"profiler/operator/pie", "profiler/operator/pie_expand", "profiler/kernel/table",
+                            "profiler/kernel/tensorcore_pie", "profiler/overview/event_type_perspective",
+                            "profiler/distributed/histogram", "viewer/timeline"}) {
+    for (const char* value : {"", "undefined", "-1", "9223372036854775807", "1e999", "\xFF<"}) {
+      Parameters parameters;
+      for (const char* key :
+           {"topk", "device_type", "time_unit", "step", "search_name", "group_by", "from", "to", "limit"})
+        parameters[key] = value;
+      const Field reply = ask(route, parameters);
+      EXPECT_EQ(reply["status"].as_integer() == 0, reply["msg"].as_string().empty()) << route << value;
+    }
+  }
+}
+
+TEST_F(Routes, ASimulatedReportHasADerivedTimeline) {
+  const Parameters simulated = {{"worker", "sim"}, {"span", "0"}, {"group_by", "op_name"}};
+  const Field row = data("operator/table", simulated)["events"].items().at(0);
+  EXPECT_EQ(row["name"].as_string(), "Conv");
+  EXPECT_EQ(row["cpu_total_time"].as_number(), 30);
+  EXPECT_EQ(data("kernel/table", simulated)["events"].items().at(0)["total_time"].as_number(), 20);
+  EXPECT_EQ(data("overview/environment", simulated)["source"].as_string(), "toy, simulated");
+}
+
+TEST_F(Routes, KernelsByAttributesCountOnceAndCanBeSearched) {
+  const auto rows =
+      data("kernel/table", {{"group_by", "kernel_name_attributes"}, {"search_name", "gemm"}})["events"].items();
+  ASSERT_EQ(rows.size(), 1);
+  EXPECT_EQ(rows[0]["calls"].as_integer(), 2);
+  EXPECT_EQ(rows[0]["operator"].as_string(), "aten::mm");
+  EXPECT_EQ(rows[0]["ratio"].as_number(), 50);
+}
+
+TEST_F(Routes, RanksWithTheirOwnStampsShareAHistogram) {
+  const Field histogram = data("distributed/histogram", {{"step", "All"}});
+  EXPECT_THAT(histogram["worker_name"].as_strings(), ElementsAre("w0", "w1"));
+  EXPECT_THAT(histogram["data"].items().at(3).as_numbers(), ElementsAre(2 * 5, 4 * 15));
+}
+
+TEST_F(Routes, TheStackTableHasFrames) {
+  Parameters parameters = {
+      {"op_name", "aten::matmul"}, {"group_by", "op_name_input_shape"}, {"input_shape", "[4, 8],[8, 16]"}};
+  const Field row = data("operator/stack_table", parameters)["data"].items().at(0);
+  EXPECT_THAT(row["stack"].as_strings(), ElementsAre("f.py(2)", "main.py(9)"));
+  EXPECT_EQ(row["gpu_total_time"].as_number(), 40);
+  parameters["input_shape"] = "[5, 8],[8, 16]";
+  EXPECT_THAT(data("operator/stack_table", parameters)["data"].items(), ::testing::IsEmpty());
+}
+
+TEST_F(Routes, ComparisonsAreOfTheMeanStep) {
+  EXPECT_THAT(compare("phase")["order"].as_strings(),
+              ElementsAre("Dataloader", "Forward", "Backward", "Optimization", "Other"));
+  EXPECT_THAT(compare("phase")["exp"]["gpu"].as_numbers(), ElementsAre(0, 30, 20, 0, 0));
+  EXPECT_THAT(compare("phase_diff")["gpu"].as_numbers(), ElementsAre(0, 10, 0, 0, 0));
+  EXPECT_EQ(compare("phase_table")["data"].items().at(1)["gpu_diff_ratio"].as_number(), 50);
+  EXPECT_THAT(compare("phase_inner", "Forward")["base"]["cpu"].as_numbers(), ElementsAre(15, 5));
+  EXPECT_THAT(compare("phase_diff_inner", "Backward")["gpu"].as_numbers(), ElementsAre(0));
+  EXPECT_EQ(compare("phase_table_inner", "Forward")["data"].items().at(0)["name"].as_string(), "aten::mm");
+  EXPECT_TRUE(compare("phase_inner", "Sideways").is_null());
+}
+
+TEST_F(Routes, TheTimelineSendsOnlyTheWindowOrTheLongest) {
+  EXPECT_THAT(ask("viewer/timeline", {{"from", "181000"}, {"to", "182000"}})["data"]["duration"].as_numbers(),
+              ElementsAre(100'000, 15'000));
+  const Field longest = ask("viewer/timeline", {{"limit", "2"}})["data"];
+  EXPECT_THAT(longest["duration"].as_numbers(), ElementsAre(100'000, 100'000));
+  EXPECT_EQ(longest["inWindow"].as_integer(), 24);
+}
+
+TEST_F(Routes, OnlyThePathsGivenAreServed) {
+  const TemporaryFolder outside;
+  write_file(outside / "private.json", training_trace(1));
+  std::filesystem::create_symlink(outside / "private.json", folder_ / "link.json");
+  std::filesystem::create_directory_symlink(outside.path(), folder_ / "linked");
+  EXPECT_THAT(data("runs").as_strings(), ElementsAre(run_));
+  EXPECT_THAT(data("views", {{"run", outside.path()}}).items(), ::testing::IsEmpty());
+}
+
+TEST_F(Routes, FilesThatChangeAreReadAgainAndBrokenOnesAreListed) {
+  EXPECT_THAT(data("distributed/steps").items(), ::testing::SizeIs(3));
+  write_file(folder_ / "run/w0.1.pt.trace.json", training_trace(3));
+  write_file(folder_ / "run/broken.json", R"({"traceEvents": []})");
+  EXPECT_THAT(ask("viewer/catalog")["data"]["errors"].as_strings(), ElementsAre(HasSubstr("broken.json")));
+  EXPECT_THAT(data("distributed/steps").items(), ::testing::SizeIs(4));
+}
+
+}  // namespace
+}  // namespace tilecheck::suite

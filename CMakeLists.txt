@@ -1,6 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
+file(STRINGS framework/core/include/tilecheck/version.h version REGEX "define TILECHECK_VERSION")
+string(REGEX MATCH "[0-9.]+" version "${version}")
 # C as well: Cap'n Proto's package probes for libatomic with the C compiler.
-project(tilecheck VERSION 0.1.0 LANGUAGES C CXX)
+project(tilecheck VERSION ${version} LANGUAGES C CXX)
 
 option(TILECHECK_BUILD_TESTS "Build tilecheck's own tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(TILECHECK_WERROR "Treat compiler warnings as errors" OFF)

@@ -163,6 +163,26 @@ MetricSource weight_bytes() {
           }};
 }
 
+// The peak over steps, less what is always live.
+MetricSource activation_bytes() {
+  const auto present = [](const ReportData& report) {
+    return has_liveness(report) && report.compilation->memory_spaces.empty() && !report.compilation->buffers.empty();
+  };
+  const auto measure = [](const MetricRequest& request, Measurement& result) {
+    measure_peak(request, result);
+    for (const BufferRecord& buffer : request.report.compilation->buffers)
+      if (buffer.always_live) result.value -= number(buffer.bytes);
+    std::erase_if(result.parts,
+                  [](const Contribution& part) { return part.note.find("always live") != std::string::npos; });
+  };
+  return {{.name = "memory.activations",
+           .unit = Unit::kBytes,
+           .description = "the most bytes live at one time, apart from weights and code"},
+          {},
+          present,
+          measure};
+}
+
 }  // namespace
 
 void add_memory_metrics(MetricSources& sources) {
@@ -179,6 +199,7 @@ void add_memory_metrics(MetricSources& sources) {
                      has_liveness,
                      measure_peak});
   sources.push_back(weight_bytes());
+  sources.push_back(activation_bytes());
 }
 
 }  // namespace tilecheck

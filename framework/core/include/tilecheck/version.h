@@ -2,6 +2,9 @@
 
 #include <string_view>
 
+/// The release of these headers.
+#define TILECHECK_VERSION "0.1.0"
+
 namespace tilecheck {
 
 /// The release of the library in use, such as "0.1.0".

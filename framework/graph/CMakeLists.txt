@@ -1,0 +1,1 @@
+tilecheck_layer(graph USES core report)

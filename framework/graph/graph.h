@@ -1,0 +1,87 @@
+// A graph owns its nodes, in an order in which they can run, and keeps each value's uses up to date.
+#pragma once
+
+#include <unordered_map>
+
+#include "graph/node.h"
+
+namespace tilecheck {
+
+inline constexpr std::size_t kMaxNodes = 1'000'000;
+
+// Hands out names that are not yet taken: "a", then "a#2".
+class NameSet {
+ public:
+  std::string take(const std::string& wanted);
+  bool contains(const std::string& name) const { return uses_.contains(name); }
+
+ private:
+  std::unordered_map<std::string, int> uses_;
+};
+
+// An output keeps its name when passes change the value behind it.
+struct Output {
+  std::string name;
+  Value* value;
+};
+
+class Graph {
+ public:
+  Graph() = default;
+  Graph(Graph&&) = default;
+  Graph& operator=(Graph&&) = default;
+  Graph clone() const;
+
+  std::string name;
+  int opset = 0;
+
+  const std::list<Node>& nodes() const { return nodes_; }
+  std::list<Node>& nodes() { return nodes_; }
+  const std::vector<Value*>& inputs() const { return inputs_; }
+  const std::vector<Output>& outputs() const { return outputs_; }
+  // The inputs, then each other value in use, in the order in which nodes first touch it.
+  std::vector<Value*> values() const;
+
+  // Each of these makes its name unique.
+  Value& add_input(const std::string& wanted, TensorType type);
+  Value& add_weight(const std::string& wanted, ConstantPtr constant);
+  // At the end, or before another node. The caller sets the types of its outputs.
+  Node& add_node(NodeInfo info, std::vector<Value*> inputs, const std::vector<std::string>& outputs,
+                 const Node* before = nullptr);
+  void add_output(std::string output_name, Value& value);
+
+  void set_input(Node& node, std::size_t i, Value* value);
+  void set_output(std::size_t i, Value& value);
+  // Redirects every use, as an output too.
+  void replace_uses(Value& old, Value& replacement);
+  // The same, for a replacement that a rewrite made or changed: it also takes the old value's name.
+  void supersede(Value& old, Value& replacement);
+  // Its outputs must be unused or constant; in the latter case they become weights.
+  void remove(Node& node);
+  // Removes the producers of a value, as far back as nothing else needs them. Returns their sources.
+  std::vector<std::string> remove_if_unused(Value& value);
+
+ private:
+  Value& add_value(const std::string& wanted);
+
+  std::list<Node> nodes_;
+  std::list<Value> values_;
+  std::vector<Value*> inputs_;
+  std::vector<Output> outputs_;
+  NameSet node_names_, value_names_;
+};
+
+// A copy of a node with values of its own, which outlives its graph.
+class DetachedNode {
+ public:
+  explicit DetachedNode(const Node& original);
+  DetachedNode(const DetachedNode&) = delete;
+  DetachedNode& operator=(const DetachedNode&) = delete;
+  const Node& node() const { return node_; }
+
+ private:
+  std::list<Value> values_;
+  Node node_;
+};
+
+}  // namespace tilecheck

@@ -1,0 +1,220 @@
+#include "graph/ops/elementwise.h"
+
+#include <limits>
+
+#include "core/work.h"
+
+namespace tilecheck {
+
+Shape operand_shape(const Node& node, std::size_t i) {
+  Shape shape = node.shape(i);
+  if (i != 1 || node.opset >= 7 || node.input(1).elements() == 1) return shape;
+  const bool per_channel = node.type == "PRelu" && shape.size() == 1 && node.input(0).rank() > 1;
+  if (!per_channel && !(node.integer("broadcast", 0) != 0 && node.has("axis"))) return shape;
+  const std::size_t rest = node.shape(0).size() - node.axis(node.integer("axis", 1), node.shape(0).size());
+  node.require(shape.size() <= rest, "the second operand does not fit at its axis");
+  shape.resize(rest, 1);
+  return shape;
+}
+
+namespace {
+
+using Kind = Activation::Kind;
+using work::kSimple;
+using work::kTranscendental;
+
+enum class Takes { kAnything, kFloats, kIntegers, kBools };
+
+void check_dtype(const Node& node, Takes takes) {
+  if (takes == Takes::kFloats) require_floating(node);
+  if (takes == Takes::kIntegers) require_integers(node, 0);
+  if (takes == Takes::kBools) node.require(node.input(0).dtype == DataType::kBool, "needs bool values");
+}
+
+Shape broadcast_inputs(const Node& node) {
+  Shape shape;
+  for (std::size_t i = 0; i < node.inputs.size(); ++i) shape = broadcast_shapes(node, shape, operand_shape(node, i));
+  return shape;
+}
+
+OpDef unary(const char* name, std::int64_t flops, Takes takes = Takes::kFloats, int since = 1) {
+  return {.name = name,
+          .since = since,
+          .traits = kElementwise,
+          .infer = [takes](const Node& node) { return check_dtype(node, takes), same_as_input(node); },
+          .cost = per_output_element(flops)};
+}
+
+OpDef activation(OpDef def, std::function<Activation(const Node&)> as_activation) {
+  def.as_activation = std::move(as_activation);
+  return def;
+}
+
+OpDef activation(OpDef def, Kind kind) {
+  return activation(std::move(def), [kind](const Node&) { return Activation{kind}; });
+}
+
+OpDef predicate(const char* name) {
+  OpDef def = unary(name, kSimple);
+  def.infer = [](const Node& node) { return require_floating(node), Types{{DataType::kBool, node.shape(0)}}; };
+  return def;
+}
+
+OpDef binary(const char* name, unsigned traits = 0, Takes takes = Takes::kAnything,
+             std::optional<DataType> gives = {}) {
+  const auto infer = [=](const Node& node) {
+    check_dtype(node, takes);
+    for (std::size_t i = 1; i < node.inputs.size(); ++i) require_same_dtype(node, {0, static_cast<int>(i)});
+    return Types{{gives.value_or(node.input(0).dtype), broadcast_inputs(node)}};
+  };
+  const auto cost = [](const Node& node) { return per_output_element(std::ssize(node.inputs) - 1)(node); };
+  return {
+      .name = name, .min_inputs = 2, .max_inputs = 2, .traits = kElementwise | traits, .infer = infer, .cost = cost};
+}
+
+OpDef comparison(const char* name, unsigned traits = 0) {
+  return binary(name, traits, Takes::kAnything, DataType::kBool);
+}
+
+OpDef variadic(const char* name, Takes takes = Takes::kAnything) {
+  OpDef def = binary(name, kCommutative, takes);
+  def.min_inputs = 1;
+  def.max_inputs = kAnyNumber;
+  return def;
+}
+
+OpDef checked(OpDef def, std::string attribute, std::vector<std::string> choices) {
+  def.infer = [infer = def.infer, attribute = std::move(attribute), choices = std::move(choices)](const Node& node) {
+    node.choice(attribute, choices);
+    return infer(node);
+  };
+  return def;
+}
+
+Types infer_clip(const Node& node) {
+  require_same_dtype(node, {0, 1, 2});
+  for (const int i : {1, 2})
+    node.require(!node.has_input(i) || node.input(i).elements() == 1, "its bounds must be scalars");
+  return same_as_input(node);
+}
+
+Activation clip_as_activation(const Node& node) {
+  constexpr float kInfinity = std::numeric_limits<float>::infinity();
+  const auto bound = [&](std::size_t i, const char* attribute, float fallback) {
+    return node.has_input(i) ? node.inputs[i]->scalar() : std::optional<double>(node.real(attribute, fallback));
+  };
+  const auto least = bound(1, "min", -kInfinity), greatest = bound(2, "max", kInfinity);
+  if (!least || !greatest || !(*least <= *greatest)) return {};
+  return {Kind::kClip, static_cast<float>(*least), static_cast<float>(*greatest)};
+}
+
+Types infer_where(const Node& node) {
+  check_dtype(node, Takes::kBools);
+  require_same_dtype(node, {1, 2});
+  return {{node.input(1).dtype, broadcast_inputs(node)}};
+}
+
+const OpFamily kOps(
+    "element-wise",
+    {
+        unary("Abs", kSimple, Takes::kAnything),
+        unary("Neg", kSimple, Takes::kAnything),
+        unary("Sign", kSimple, Takes::kAnything),
+        unary("Not", kSimple, Takes::kBools),
+        unary("BitwiseNot", kSimple, Takes::kIntegers),
+        unary("Ceil", kSimple),
+        unary("Floor", kSimple),
+        unary("Round", kSimple),
+        unary("Reciprocal", kSimple),
+        unary("Sqrt", kTranscendental),
+        unary("Exp", kTranscendental),
+        unary("Log", kTranscendental),
+        unary("Erf", kTranscendental),
+        unary("Sin", kTranscendental),
+        unary("Cos", kTranscendental),
+        unary("Tan", kTranscendental),
+        unary("Asin", kTranscendental),
+        unary("Acos", kTranscendental),
+        unary("Atan", kTranscendental),
+        unary("Sinh", kTranscendental),
+        unary("Cosh", kTranscendental),
+        unary("Asinh", kTranscendental),
+        unary("Acosh", kTranscendental),
+        unary("Atanh", kTranscendental),
+        unary("Elu", kSimple),
+        unary("Selu", kSimple, Takes::kFloats, 6),
+        unary("Celu", kSimple),
+        unary("ThresholdedRelu", kSimple),
+        unary("HardSigmoid", kSimple),
+        unary("HardSwish", kSimple),
+        unary("Softplus", kSimple),
+        unary("Softsign", kSimple),
+        unary("Shrink", kSimple),
+        unary("Mish", kTranscendental),
+        predicate("IsNaN"),
+        predicate("IsInf"),
+        activation(unary("Relu", kSimple, Takes::kAnything), Kind::kRelu),
+        activation(unary("Sigmoid", kTranscendental), Kind::kSigmoid),
+        activation(unary("Tanh", kTranscendental), Kind::kTanh),
+        activation(unary("LeakyRelu", kSimple),
+                   [](const Node& node) { return Activation{Kind::kLeakyRelu, node.real("alpha", 0.01F)}; }),
+        activation(checked(unary("Gelu", work::kGelu, Takes::kFloats, 20), "approximate", {"none", "tanh"}),
+                   [](const Node& node) {
+                     return Activation{node.text("approximate", "none") == "tanh" ? Kind::kGeluTanh : Kind::kGelu};
+                   }),
+        {.name = "Clip",
+         .max_inputs = 3,
+         .traits = kElementwise,
+         .infer = infer_clip,
+         .cost = per_output_element(kSimple),
+         .as_activation = clip_as_activation},
+        binary("Add", kCommutative | kTakesActivation),
+        binary("Mul", kCommutative),
+        binary("Sub"),
+        binary("Div"),
+        binary("Mod"),
+        binary("PRelu"),
+        binary("And", kCommutative, Takes::kBools),
+        binary("Or", kCommutative, Takes::kBools),
+        binary("Xor", kCommutative, Takes::kBools),
+        binary("BitwiseAnd", kCommutative, Takes::kIntegers),
+        binary("BitwiseOr", kCommutative, Takes::kIntegers),
+        binary("BitwiseXor", kCommutative, Takes::kIntegers),
+        checked(binary("BitShift", 0, Takes::kIntegers), "direction", {"LEFT", "RIGHT"}),
+        comparison("Equal", kCommutative),
+        comparison("Less"),
+        comparison("LessOrEqual"),
+        comparison("Greater"),
+        comparison("GreaterOrEqual"),
+        variadic("Sum"),
+        variadic("Mean", Takes::kFloats),
+        variadic("Min"),
+        variadic("Max"),
+        {.name = "Pow",
+         .min_inputs = 2,
+         .max_inputs = 2,
+         .traits = kElementwise,
+         .infer = [](const Node& node) { return Types{{node.input(0).dtype, broadcast_inputs(node)}}; },
+         .cost = per_output_element(kTranscendental)},
+        {.name = "Where",
+         .min_inputs = 3,
+         .max_inputs = 3,
+         .traits = kElementwise,
+         .infer = infer_where,
+         .cost = per_output_element(kSimple)},
+        {.name = "Cast",
+         .since = 6,
+         .traits = kElementwise,
+         .infer = [](const Node& node) { return Types{{data_type_attribute(node, "to"), node.shape(0)}}; },
+         .cost = no_arithmetic},
+        {.name = "CastLike",
+         .min_inputs = 2,
+         .max_inputs = 2,
+         .traits = kElementwise,
+         .typed_inputs = {1},
+         .infer = [](const Node& node) { return Types{{node.input(1).dtype, node.shape(0)}}; },
+         .cost = no_arithmetic},
+    });
+
+}  // namespace
+}  // namespace tilecheck

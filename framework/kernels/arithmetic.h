@@ -1,0 +1,79 @@
+// Element-wise arithmetic on arrays, for kernels that are built from it.
+#pragma once
+
+#include "kernels/strided.h"
+
+namespace tilecheck {
+
+// Integers wrap, as they do on devices.
+struct Plus {
+  template <class T>
+  T operator()(T a, T b) const {
+    if constexpr (std::is_integral_v<T>)
+      return static_cast<T>(static_cast<std::uint64_t>(a) + static_cast<std::uint64_t>(b));
+    return a + b;
+  }
+};
+
+struct Times {
+  template <class T>
+  T operator()(T a, T b) const {
+    if constexpr (std::is_integral_v<T>)
+      return static_cast<T>(static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b));
+    return a * b;
+  }
+};
+
+// Both pass a NaN on.
+struct Larger {
+  template <class T>
+  T operator()(T a, T b) const {
+    return a > b || a != a ? a : b;  // NOLINT(misc-redundant-expression)
+  }
+};
+
+struct Smaller {
+  template <class T>
+  T operator()(T a, T b) const {
+    return a < b || a != a ? a : b;  // NOLINT(misc-redundant-expression)
+  }
+};
+
+template <class T>
+T negated(T value) {
+  if constexpr (std::is_integral_v<T>) return static_cast<T>(0 - static_cast<std::uint64_t>(value));
+  return -value;
+}
+
+// out = f(a, b), where both operands hold T and are broadcast. `out` may be one of them.
+template <class T, class F>
+void combine(const Array& out, const Array& a, const Array& b, F f) {
+  using Result = decltype(f(T{}, T{}));
+  for_each_row({out, a, b}, [f](const Row& row) {
+    const std::int64_t count = row.count;
+    if constexpr (std::is_same_v<Result, float>) {  // Only these loops are worth vectorising.
+      float* const result = row.data<float>(0);
+      const float *const left = row.data<float>(1), *const right = row.data<float>(2);
+      if (row.stride[0] == 1 && row.stride[1] == 1 && row.stride[2] == 1) {
+        for (std::int64_t i = 0; i < count; ++i) result[i] = f(left[i], right[i]);
+        return;
+      }
+      if (const float constant = right[0]; row.stride[0] == 1 && row.stride[1] == 1 && row.stride[2] == 0) {
+        for (std::int64_t i = 0; i < count; ++i) result[i] = f(left[i], constant);
+        return;
+      }
+    }
+    for (std::int64_t i = 0; i < count; ++i) row.at<Result>(0, i) = f(row.at<T>(1, i), row.at<T>(2, i));
+  });
+}
+
+// In a new array of the first operand's shape and arithmetic type.
+Array plus(const Array& a, const Array& b);
+Array minus(const Array& a, const Array& b);
+Array times(const Array& a, const Array& b);
+Array times(const Array& a, double factor);
+
+// Applies a function of doubles to each element, into a new float64 array. For ops whose speed does not matter.
+Array mapped(const Array& array, const std::function<double(double)>& function);
+
+}  // namespace tilecheck

@@ -1,0 +1,54 @@
+// The one interpreter. It runs models on every device of ours, folds constants, and finds the values that feed shapes.
+#pragma once
+
+#include "graph/graph.h"
+#include "kernels/kernel.h"
+
+namespace tilecheck {
+
+inline constexpr int kMaxThreads = 256;
+
+class Interpreter {
+ public:
+  // The graph must outlive it. Weights are read, and oneDNN's primitives made, at the first run.
+  explicit Interpreter(const Graph& graph);
+
+  // Called after each node with the seconds that it took and its results.
+  using Observer = std::function<void(const Node&, double seconds, const std::vector<Array>& outputs)>;
+
+  // Inputs and outputs are in the graph's order.
+  std::vector<Array> run(std::vector<Array> inputs, const Observer& observe = nullptr);
+  std::vector<Tensor> run(const std::vector<Tensor>& inputs, const Observer& observe = nullptr);
+
+ private:
+  struct Step {
+    const Node* node;
+    std::vector<int> inputs, outputs;  // Slots; -1 for a weight or an omitted input.
+    std::vector<int> last_uses;
+    Call::Memory memory{};
+  };
+
+  const Graph& graph_;
+  std::shared_ptr<ArrayPool::Blocks> pool_;
+  std::vector<Step> steps_;
+  std::vector<int> output_slots_;
+  int slot_count_ = 0;
+};
+
+// Gives a node's outputs their constants, to be computed when asked for, if they do not depend on the model's inputs.
+void derive_constants(Node& node);
+
+// For oneDNN, on the calling thread, while this lives. 0 leaves the number as it is: every core, unless set otherwise.
+class ThreadCount {
+ public:
+  explicit ThreadCount(int threads);
+  ThreadCount(const ThreadCount&) = delete;
+  ThreadCount& operator=(const ThreadCount&) = delete;
+  ~ThreadCount();
+  static int current();
+
+ private:
+  int outer_;
+};
+
+}  // namespace tilecheck

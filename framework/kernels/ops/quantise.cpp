@@ -1,0 +1,71 @@
+#include "kernels/ops/quantise.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/arithmetic.h"
+
+namespace tilecheck {
+
+Array without_zero_point(Call& call, std::size_t data, std::size_t zero_point, int dim) {
+  const Array wide = call.in(data).as(DataType::kInt64);
+  return call.has(zero_point) ? minus(wide, call.in(zero_point).along(dim, wide.shape.size())) : wide;
+}
+
+Array quantised(const Array& scaled, const Array& zero_point, DataType type) {
+  const bool is_signed = type < DataType::kUInt8;
+  const float range = std::ldexp(1.0F, static_cast<int>(8 * element_size(type)));
+  const float least = is_signed ? -range / 2 : 0, greatest = least + range - 1;
+  const Array result = Array::allocate(DataType::kFloat32, scaled.shape, scaled.order());
+  combine<float>(result, scaled.as(DataType::kFloat32), zero_point.as(DataType::kFloat32),
+                 [=](float x, float zero) { return std::clamp(std::nearbyint(x) + zero, least, greatest); });
+  return result.as(type);
+}
+
+namespace {
+
+// The scale or zero point of QuantizeLinear or DequantizeLinear, as float32 that broadcasts to the data.
+Array parameter(Call& call, std::size_t i) {
+  if (!call.has(i)) return Array::filled(DataType::kFloat32, {}, 0);
+  const Array values = call.in(i).as(DataType::kFloat32);
+  if (values.elements() == 1) return values.reshaped({});
+  const int axis = call.node.axis(call.node.integer("axis", 1), call.shape().size());
+  const std::int64_t block = call.node.integer("block_size", 0);
+  if (block == 0) return values.along(axis, call.shape().size());
+  Array spread = Array::allocate(DataType::kFloat32, call.shape());
+  const Array blocks = values.reshaped(call.in(1).shape);
+  for (std::int64_t index = 0; index < call.shape()[axis]; ++index)
+    copy_elements(spread.at(axis, index), blocks.at(axis, index / block));
+  return spread;
+}
+
+Array divided(const Array& x, const Array& scale) {
+  Array result = Array::allocate(DataType::kFloat32, x.shape, x.order());
+  combine<float>(result, x.as(DataType::kFloat32), scale, std::divides());
+  return result;
+}
+
+Array quantise(Call& call) {
+  return quantised(divided(call.in(0), parameter(call, 1)), parameter(call, 2), call.node.output().dtype);
+}
+Array dequantise(Call& call) {
+  return times(minus(call.in(0).as(DataType::kFloat32), parameter(call, 2)), parameter(call, 1));
+}
+
+void dynamic_quantise(Call& call) {
+  const Array x = call.in(0).as(DataType::kFloat32).row_major();
+  float least = 0, greatest = 0;
+  for (const float value : std::span(x.data<float>(), x.elements()))
+    least = std::min(least, value), greatest = std::max(greatest, value);
+  const float step = greatest == least ? 1 : (greatest - least) / 255;
+  const Array scale = Array::filled(DataType::kFloat32, {}, step);
+  const Array zero = Array::filled(DataType::kUInt8, {}, std::nearbyint(std::clamp(-least / step, 0.0F, 255.0F)));
+  call.outputs = {quantised(divided(x, scale), zero, DataType::kUInt8), scale, zero};
+}
+
+const KernelFamily kKernels({{"QuantizeLinear", giving(quantise)},
+                             {"DequantizeLinear", giving(dequantise)},
+                             {"DynamicQuantizeLinear", dynamic_quantise}});
+
+}  // namespace
+}  // namespace tilecheck

@@ -1,0 +1,14 @@
+// The steps that quantised ops share. Each parameter is already shaped to broadcast.
+#pragma once
+
+#include "kernels/kernel.h"
+
+namespace tilecheck {
+
+// An input as int64, less its zero point if it has one. A list of zero points runs along `dim`.
+Array without_zero_point(Call& call, std::size_t data, std::size_t zero_point, int dim);
+
+// Rounds to the nearest, ties to even, adds the zero point and saturates to the type.
+Array quantised(const Array& scaled, const Array& zero_point, DataType type);
+
+}  // namespace tilecheck

@@ -1,0 +1,18 @@
+// Functions of float32 runs that the compiler can vectorise, good to about 2e-7. Output and input may be the same.
+#pragma once
+
+#include <cstdint>
+
+namespace tilecheck::vector_math {
+
+using Function = void (*)(const float* in, float* out, std::int64_t count);
+
+void exp(const float* in, float* out, std::int64_t count);
+void sigmoid(const float* in, float* out, std::int64_t count);
+void tanh(const float* in, float* out, std::int64_t count);
+void erf(const float* in, float* out, std::int64_t count);
+void gelu(const float* in, float* out, std::int64_t count);
+void gelu_tanh(const float* in, float* out, std::int64_t count);
+void softmax(const float* in, float* out, std::int64_t count);  // Over the whole run.
+
+}  // namespace tilecheck::vector_math

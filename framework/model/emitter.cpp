@@ -1,0 +1,43 @@
+#include "model/emitter.h"
+
+#include "core/text.h"
+#include "kernels/interpreter.h"
+
+namespace tilecheck {
+
+void infer_outputs(Node& node) {
+  Types types = infer_types(node);
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    node.outputs[i]->type = std::move(types[i]);
+    node.outputs[i]->constant = nullptr;
+  }
+  derive_constants(node);
+}
+
+Value* Emitter::op(const std::string& type, std::vector<Value*> inputs, Attributes attributes) {
+  return op(require_op_def(type), std::move(inputs), std::move(attributes));
+}
+
+Value* Emitter::op(const OpDef& def, std::vector<Value*> inputs, Attributes attributes) {
+  const std::string name = str_cat(origin_.name, "/", def.name);
+  Node& node = graph_.add_node({.name = name,
+                                .type = def.name,
+                                .domain = def.domain,
+                                .def = &def,
+                                .opset = graph_.opset,
+                                .attributes = std::move(attributes),
+                                .sources = origin_.sources,
+                                .module = origin_.module,
+                                .location = origin_.location},
+                               std::move(inputs), {name}, before_);
+  infer_outputs(node);
+  return node.outputs[0];
+}
+
+Value* Emitter::constant(ConstantPtr value) { return &graph_.add_weight(origin_.name + "/constant", std::move(value)); }
+
+Value* Emitter::reshape(Value* value, const Shape& shape) {
+  return value->type.shape == shape ? value : op("Reshape", {value, integers(shape)});
+}
+
+}  // namespace tilecheck

@@ -1,0 +1,160 @@
+#include "model/onnx_export.h"
+
+#include <onnx/onnx_pb.h>
+#include <tilecheck/version.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/text.h"
+#include "graph/ops/control.h"
+#include "model/expansions.h"
+
+namespace tilecheck {
+namespace {
+
+using onnx::AttributeProto;
+using Names = std::unordered_map<const Value*, std::string>;
+
+// Weights that are not also inputs need IR 4.
+int lowest_ir_version(int opset) {
+  return opset <= 9    ? 4
+         : opset == 10 ? 5
+         : opset == 11 ? 6
+         : opset <= 14 ? 7
+         : opset <= 18 ? 8
+         : opset <= 20 ? 9
+         : opset <= 22 ? 10
+                       : 11;
+}
+
+void write_tensor(onnx::TensorProto& proto, const Tensor& tensor) {
+  proto.set_data_type(onnx_code(tensor.dtype()));
+  for (const std::int64_t dim : tensor.shape()) proto.add_dims(dim);
+  proto.set_raw_data(tensor.bytes().data(), tensor.bytes().size());
+}
+
+void write_value(onnx::ValueInfoProto& proto, const std::string& name, const TensorType& type) {
+  proto.set_name(name);
+  auto& tensor = *proto.mutable_type()->mutable_tensor_type();
+  tensor.set_elem_type(onnx_code(type.dtype));
+  auto& shape = *tensor.mutable_shape();
+  for (const std::int64_t dim : type.shape) shape.add_dim()->set_dim_value(dim);
+}
+
+struct AttributeWriter {
+  AttributeProto& proto;
+
+  void operator()(std::int64_t value) const { proto.set_type(AttributeProto::INT), proto.set_i(value); }
+  void operator()(float value) const { proto.set_type(AttributeProto::FLOAT), proto.set_f(value); }
+  void operator()(const std::string& value) const { proto.set_type(AttributeProto::STRING), proto.set_s(value); }
+  void operator()(const Tensor& value) const {
+    proto.set_type(AttributeProto::TENSOR), write_tensor(*proto.mutable_t(), value);
+  }
+  void operator()(const Shape& values) const {
+    proto.set_type(AttributeProto::INTS), proto.mutable_ints()->Add(values.begin(), values.end());
+  }
+  void operator()(const std::vector<float>& values) const {
+    proto.set_type(AttributeProto::FLOATS);
+    proto.mutable_floats()->Add(values.begin(), values.end());
+  }
+  void operator()(const std::vector<std::string>& values) const {
+    proto.set_type(AttributeProto::STRINGS);
+    for (const std::string& value : values) proto.add_strings(value);
+  }
+};
+
+class Exporter {
+ public:
+  std::set<std::string> domains;
+
+  // `outer` names the last inputs, which stand for values of the enclosing graph.
+  void write_graph(onnx::GraphProto& proto, const Graph& graph, const std::vector<std::string>& outer, bool is_main) {
+    proto.set_name(graph.name.empty() ? "main" : graph.name);
+    Names names{{nullptr, ""}};
+    const std::size_t own_inputs = graph.inputs().size() - outer.size();
+    for (std::size_t i = 0; i < graph.inputs().size(); ++i) {
+      const Value* input = graph.inputs()[i];
+      names[input] = i < own_inputs ? taken_.take(input->name) : outer[i - own_inputs];
+      if (i < own_inputs) write_value(*proto.add_input(), names[input], input->type);
+    }
+    std::vector<std::string> output_names;
+    for (const auto& [name, value] : graph.outputs()) {
+      const bool is_own_input = is_main && names.contains(value) && names[value] == name;
+      output_names.push_back(is_own_input ? name : taken_.take(name));
+      names.try_emplace(value, output_names.back());
+    }
+    for (const Value* value : graph.values()) {
+      if (!names.contains(value)) names[value] = taken_.take(value->name);
+      if (!value->is_weight() || std::ranges::count(graph.inputs(), value) > 0) continue;
+      onnx::TensorProto& weight = *proto.add_initializer();
+      weight.set_name(names[value]);
+      write_tensor(weight, value->constant->get());
+    }
+    for (const Node& node : graph.nodes()) write_node(*proto.add_node(), node, names);
+    for (std::size_t i = 0; i < output_names.size(); ++i) {
+      const Value* value = graph.outputs()[i].value;
+      write_value(*proto.add_output(), output_names[i], value->type);
+      if (names[value] == output_names[i]) continue;
+      onnx::NodeProto& copy = *proto.add_node();
+      copy.set_op_type("Identity");
+      copy.add_input(names[value]);
+      copy.add_output(output_names[i]);
+    }
+  }
+
+ private:
+  void write_node(onnx::NodeProto& proto, const Node& node, Names& names) {
+    if (!node.understood()) node.fail("cannot be written: it is not supported");
+    proto.set_name(node.name);
+    proto.set_op_type(node.type);
+    if (!node.domain.empty()) proto.set_domain(*domains.insert(node.domain).first);
+    if (!node.location.empty()) proto.set_doc_string(node.location);
+    const std::size_t own_inputs = node.bodies.empty()       ? node.inputs.size()
+                                   : node.bodies.size() == 2 ? 1
+                                                             : 2 + carried_count(node);
+    std::vector<std::string> outer;
+    for (std::size_t i = 0; i < node.inputs.size(); ++i)
+      i < own_inputs ? proto.add_input(names[node.inputs[i]]) : outer.push_back(names[node.inputs[i]]);
+    for (const Value* output : node.outputs) proto.add_output(names[output]);
+    for (std::size_t i = 0; i < node.bodies.size(); ++i) {
+      AttributeProto& body = *proto.add_attribute();
+      body.set_name(node.bodies.size() == 1 ? "body" : i == 0 ? "then_branch" : "else_branch");
+      body.set_type(AttributeProto::GRAPH);
+      write_graph(*body.mutable_g(), *node.bodies[i], outer, false);
+    }
+    if (!node.bodies.empty()) return;
+    for (const auto& [name, attribute] : node.attributes) {
+      AttributeProto& written = *proto.add_attribute();
+      written.set_name(name);
+      std::visit(AttributeWriter{written}, attribute);
+    }
+  }
+
+  NameSet taken_;
+};
+
+}  // namespace
+
+std::string export_onnx(const Graph& graph) {
+  Graph standard = graph.clone();
+  expand_fused_ops(standard);
+  onnx::ModelProto model;
+  model.set_ir_version(lowest_ir_version(graph.opset));
+  model.set_producer_name("tilecheck");
+  model.set_producer_version(std::string(version()));
+  model.add_opset_import()->set_version(graph.opset);
+  Exporter exporter;
+  exporter.write_graph(*model.mutable_graph(), standard, {}, true);
+  for (const std::string& domain : exporter.domains) {
+    auto& opset = *model.add_opset_import();
+    opset.set_domain(domain);
+    opset.set_version(1);
+  }
+  if (model.ByteSizeLong() >= std::size_t{1} << 31U)
+    throw InputError({.what = "the model is too large for one ONNX file, which holds under 2 GiB",
+                      .fix = "save an executable instead"});
+  return model.SerializeAsString();
+}
+
+}  // namespace tilecheck

@@ -1,0 +1,35 @@
+// ONNX to our IR, with every shape inferred. Debian's ONNX library stops at opset 17, so it only parses.
+#pragma once
+
+#include <tilecheck/model.h>
+
+#include "graph/graph.h"
+
+namespace tilecheck {
+
+struct ImportOptions {
+  std::map<std::string, std::int64_t> dims{};
+  std::map<std::string, Shape> shapes{};
+  std::vector<std::string> extra_outputs{};
+  std::vector<const OpDef*> custom_ops{};
+  bool tolerate_unknown_ops = false;  // They stay in the graph without a definition.
+};
+
+struct Imported {
+  Graph graph;
+  std::vector<std::string> warnings;
+};
+
+// Local functions are inlined, and so is an If whose condition is constant. Throws one InputError that lists every
+// problem once.
+Imported import_onnx(const Model& model, const ImportOptions& options);
+
+// The names that a model declares as inputs: those to be fed, and those that are weights as well.
+struct DeclaredInputs {
+  std::vector<std::string> fed, stored;
+};
+DeclaredInputs declared_inputs(const Model& model);
+
+bool looks_like_onnx(std::string_view start);
+
+}  // namespace tilecheck

@@ -1,0 +1,107 @@
+// The importer's state. Its methods are in onnx_import.cpp (the model and its inputs), onnx_nodes.cpp (ordinary nodes
+// and functions) and onnx_control.cpp (If, Loop and Scan).
+#pragma once
+
+#include <deque>
+#include <set>
+
+#include "model/onnx_file.h"
+#include "model/onnx_import.h"
+#include "model/onnx_tensor.h"
+
+namespace tilecheck {
+
+using NodeProtos = google::protobuf::RepeatedPtrField<onnx::NodeProto>;
+using AttributeProtos = std::map<std::string, const onnx::AttributeProto*>;
+using Values = std::vector<Value*>;
+
+// The names that one graph, inlined branch or function call can see, and the graph that its nodes go to.
+struct Scope {
+  Graph& graph;
+  const Scope* outer = nullptr;
+  std::string prefix{};  // Of the names of its nodes and values.
+  std::string path{};    // For errors: " in then_branch of op 'x' (If)".
+  int opset = 0;
+  const AttributeProtos* arguments = nullptr;  // Of the function being inlined.
+  std::unordered_map<std::string, Value*> values{};
+
+  Value* find(const std::string& name) const;
+  bool defines(const std::string& name) const;
+  Scope inner(Graph& target, const NodeInfo& node, const std::string& part) const;
+};
+
+// A node as read, with its inputs found.
+struct NodeSource {
+  const onnx::NodeProto& proto;
+  NodeInfo info;
+  Values inputs{};
+  AttributeProtos attributes{};
+};
+
+// The nodes in an order in which they can run: the file's own, if that is one. Throws InputError for a cycle.
+std::vector<const onnx::NodeProto*> sort_nodes(const NodeProtos& nodes, const std::string& path, bool& reordered);
+// The names that a graph reads from outside itself, in the order of first use.
+void add_free_names(const onnx::GraphProto& graph, std::vector<std::string>& names);
+
+class Importer {
+ public:
+  Importer(const Model& model, const ImportOptions& options);
+  Imported run();
+
+ private:
+  // onnx_import.cpp
+  void read_versions();
+  void import_inputs(Scope& scope);
+  void import_input(const onnx::ValueInfoProto& input, Scope& scope, std::set<std::string>& open);
+  void import_outputs(Scope& scope);
+  std::optional<TensorType> declared_type(const std::string& name) const;
+  void report(const Problem& problem, const std::string& path = "");
+  void throw_problems();
+
+  // onnx_nodes.cpp
+  void import_weights(const onnx::GraphProto& graph, Scope& scope);
+  void import_nodes(const NodeProtos& nodes, Scope& scope);
+  Values import_node(const onnx::NodeProto& proto, Scope& scope);
+  Values import_op(NodeSource& source, Scope& scope, const OpDef* def);
+  Value* import_constant(NodeSource& source, Scope& scope);
+  Values inline_function(const onnx::FunctionProto& function, NodeSource& source, Scope& scope);
+  Values expand(NodeSource& source, Scope& scope);
+  void read_attributes(NodeSource& source);
+  Value* require_value(Scope& scope, const std::string& name, const std::string& reader);
+  static Value* untyped(Scope& scope, const std::string& name);
+
+  // onnx_control.cpp
+  Values import_if(NodeSource& source, Scope& scope);
+  Values import_loop(NodeSource& source, Scope& scope);
+  Values keep_loop(NodeSource& source, Scope& scope);
+  std::optional<Values> unroll_loop(NodeSource& source, Scope& scope);
+  Values unroll_scan(NodeSource& source, Scope& scope);
+  Values inline_graph(const onnx::GraphProto& graph, Scope scope, const Values& inputs);
+  void attach_bodies(NodeSource& source, Scope& scope, const std::vector<std::string>& names,
+                     const std::vector<TensorType>& own_inputs);
+
+  const Model& model_;
+  const ImportOptions& options_;
+  onnx::ModelProto proto_;
+  TensorReader tensors_;
+  Imported result_;
+  std::map<std::string, std::int64_t> dims_;
+  std::map<std::string, const onnx::FunctionProto*> functions_;
+  std::unordered_map<std::string, const onnx::TypeProto*> declared_types_;
+  std::deque<onnx::AttributeProto> default_attributes_;
+  std::vector<Problem> problems_;
+  std::map<std::string, std::vector<std::string>> unsupported_;  // From op type to the nodes that have it.
+  int depth_ = 0;
+  std::size_t nodes_read_ = 0;
+};
+
+// A limit was passed, so nothing more is tried.
+class ImportLimitError : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+inline bool is_onnx_domain(const std::string& domain) { return domain.empty() || domain == "ai.onnx"; }
+std::string function_key(const std::string& domain, const std::string& name, const std::string& overload);
+
+}  // namespace tilecheck

@@ -1,0 +1,262 @@
+#include <algorithm>
+
+#include "core/format.h"
+#include "core/text.h"
+#include "graph/op_def.h"
+#include "model/expansions.h"
+#include "model/onnx_importer.h"
+
+namespace tilecheck {
+namespace {
+
+using onnx::AttributeProto;
+
+constexpr int kMaxNesting = 64;
+constexpr int kNodeOverloadField = 8, kFunctionDefaultsField = 11;
+
+bool all_typed(const Values& values) {
+  return std::ranges::all_of(values, [](const Value* value) { return value == nullptr || value->typed; });
+}
+
+// Files of IR 1 leave an attribute's type unset.
+AttributeProto::AttributeType type_of(const AttributeProto& proto) {
+  if (proto.type() != AttributeProto::UNDEFINED) return proto.type();
+  return proto.has_i()             ? AttributeProto::INT
+         : proto.has_f()           ? AttributeProto::FLOAT
+         : proto.has_s()           ? AttributeProto::STRING
+         : proto.has_t()           ? AttributeProto::TENSOR
+         : proto.floats_size() > 0 ? AttributeProto::FLOATS
+                                   : AttributeProto::INTS;
+}
+
+std::string output_name(const NodeSource& source, const Scope& scope, int i) {
+  return i >= source.proto.output_size() || source.proto.output(i).empty()
+             ? ""
+             : scope.prefix + clean_utf8(source.proto.output(i));
+}
+
+}  // namespace
+
+Value* Scope::find(const std::string& name) const {
+  const auto found = values.find(name);
+  return found != values.end() ? found->second : outer != nullptr ? outer->find(name) : nullptr;
+}
+
+bool Scope::defines(const std::string& name) const {
+  return values.contains(name) || (outer != nullptr && outer->defines(name));
+}
+
+Scope Scope::inner(Graph& target, const NodeInfo& node, const std::string& part) const {
+  return {.graph = target,
+          .outer = &target == &graph ? this : nullptr,
+          .prefix = node.name + "/",
+          .path = str_cat(" in ", part, " of op ", quote(node.name), " (", node.type, ")", path),
+          .opset = opset,
+          .arguments = arguments};
+}
+
+Value* Importer::untyped(Scope& scope, const std::string& name) {
+  Value& value = scope.graph.add_weight(scope.prefix + clean_utf8(name), make_constant(integer_scalar(0)));
+  value.typed = false;
+  return &value;
+}
+
+Value* Importer::require_value(Scope& scope, const std::string& name, const std::string& reader) {
+  if (scope.defines(name)) return scope.find(name);
+  report({reader, "reads the tensor " + quote(name) + ", which nothing defines", "export the model again"}, scope.path);
+  return untyped(scope, name);
+}
+
+void Importer::import_weights(const onnx::GraphProto& graph, Scope& scope) {
+  if (!graph.sparse_initializer().empty()) report({.what = "sparse initializers are not supported"});
+  for (const auto& weight : graph.initializer()) {
+    try {
+      scope.values[weight.name()] =
+          &scope.graph.add_weight(scope.prefix + clean_utf8(weight.name()), tensors_.read(weight));
+    } catch (const InputError& error) {
+      report(error.problem(), scope.path);
+      scope.values[weight.name()] = untyped(scope, weight.name());
+    }
+  }
+}
+
+void Importer::import_nodes(const NodeProtos& nodes, Scope& scope) {
+  if (depth_ >= kMaxNesting)
+    throw ImportLimitError({.what = str_cat("functions and subgraphs are nested more than ", kMaxNesting, " deep"),
+                            .fix = "check for a function that calls itself"});
+  bool reordered = false;
+  const auto order = sort_nodes(nodes, scope.path, reordered);
+  if (const std::string warning = str_cat("the nodes", scope.path, " are out of order, and were sorted");
+      reordered && std::ranges::count(result_.warnings, warning) == 0)
+    result_.warnings.push_back(warning);
+  ++depth_;
+  for (const onnx::NodeProto* proto : order) {
+    if (++nodes_read_ > kMaxNodes)
+      throw ImportLimitError(
+          {.what = "is too large: it has more than " + plural(kMaxNodes, "op"), .fix = "split the model"});
+    Values results;
+    try {
+      results = import_node(*proto, scope);
+    } catch (const ImportLimitError&) {
+      throw;
+    } catch (const InputError& error) {
+      report(error.problem(), scope.path);
+    }
+    for (int i = 0; i < proto->output_size(); ++i)
+      if (const std::string& name = proto->output(i); !name.empty())
+        scope.values[name] = i < std::ssize(results) && results[i] != nullptr ? results[i] : untyped(scope, name);
+  }
+  --depth_;
+}
+
+Values Importer::import_node(const onnx::NodeProto& proto, Scope& scope) {
+  const std::string type = clean_utf8(proto.op_type()),
+                    domain = is_onnx_domain(proto.domain()) ? "" : clean_utf8(proto.domain());
+  // A node without a name is known by its first result, which is as stable from export to export as anything is.
+  const std::string& label = !proto.name().empty() || proto.output().empty() ? proto.name() : proto.output(0);
+  const std::string name = scope.prefix + (label.empty() ? type : clean_utf8(label));
+  NodeSource source{proto,
+                    {.name = name,
+                     .type = type,
+                     .domain = domain,
+                     .opset = scope.opset,
+                     .sources = {name},
+                     .module = module_path(proto),
+                     .location = source_location(proto)}};
+  if (type.empty()) throw InputError({.what = "the op " + quote(name) + " has no type"});
+  for (const std::string& input : proto.input())
+    source.inputs.push_back(input.empty()          ? nullptr
+                            : scope.defines(input) ? scope.find(input)
+                                                   : require_value(scope, input, Node{source.info}.describe()));
+  for (const AttributeProto& attribute : proto.attribute()) {
+    const std::string& reference = attribute.ref_attr_name();
+    if (reference.empty()) source.attributes[attribute.name()] = &attribute;
+    if (!reference.empty() && scope.arguments != nullptr && scope.arguments->contains(reference))
+      source.attributes[attribute.name()] = scope.arguments->at(reference);
+  }
+
+  for (const OpDef* def : options_.custom_ops)
+    if (def->domain == domain && def->name == type) return import_op(source, scope, def);
+  if (!functions_.empty())
+    if (const auto function =
+            functions_.find(function_key(proto.domain(), proto.op_type(), newer_field(proto, kNodeOverloadField)));
+        function != functions_.end())
+      return inline_function(*function->second, source, scope);
+  if (!domain.empty()) return import_op(source, scope, nullptr);
+  if (type == "Constant") return {import_constant(source, scope)};
+  if (all_typed(source.inputs)) {
+    if (type == "If") return import_if(source, scope);
+    if (type == "Loop") return import_loop(source, scope);
+    if (type == "Scan" && scope.opset >= 9) return unroll_scan(source, scope);
+  }
+  for (const Expansion& expansion : expansions())
+    if (expansion.type == type && scope.opset >= expansion.since) return expand(source, scope);
+  const OpDef* def = find_op_def(type);
+  if (def != nullptr && scope.opset < def->since && def->since > 10)
+    source.info.opset = def->since;  // Runtimes took these early.
+  if (def != nullptr && source.info.opset < def->since)
+    Node{source.info}.fail(str_cat("is supported from opset ", def->since, ", and the model has ", scope.opset),
+                           "export with a newer opset");
+  return import_op(source, scope, def);
+}
+
+void Importer::read_attributes(NodeSource& source) {
+  for (const auto& [name, proto] : source.attributes) {
+    const auto set = [&, key = clean_utf8(name)](Attribute value) { source.info.attributes[key] = std::move(value); };
+    switch (type_of(*proto)) {
+      case AttributeProto::INT: set(proto->i()); break;
+      case AttributeProto::FLOAT: set(proto->f()); break;
+      case AttributeProto::STRING: set(clean_utf8(proto->s())); break;
+      case AttributeProto::INTS: set(Shape(proto->ints().begin(), proto->ints().end())); break;
+      case AttributeProto::FLOATS: set(std::vector<float>(proto->floats().begin(), proto->floats().end())); break;
+      case AttributeProto::STRINGS:
+        set(std::vector<std::string>(proto->strings().begin(), proto->strings().end()));
+        break;
+      case AttributeProto::TENSOR: set(tensors_.read(proto->t())->get()); break;
+      default: break;  // Graphs are read by the ops that have them.
+    }
+  }
+}
+
+Values Importer::import_op(NodeSource& source, Scope& scope, const OpDef* def) {
+  if (def != nullptr) read_attributes(source);
+  source.info.def = def;
+  while (source.info.bodies.empty() && !source.inputs.empty() && source.inputs.back() == nullptr)
+    source.inputs.pop_back();
+  std::vector<std::string> names;
+  for (int i = 0; i < source.proto.output_size(); ++i) names.push_back(output_name(source, scope, i));
+  while (names.size() > 1 && names.back().empty()) names.pop_back();
+  Node& node = scope.graph.add_node(source.info, source.inputs, names);
+  if (def != nullptr && all_typed(source.inputs)) {
+    infer_outputs(node);
+    return node.outputs;
+  }
+  if (def == nullptr)
+    unsupported_[node.domain.empty() ? node.type : node.domain + "." + node.type].push_back(node.name);
+  // What the model declares lets the ops downstream be checked and counted.
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const auto declared = scope.prefix.empty() && options_.tolerate_unknown_ops
+                              ? declared_type(source.proto.output(static_cast<int>(i)))
+                              : std::nullopt;
+    node.outputs[i]->typed = declared.has_value() && def == nullptr;
+    if (node.outputs[i]->typed) node.outputs[i]->type = *declared;
+  }
+  return node.outputs;
+}
+
+Value* Importer::import_constant(NodeSource& source, Scope& scope) {
+  const auto add = [&](ConstantPtr constant) {
+    return &scope.graph.add_weight(output_name(source, scope, 0), std::move(constant));
+  };
+  if (source.attributes.contains("value")) return add(tensors_.read(source.attributes["value"]->t()));
+  read_attributes(source);
+  const Node node{source.info};
+  if (node.has("value_int")) return add(make_constant(integer_scalar(node.integer("value_int"))));
+  if (node.has("value_ints")) return add(make_constant(integer_tensor(node.integers("value_ints"))));
+  if (node.has("value_float"))
+    return add(make_constant(Tensor({DataType::kFloat32, {}}, std::vector<double>{node.real("value_float", 0)})));
+  if (!node.has("value_floats")) node.fail("only dense constants of numbers are supported");
+  const std::vector<float> values = node.reals("value_floats");
+  return add(make_constant(
+      Tensor({DataType::kFloat32, {std::ssize(values)}}, std::vector<double>(values.begin(), values.end()))));
+}
+
+Values Importer::inline_function(const onnx::FunctionProto& function, NodeSource& source, Scope& scope) {
+  if (std::ssize(source.inputs) > function.input_size() || source.proto.output_size() > function.output_size())
+    Node{source.info}.fail("has more inputs or outputs than its function");
+  for (const std::string& field : newer_fields(function, kFunctionDefaultsField))
+    if (AttributeProto& fallback = default_attributes_.emplace_back(); fallback.ParseFromString(field))
+      source.attributes.emplace(fallback.name(), &fallback);
+  Scope body = scope.inner(scope.graph, source.info, "the function");
+  body.outer = nullptr;
+  body.arguments = &source.attributes;
+  for (const auto& entry : function.opset_import())
+    if (is_onnx_domain(entry.domain()))
+      body.opset = static_cast<int>(std::clamp<std::int64_t>(entry.version(), 1, kNewestOpset));
+  for (int i = 0; i < function.input_size(); ++i)
+    body.values[function.input(i)] = i < std::ssize(source.inputs) ? source.inputs[i] : nullptr;
+
+  const auto last_before =
+      scope.graph.nodes().empty() ? scope.graph.nodes().end() : std::prev(scope.graph.nodes().end());
+  import_nodes(function.node(), body);
+  for (auto node = last_before == scope.graph.nodes().end() ? scope.graph.nodes().begin() : std::next(last_before);
+       node != scope.graph.nodes().end(); ++node) {
+    node->sources.push_back(source.info.name);
+    if (node->module.empty()) node->module = source.info.module;
+  }
+  Values results;
+  for (const std::string& output : function.output()) results.push_back(require_value(body, output, "the output"));
+  return results;
+}
+
+Values Importer::expand(NodeSource& source, Scope& scope) {
+  if (!all_typed(source.inputs)) return import_op(source, scope, nullptr);
+  read_attributes(source);
+  Emitter emit(scope.graph, source.info);
+  Values results = std::ranges::find(expansions(), source.info.type, &Expansion::type)
+                       ->expand(Node{source.info, source.inputs}, emit);
+  if (std::ssize(results) < source.proto.output_size()) Node{source.info}.fail("has too many outputs");
+  return results;
+}
+
+}  // namespace tilecheck

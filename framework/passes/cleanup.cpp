@@ -1,0 +1,96 @@
+// Passes that remove work: dead code, constants and repeats.
+#include <algorithm>
+
+#include "core/text.h"
+#include "passes/passes.h"
+
+namespace tilecheck {
+namespace {
+
+// A folded constant is live for the whole run, so one that is much larger than what it is made from stays an op.
+constexpr Bytes kMostGrowthByFolding = 1_MiB;
+constexpr std::int64_t kMostElementsCompared = 16;
+
+bool grows_too_much(const Node& node) {
+  Bytes growth;
+  bool reads = false;
+  for (const Value* output : node.outputs) growth += output->type.bytes();
+  for (std::size_t i = 0; i < node.inputs.size(); ++i) {
+    if (!reads_input(node, i)) continue;
+    reads = true;
+    growth -= node.input(i).bytes() * 2;  // Widening a weight is no growth.
+  }
+  return reads && growth > kMostGrowthByFolding;
+}
+
+void append_bytes(std::string& key, const Tensor& tensor) {
+  key += to_string(tensor.type());
+  key.append(reinterpret_cast<const char*>(tensor.bytes().data()), tensor.bytes().size());
+}
+
+// Equal for two nodes that compute the same. Small weights are compared by value, since each use has its own.
+std::string signature(const Node& node) {
+  std::string key = str_cat(node.type, '\0', node.opset, '\0', node.outputs.size());
+  for (const Value* input : node.inputs) {
+    key += '\0';
+    if (input != nullptr && input->is_weight() && !input->constant->needs_files() &&
+        input->type.elements() <= kMostElementsCompared) {
+      append_bytes(key, input->constant->get());
+    } else {
+      str_append(key, reinterpret_cast<std::uintptr_t>(input));
+    }
+  }
+  for (const auto& [name, attribute] : node.attributes) {
+    key += str_cat('\0', name, '=', attribute_text(attribute));
+    if (const Tensor* tensor = std::get_if<Tensor>(&attribute)) append_bytes(key, *tensor);
+  }
+  return key;
+}
+
+}  // namespace
+
+Changes remove_dead_code(Graph& graph) {
+  Changes changes;
+  for (auto after = graph.nodes().end(); after != graph.nodes().begin();) {
+    Node& node = *std::prev(after);
+    if (std::ranges::any_of(node.outputs, [](const Value* v) { return !v->users.empty() || v->output_uses > 0; })) {
+      --after;
+      continue;
+    }
+    changes.push_back("removed " + node.describe());
+    graph.remove(node);
+  }
+  return changes;
+}
+
+Changes fold_constants(Graph& graph) {
+  Changes changes;
+  for_each_node(graph, [&](Node& node) {
+    if (!std::ranges::all_of(node.outputs, [](const Value* output) { return output->constant != nullptr; }) ||
+        grows_too_much(node))
+      return;
+    changes.push_back("folded " + node.describe());
+    const std::vector<Value*> inputs = node.inputs;
+    graph.remove(node);
+    for (Value* input : inputs)
+      if (input != nullptr) graph.remove_if_unused(*input);
+  });
+  return changes;
+}
+
+Changes merge_common_subexpressions(Graph& graph) {
+  Changes changes;
+  std::unordered_map<std::string, Node*> seen;
+  for_each_node(graph, [&](Node& node) {
+    if (!node.bodies.empty() || !node.domain.empty() || node.activation) return;
+    Node& first = *seen.try_emplace(signature(node), &node).first->second;
+    if (&first == &node) return;
+    changes.push_back(str_cat("merged ", node.describe(), " into ", quote(first.name)));
+    first.sources.insert(first.sources.end(), node.sources.begin(), node.sources.end());
+    for (std::size_t i = 0; i < node.outputs.size(); ++i) graph.replace_uses(*node.outputs[i], *first.outputs[i]);
+    graph.remove(node);
+  });
+  return changes;
+}
+
+}  // namespace tilecheck

@@ -1,0 +1,37 @@
+// The built-in passes. pipeline.cpp gives their order.
+#pragma once
+
+#include "passes/rewrite.h"
+
+namespace tilecheck {
+
+// Exporters leave ops whose results nothing reads.
+Changes remove_dead_code(Graph& graph);
+
+// Shape arithmetic and transposed weights need not run at each inference. Only the recipe is recorded here.
+Changes fold_constants(Graph& graph);
+
+// Exporters repeat the same mask or reshape in every layer.
+Changes merge_common_subexpressions(Graph& graph);
+
+// Removes views and casts that change nothing, and merges chains of transposes and of reshapes.
+Changes simplify_views(Graph& graph);
+
+// At inference a batch normalisation is a scale and a shift, which the weights before it can take.
+Changes fold_batch_norm(Graph& graph);
+
+// Older opsets spell these out in five to ten ops, each a trip through memory.
+Changes recognise_gelu(Graph& graph);
+Changes recognise_layer_norm(Graph& graph);
+
+// Computes in float16. The model's inputs and outputs keep their types, and so do ops of the exempt types.
+Changes lower_precision(Graph& graph, const std::vector<std::string>& exempt_types);
+
+// Each saves a trip through memory. A second use of the producer's result, as an output too, blocks the fusion.
+Changes fuse_bias(Graph& graph);
+Changes fuse_activation(Graph& graph);
+
+// Lets an element-wise op write over an input that nothing needs afterwards.
+Changes reuse_in_place(Graph& graph);
+
+}  // namespace tilecheck

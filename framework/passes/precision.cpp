@@ -1,0 +1,87 @@
+#include <algorithm>
+#include <cmath>
+
+#include "model/emitter.h"
+#include "passes/passes.h"
+
+namespace tilecheck {
+namespace {
+
+constexpr float kLargestHalf = 65504;
+
+// Attention masks use the least float32. As an infinity it would make NaN of 0 times it.
+Tensor saturated_halves(const Tensor& floats) {
+  const Tensor clamped = Tensor::uninitialised(floats.type());
+  std::ranges::transform(floats.data<const float>(), clamped.data<float>().begin(),
+                         [](float x) { return std::isinf(x) ? x : std::clamp(x, -kLargestHalf, kLargestHalf); });
+  return clamped.cast(DataType::kFloat16);
+}
+
+class Lowering {
+ public:
+  explicit Lowering(Graph& graph) : graph_(graph) {
+    for (const Value* value : graph.values()) stored_[value] = value->type.dtype;
+  }
+
+  // Gives a node its inputs in float16, or as they were stored. True if it now computes in float16.
+  bool convert(Node& node, bool lower) {
+    bool lowered = false;
+    for (std::size_t i = 0; i < node.inputs.size(); ++i) {
+      if (!node.has_input(i)) continue;
+      const bool narrows = lower && stored_.at(node.inputs[i]) == DataType::kFloat32 &&
+                           std::ranges::count(node.def->static_inputs, i) == 0;
+      lowered = lowered || narrows;
+      graph_.set_input(
+          node, i, &in_type(*node.inputs[i], narrows ? DataType::kFloat16 : stored_.at(node.inputs[i]), node, &node));
+    }
+    if (lower && node.type == "Cast" && node.output().dtype == DataType::kFloat32)
+      node.attributes["to"] = onnx_code(DataType::kFloat16);
+    if (lower) infer_outputs(node);
+    return lowered;
+  }
+
+  void restore_outputs() {
+    for (std::size_t i = 0; i < graph_.outputs().size(); ++i) {
+      Value& value = *graph_.outputs()[i].value;
+      if (value.producer != nullptr) graph_.set_output(i, in_type(value, stored_.at(&value), *value.producer, nullptr));
+    }
+  }
+
+ private:
+  Value& in_type(Value& value, DataType dtype, const Node& origin, const Node* before) {
+    if (value.type.dtype == dtype) return value;
+    Value*& twin = twins_[&value];
+    if (twin != nullptr) return *twin;
+    if (value.is_weight()) {
+      const auto narrow = [constant = value.constant] { return saturated_halves(constant->get()); };
+      return *(twin = &graph_.add_weight(value.name + "/fp16",
+                                         derive_constant({dtype, value.type.shape}, {value.constant}, narrow)));
+    }
+    NodeInfo cast{.name = value.name, .module = origin.module};
+    return *(twin = Emitter(graph_, cast, before).op("Cast", {&value}, {{"to", onnx_code(dtype)}}));
+  }
+
+  Graph& graph_;
+  std::unordered_map<const Value*, DataType> stored_;
+  std::unordered_map<const Value*, Value*> twins_;  // The same value in the other precision.
+};
+
+}  // namespace
+
+Changes lower_precision(Graph& graph, const std::vector<std::string>& exempt_types) {
+  Changes changes;
+  Lowering lowering(graph);
+  for (auto next = graph.nodes().begin(); next != graph.nodes().end();) {
+    Node& node = *next++;
+    // Constants may decide shapes, which rounding must not change.
+    const bool lower = node.understood() && !is(node, kKeepsPrecision) && !node.outputs[0]->constant &&
+                       std::ranges::count(exempt_types, node.type) == 0;
+    const DataType result = lower ? node.output().dtype : DataType::kBool;
+    if (lowering.convert(node, lower) || (lower && node.output().dtype != result))
+      changes.push_back("lowered " + node.describe());
+  }
+  lowering.restore_outputs();
+  return changes;
+}
+
+}  // namespace tilecheck

@@ -1,0 +1,64 @@
+#include <algorithm>
+
+#include "graph/ops/view.h"
+#include "model/emitter.h"
+#include "passes/passes.h"
+
+namespace tilecheck {
+namespace {
+
+// A transpose that moves only dimensions of size 1 leaves the elements where they are.
+bool keeps_order(const Node& node) {
+  if (!node.def->permutation) return is(node, kKeepsOrder);
+  std::vector<int> moved = node.def->permutation(node);
+  std::erase_if(moved, [&](int dim) { return node.shape(0)[dim] == 1; });
+  return std::ranges::is_sorted(moved);
+}
+
+bool changes_nothing(Node& node) {
+  static const Pattern kCopies("Cast|CastLike|Expand|Tile|Concat|Split|Slice");
+  if (!node.has_input(0) || node.input(0) != node.output()) return false;
+  if (node.type == "Slice")
+    return std::ranges::all_of(slice_ranges(node), [](const SliceRange& range) { return range.step == 1; });
+  return keeps_order(node) || match(kCopies, node);
+}
+
+bool has_one_result(const Node& node) {
+  return std::all_of(node.outputs.begin() + 1, node.outputs.end(),
+                     [](const Value* v) { return v->users.empty() && v->output_uses == 0; });
+}
+
+// One view that does what this one and the one before it do, or null.
+Value* merge_with_producer(Graph& graph, const Node& node) {
+  const Node* before = node.has_input(0) ? node.inputs[0]->producer : nullptr;
+  if (before == nullptr || !before->understood() || before->outputs[0] != node.inputs[0]) return nullptr;
+  Emitter emit(graph, node);
+  if (node.def->permutation && before->def->permutation) {
+    const std::vector<int> first = before->def->permutation(*before);
+    Shape perm;
+    for (const int dim : node.def->permutation(node)) perm.push_back(first[dim]);
+    return std::ranges::is_sorted(perm) ? before->inputs[0]
+                                        : emit.op("Transpose", {before->inputs[0]}, {{"perm", perm}});
+  }
+  const bool merges = keeps_order(node) && keeps_order(*before) && node.output().elements() > 0 &&
+                      graph.opset >= require_op_def("Reshape").since;
+  return merges ? emit.reshape(before->inputs[0], node.output().shape) : nullptr;
+}
+
+}  // namespace
+
+Changes simplify_views(Graph& graph) {
+  Changes changes;
+  for_each_node(graph, [&](Node& node) {
+    if (!has_one_result(node)) return;
+    const std::size_t nodes_before = graph.nodes().size();
+    Value* same = changes_nothing(node) ? node.inputs[0] : merge_with_producer(graph, node);
+    if (same == nullptr) return;
+    const bool merged = graph.nodes().size() > nodes_before;
+    changes.push_back(merged ? "merged " + node.describe() + " with the view before it" : "removed " + node.describe());
+    merged ? replace_node(graph, node, *same) : bypass_node(graph, node, *same);
+  });
+  return changes;
+}
+
+}  // namespace tilecheck

@@ -1,0 +1,1 @@
+tilecheck_layer(device USES core report graph kernels model passes)

@@ -1,5 +1,9 @@
 #include "cli/compile_flags.h"
 
+#include <tilecheck/error.h>
+
+#include "core/text.h"
+
 namespace tilecheck::cli {
 
 std::vector<Flag> CompileFlags::after(std::vector<Flag> own) {
@@ -21,6 +25,33 @@ std::vector<Flag> CompileFlags::with_run_flags_after(std::vector<Flag> own) {
                          {"--warmup", &warmup, "Untimed inferences before the timed ones", "N"},
                          {"--repeat", &repeat, "Timed inferences", "N"}});
   return after(std::move(own));
+}
+
+std::pair<std::string, std::string> split_assignment(const std::string& flag, const std::string& text) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string::npos || equals == 0)
+    throw InputError({.where = flag, .what = "expected NAME=VALUE, found " + quote(text)});
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+Options CompileFlags::to_options() const {
+  Options result{.plugins = plugins};
+  for (const auto& [flag, prefix, texts] :
+       {std::tuple{"--option", "", &options}, {"--dim", "dim.", &dims}, {"--shape", "shape.", &shapes}}) {
+    for (const std::string& text : *texts) {
+      const auto [name, value] = split_assignment(flag, text);
+      result.set(prefix + name, value);
+    }
+  }
+  if (!target.empty()) result.set("ipuVersion", target);
+  if (!precision.empty()) result.set("precision", precision);
+  for (const auto& [key, number] : {std::pair{"numIPUs", ipus},
+                                    {"tilesPerIPU", tiles},
+                                    {"threads", threads},
+                                    {"warmup", warmup},
+                                    {"repeat", repeat}})
+    if (number) result.set(key, str_cat(*number));
+  return result;
 }
 
 }  // namespace tilecheck::cli

@@ -1,6 +1,8 @@
 // The flags of every command that may compile a model.
 #pragma once
 
+#include <tilecheck/options.h>
+
 #include "cli/command.h"
 
 namespace tilecheck::cli {
@@ -19,6 +21,12 @@ struct CompileFlags {
   // A command's own flags followed by these.
   std::vector<Flag> after(std::vector<Flag> own);
   std::vector<Flag> with_run_flags_after(std::vector<Flag> own);
+
+  std::string device_name() const { return device.empty() ? "ipu-model" : device; }
+  Options to_options() const;
 };
+
+// The two halves of NAME=VALUE. Throws InputError, naming the flag, if there is no '='.
+std::pair<std::string, std::string> split_assignment(const std::string& flag, const std::string& text);
 
 }  // namespace tilecheck::cli

@@ -1,0 +1,11 @@
+find_package(CapnProto CONFIG REQUIRED)
+find_package(ZLIB REQUIRED)
+tilecheck_layer(session USES core report graph kernels model passes device LINKS CapnProto::capnp ZLIB::ZLIB)
+
+set(CAPNPC_SRC_PREFIX "${CMAKE_CURRENT_SOURCE_DIR}/schema")
+capnp_generate_cpp(generated_sources generated_headers schema/graph.capnp schema/executable.capnp)
+target_sources(tilecheck_session PRIVATE ${generated_sources})
+target_include_directories(tilecheck_session SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CapnProto_VERSION VERSION_LESS 0.10)
+  target_compile_options(tilecheck_session PRIVATE "SHELL:-include ${PROJECT_SOURCE_DIR}/cmake/kj_for_clang.h")
+endif()

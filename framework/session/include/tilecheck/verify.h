@@ -1,0 +1,40 @@
+// Checks that compiling a model did not change what it computes.
+#pragma once
+
+#include <tilecheck/device.h>
+
+namespace tilecheck {
+
+/// An element agrees if it is within absolute + relative * size, where size is the larger of the expected element and
+/// the root mean square of the expected tensor. NaN agrees only with NaN.
+struct Tolerance {
+  double relative = 1e-3;
+  double absolute = 1e-5;
+};
+
+struct VerifyRequest {
+  std::string against{};                 ///< Another device. By default, the model without any pass.
+  Tensors inputs{};                      ///< Those left out are seeded random.
+  std::optional<Tolerance> tolerance{};  ///< By default wider where 16-bit floats take part.
+};
+
+struct Divergence {
+  std::string pass{};  ///< The first after which the tensor differs; empty if no pass of ours is at fault.
+  std::string tensor{};
+  std::string op{};      ///< That makes the tensor, if known.
+  std::string detail{};  ///< The worst element.
+};
+
+struct Verification {
+  int tensors_compared = 0;
+  std::optional<Divergence> divergence{};
+
+  bool passed() const { return !divergence; }
+  std::string message() const;
+};
+
+/// Intermediate tensors are watched in the interpreter, so the graph under test is the one that would ship.
+Verification verify(const Model& model, const std::string& device, const Options& options = {},
+                    const VerifyRequest& request = {});
+
+}  // namespace tilecheck

@@ -1,0 +1,170 @@
+#include <tilecheck/session.h>
+
+#include "core/files.h"
+#include "core/random.h"
+#include "core/text.h"
+#include "device/option_checks.h"
+#include "graph/records.h"
+#include "model/onnx_export.h"
+#include "report/ops.h"
+#include "report/summary.h"
+#include "session/batches.h"
+#include "session/executable_file.h"
+#include "session/fit_advice.h"
+#include "session/serialized_graph.h"
+
+namespace tilecheck {
+namespace {
+
+std::string out_of_memory_text(const Report& report, const std::vector<std::string>& proposals) {
+  std::string text = describe_out_of_memory(report);
+  if (!proposals.empty()) text += "It fits with any one of:\n  " + join(proposals, "\n  ");
+  return std::string(trim(text));
+}
+
+}  // namespace
+
+OutOfMemoryError::OutOfMemoryError(Report report, std::vector<std::string> proposals)
+    : Error({.what = out_of_memory_text(report, proposals)}),
+      report_(std::move(report)),
+      proposals_(std::move(proposals)) {}
+
+struct Session::State {
+  std::optional<Model> model;
+  std::shared_ptr<Device> device;
+  DeviceInfo info;
+  Options options;
+  std::unique_ptr<Executable> executable{};
+  std::vector<RunRecord> runs{};
+  std::optional<Report> report{};  // With the runs, once someone has asked.
+  bool checked_only = false;
+
+  Executable& prepared(const char* ending) const {
+    if (executable) return *executable;
+    throw NotPreparedError({.what = str_cat(checked_only ? "compileEngine is off, so nothing was compiled. " : "",
+                                            "Session must have been prepared before ", ending)});
+  }
+  Executable& for_report() const { return prepared("a report can be fetched"); }
+
+  const GraphExecutable& own_executable(const char* action) const {
+    if (const auto* own = dynamic_cast<const GraphExecutable*>(&for_report())) return *own;
+    throw InputError({.what = str_cat("the device ", info.name, " cannot ", action), .fix = "use ipu-model or cpu"});
+  }
+
+  bool wants(const std::optional<bool>& output) const { return output.value_or(options.auto_report.all); }
+  std::string auto_path(const char* file) const {
+    return str_cat(options.auto_report.directory.empty() ? "." : options.auto_report.directory, "/", file);
+  }
+};
+
+Session::Session(std::unique_ptr<State> state) : state_(std::move(state)) { check_options(state_->options); }
+
+Session::Session(Model model, std::shared_ptr<Device> device, Options options) {
+  if (!device) throw InputError({.what = "a session needs a device"});
+  const DeviceInfo info = device->info();
+  *this = Session(std::make_unique<State>(State{std::move(model), std::move(device), info, std::move(options)}));
+}
+
+Session::Session(Model model, const std::string& device, Options options)
+    : Session(std::move(model), open_device(device), std::move(options)) {}
+
+Session Session::load_executable(const std::string& path, Options options) {
+  CompiledGraph compiled = tilecheck::load_executable(path, options);
+  const std::string device = compiled.report.device.name;
+  if (device != "ipu-model" && device != "cpu" && device != "none")
+    throw InputError({.where = path, .what = "was compiled for the unknown device " + quote(device)});
+  auto executable = std::make_unique<GraphExecutable>(std::move(compiled), options);
+  return Session(std::make_unique<State>(
+      State{std::nullopt, nullptr, open_device(device)->info(), std::move(options), std::move(executable)}));
+}
+
+Session::Session(Session&&) noexcept = default;
+Session& Session::operator=(Session&&) noexcept = default;
+Session::~Session() = default;
+
+void Session::prepare() {
+  State& state = *state_;
+  if (!state.executable && !state.options.compile_engine) {
+    state.device->check(*state.model, state.options);
+    state.checked_only = true;
+    return;
+  }
+  if (!state.executable) state.executable = state.device->compile(*state.model, state.options);
+  const Report compiled = state.executable->report();
+  if (state.wants(state.options.auto_report.output_graph_profile)) compiled.save(state.auto_path("graph_profile.cbor"));
+  if (state.wants(state.options.auto_report.output_serialized_graph))
+    write_file(state.auto_path("serialized_graph.capnp"), encode_graph(compiled));
+  if (compiled.fits()) return;
+  const bool advise = state.options.suggest_fixes && state.device && state.info.has(kOwnPasses);
+  throw OutOfMemoryError(
+      compiled, advise ? propose_fixes(*state.device, *state.model, state.options) : std::vector<std::string>{});
+}
+
+std::vector<TensorInfo> Session::inputs() const {
+  std::vector<TensorInfo> all = state_->prepared("its inputs are known").inputs();
+  if (const int batches = state_->options.batches_per_step; batches > 1)
+    for (TensorInfo& input : all) input.type.shape.insert(input.type.shape.begin(), batches);
+  return all;
+}
+
+Tensors Session::run(const Tensors& inputs, const std::string& name) {
+  State& state = *state_;
+  Executable& executable = state.prepared("it can run");
+  if (!state.info.has(kExecution))
+    throw InputError({.what = str_cat("the device ", state.info.name, " compiles models but does not run them"),
+                      .fix = "use another device"});
+  if (const Report compiled = executable.report(); !compiled.fits()) throw OutOfMemoryError(compiled, {});
+  check_inputs(this->inputs(), inputs);
+  RunResult result = run_batches(executable, inputs, state.options);
+  result.record.name = name;
+  state.runs.push_back(std::move(result.record));
+  state.report.reset();
+  if (state.wants(state.options.auto_report.output_execution_profile))
+    report().save(state.auto_path("execution_profile.cbor"));
+  return std::move(result.outputs);
+}
+
+Report Session::report() const {
+  Report compiled = state_->for_report().report();
+  if (state_->runs.empty()) return compiled;
+  if (!state_->report) {
+    ReportData data = compiled.data();
+    data.execution = Execution{state_->runs};
+    state_->report = Report(std::move(data), "the report of " + state_->info.name);
+  }
+  return *state_->report;
+}
+
+std::string Session::summary(bool reset_profile) {
+  std::string text = report().summary();
+  if (reset_profile) state_->runs.clear();
+  return text;
+}
+
+std::string Session::serialized_graph() const { return encode_graph(report()); }
+
+std::string Session::ir_json(const std::string& after_pass) const {
+  const Report compiled = state_->for_report().report();
+  const auto& model = compiled.data().model;
+  const auto& ops = ops_after(compiled.data(), after_pass.empty() ? std::nullopt : std::optional(after_pass));
+  // The report has the types of the final tensors only, and a pass may have changed them.
+  return tilecheck::ir_json(model && !model->name.empty() ? model->name : "maingraph", ops,
+                            after_pass.empty() ? compiled.compilation().tensors : std::vector<TensorRecord>{});
+}
+
+Model Session::optimised_model() const {
+  return Model::from_bytes(export_onnx(state_->own_executable("write its graph as ONNX").graph()));
+}
+void Session::save_executable(const std::string& path) const {
+  tilecheck::save_executable(state_->own_executable("save an executable"), path);
+}
+const DeviceInfo& Session::device() const { return state_->info; }
+const Options& Session::options() const { return state_->options; }
+
+Tensors random_inputs(const Session& session, std::uint64_t seed) {
+  Tensors inputs;
+  for (const auto& [name, type] : session.inputs()) inputs[name] = Tensor::random(type, stable_hash(name) + seed);
+  return inputs;
+}
+
+}  // namespace tilecheck

@@ -43,8 +43,9 @@ std::int64_t most_elements_read(const InputAccess& access, const Shape& input, c
     const std::int64_t stride = piece[dim.axis] * dim.scale, span = stride - dim.scale;
     const bool in_step = dim.shift == 0 && stride > 0 && (stride % dim.divisor == 0 || dim.divisor % stride == 0);
     const std::int64_t blocks = (span + (in_step ? 0 : dim.divisor - 1)) / dim.divisor;
-    elements *= std::clamp<std::int64_t>(blocks * dim.block + (dim.inner_axis < 0 ? dim.window : piece[dim.inner_axis]),
-                                         0, input[i]);
+    const std::int64_t width = dim.inner_axis < 0 ? dim.window : piece[dim.inner_axis];
+    // Windows that are narrower than their spacing skip what lies between them.
+    elements *= std::min({blocks * dim.block + width, piece[dim.axis] * width, input[i]});
   }
   return elements;
 }

@@ -1,0 +1,1 @@
+tilecheck_layer(device_sim USES core report graph kernels model passes device)

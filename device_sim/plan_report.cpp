@@ -1,0 +1,157 @@
+// The figures that follow from a plan.
+#include <algorithm>
+#include <array>
+
+#include "core/text.h"
+#include "device_sim/plan.h"
+
+namespace tilecheck::sim {
+namespace {
+
+constexpr std::array kCategoryNames{"code", "weights", "activations", "temporary"};
+
+const char* name_of(Category category) { return kCategoryNames[static_cast<int>(category)]; }
+
+// Adds amounts to runs of tiles, and then gives each tile's sum.
+template <class T>
+class RangeSums {
+ public:
+  explicit RangeSums(int tiles) : changes_(tiles + 1) {}
+  void add(TileRange tiles, T amount) {
+    changes_[tiles.first] += amount;
+    changes_[tiles.first + tiles.count] -= amount;
+  }
+  std::vector<T> take() {
+    for (std::size_t i = 1; i < changes_.size(); ++i) changes_[i] += changes_[i - 1];
+    changes_.pop_back();
+    return std::move(changes_);
+  }
+
+ private:
+  std::vector<T> changes_;
+};
+
+void add_to_phase(PhaseCycles& phases, const Step& step) {
+  (step.kind == StepKind::kCompute ? phases.compute
+   : step.kind == StepKind::kSync  ? phases.sync
+   : step.kind == StepKind::kHost  ? phases.host
+                                   : phases.exchange) += step.cycles;
+}
+
+// With tiles that have only their always-live bytes, to which each run of tiles then adds its own peak.
+TileRecords always_live_records(const Plan& plan, int tile_count) {
+  RangeSums<Bytes> code(tile_count), weights(tile_count), aligned(tile_count), both(tile_count);
+  for (const Buffer& buffer : plan.buffers) {
+    if (!buffer.always_live()) continue;
+    (buffer.category == Category::kCode ? code : weights).add(buffer.tiles, buffer.per_tile);
+    both.add(buffer.tiles, buffer.per_tile);
+    aligned.add(buffer.tiles, Bytes{round_up(buffer.per_tile.count(), plan.machine.target.alignment)});
+  }
+  TileRecords tiles{.always_live = both.take(), .with_gaps = aligned.take(), .peak_step = std::vector<int>(tile_count)};
+  tiles.without_gaps = tiles.always_live;
+  for (const char* name : kCategoryNames) tiles.categories[name].resize(tile_count);
+  tiles.categories[name_of(Category::kCode)] = code.take();
+  tiles.categories[name_of(Category::kWeights)] = weights.take();
+  return tiles;
+}
+
+void add_run(const Plan& plan, const TileRun& run, TileRecords& tiles, std::vector<StepRecord>& steps) {
+  RangeSums<Bytes> by_step(static_cast<int>(steps.size()));
+  for (const auto& [id, address] : run.addresses)
+    by_step.add({plan[id].first_step, plan[id].last_step - plan[id].first_step + 1}, plan[id].per_tile);
+  const std::vector<Bytes> live = by_step.take();
+  const int peak = static_cast<int>(std::ranges::max_element(live) - live.begin());
+  Bytes temporary, always_live_sum, always_live_most;
+  for (const auto& [id, address] : run.addresses)
+    if (plan[id].category == Category::kTemporary && plan[id].first_step <= peak && peak <= plan[id].last_step)
+      temporary += plan[id].per_tile;
+  std::vector<Bytes>&temporaries = tiles.categories[name_of(Category::kTemporary)],
+  &activations = tiles.categories[name_of(Category::kActivations)];
+  for (int tile = run.tiles.first; run.tiles.contains(tile); ++tile) {
+    always_live_sum += tiles.always_live[tile];
+    always_live_most = std::max(always_live_most, tiles.always_live[tile]);
+    tiles.without_gaps[tile] += live[peak];
+    tiles.with_gaps[tile] += run.extent;
+    tiles.peak_step[tile] = peak;
+    temporaries[tile] = temporary;
+    activations[tile] = live[peak] - temporary;
+  }
+  for (std::size_t step = 0; step < steps.size(); ++step) {
+    steps[step].live = steps[step].live.value_or(Bytes{}) + always_live_sum + live[step] * run.tiles.count;
+    steps[step].live_max_tile = std::max(steps[step].live_max_tile.value_or(Bytes{}), always_live_most + live[step]);
+  }
+}
+
+void describe_memory(const Plan& plan, Compilation& compilation) {
+  for (const Buffer& buffer : plan.buffers)
+    compilation.buffers.push_back({.name = buffer.name,
+                                   .category = name_of(buffer.category),
+                                   .op = buffer.op != nullptr ? buffer.op->name : "",
+                                   .type = buffer.value != nullptr ? to_string(buffer.value->type) : "",
+                                   .bytes = buffer.per_tile * buffer.tiles.count,
+                                   .tiles = buffer.tiles,
+                                   .always_live = buffer.always_live(),
+                                   .first_step = buffer.always_live() ? 0 : buffer.first_step,
+                                   .last_step = buffer.always_live() ? 0 : buffer.last_step});
+  TileRecords& tiles = compilation.tiles.emplace(always_live_records(plan, plan.machine.ipus * plan.machine.tiles));
+  for (const TileRun& run : plan.runs) add_run(plan, run, tiles, compilation.steps);
+  compilation.fits = std::ranges::max(tiles.with_gaps) <= Bytes{plan.machine.target.bytes_per_tile};
+}
+
+void describe_tensors(const Graph& graph, const Plan& plan, Compilation& compilation) {
+  auto record = compilation.tensors.begin();
+  for (const Value* value : graph.values()) {
+    TensorRecord& tensor = *record++;
+    if (!plan.homes.contains(value)) continue;
+    for (const BufferId id : plan.homes.at(value).buffers) {
+      const TileRange tiles = plan[id].tiles, so_far = tensor.tiles.value_or(tiles);
+      const int first = std::min(tiles.first, so_far.first);
+      tensor.tiles = {first, std::max(tiles.first + tiles.count, so_far.first + so_far.count) - first};
+    }
+  }
+}
+
+void describe_cycles(const Graph& graph, const Plan& plan, ReportData& report) {
+  Compilation& compilation = *report.compilation;
+  std::unordered_map<const Node*, OpRecord*> records;
+  auto record = compilation.ops.begin();
+  for (const Node& node : graph.nodes()) (records[&node] = &*record++)->phases = PhaseCycles{};
+  for (const OpPlan& op : plan.ops) records[op.node]->matrix_unit = op.matrix_unit;
+  RangeSums<Cycles> busy(plan.machine.ipus * plan.machine.tiles);
+  PhaseCycles total;
+  for (const Step& step : plan.steps) {
+    if (total.total().count() > INT64_MAX / 8)
+      throw InputError({.what = "the model is too large to plan: it takes more than 10^18 cycles"});
+    add_to_phase(total, step);
+    if (step.op == nullptr) continue;
+    add_to_phase(*records[step.op]->phases, step);
+    if (step.kind != StepKind::kCompute) continue;
+    records[step.op]->tiles = step.tiles;
+    busy.add(step.tiles, step.cycles);
+  }
+  compilation.tiles->compute_cycles = busy.take();
+  for (OpRecord& op : compilation.ops) op.uncounted.empty() ? void(op.cycles = op.phases->total()) : op.phases.reset();
+  if (!report.incomplete.contains("flops.total")) {
+    compilation.cycles = total.total();
+    compilation.phases = total;
+    return;
+  }
+  for (const char* metric : {"cycles.total", "cycles.compute", "cycles.exchange", "cycles.sync", "cycles.host",
+                             "tiles.balance", "time.total"})
+    report.incomplete[metric] = report.incomplete["flops.total"];
+}
+
+}  // namespace
+
+void describe_plan(const Graph& graph, const Plan& plan, ReportData& report) {
+  Compilation& compilation = *report.compilation;
+  compilation.target = record_of(plan.machine);
+  for (const Step& step : plan.steps)
+    compilation.steps.push_back(
+        {step.kind, step.name, step.op != nullptr ? step.op->name : "", step.cycles, step.tiles});
+  describe_memory(plan, compilation);
+  describe_tensors(graph, plan, compilation);
+  describe_cycles(graph, plan, report);
+}
+
+}  // namespace tilecheck::sim

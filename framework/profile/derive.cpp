@@ -58,7 +58,7 @@ class Derivation {
   }
 
  private:
-  Nanoseconds now() const { return std::llround(std::min(elapsed_, static_cast<double>(kLatestTime / 8))); }
+  Nanoseconds now() const { return std::llround(std::min(elapsed_, static_cast<double>(kLatestTime) / 8)); }
 
   void extend(Index event, double nanoseconds) {
     elapsed_ += nanoseconds;

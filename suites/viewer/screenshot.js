@@ -10,7 +10,9 @@ await serve(
     for (const title of titles) {
       await open(page, title);
       await page.mouse.move(0, 0);
-      await page.screenshot({ path: titles.length > 1 ? output.replace(/\.png$/, `-${title}.png`) : output });
+      const { y, width, height } = await page.locator('main').boundingBox();
+      const clip = { x: 0, y: 0, width, height: y + height };
+      await page.screenshot({ clip, path: titles.length > 1 ? output.replace(/\.png$/, `-${title}.png`) : output });
     }
   },
   { colorScheme: rest.includes('--dark') ? 'dark' : 'light' },

@@ -1,7 +1,7 @@
 #include "profile/json/event_parser.h"
 
 // A window may end inside an event, so simdjson must not trust its brackets to balance.
-#define SIMDJSON_CHECK_EOF 1  // NOLINT(cppcoreguidelines-macro-usage)
+#define SIMDJSON_CHECK_EOF 1
 #include <simdjson.h>
 
 #include <optional>
@@ -96,7 +96,7 @@ class ArgTable {
 // simdjson 3.0 gives only a key's start. Its end is the last quote before the value.
 std::string_view key_of(json::field& field) {
   const char* start = field.key().raw();
-  const std::string_view until_value(start, field.value().raw_json_token().data());
+  const std::string_view until_value(start, field.value().raw_json_token().data() - start);
   return until_value.substr(0, until_value.rfind('"'));
 }
 

@@ -67,7 +67,10 @@ class LiteralParser {
         literal.text = unescape(escaped, had_unknown_escape);
         return literal;
       }
-      if (rest_[at] == '\\' && at + 1 < rest_.size() && rest_[++at] != '\'') escaped += '\\';
+      if (rest_[at] == '\\' && at + 1 < rest_.size()) {
+        ++at;
+        if (rest_[at] != '\'') escaped += '\\';
+      }
       escaped += rest_[at];
     }
     return std::nullopt;

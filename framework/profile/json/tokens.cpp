@@ -45,10 +45,7 @@ std::optional<char32_t> parse_code_unit(std::string_view text) {
 }
 
 void append_utf8(std::string& text, char32_t code) {
-  const int following = code < 0x80      ? 0
-                        : code < 0x800   ? 1
-                        : code < 0x10000 ? 2
-                                         : 3;  // NOLINT(readability-avoid-nested-conditional-operator)
+  const int following = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
   constexpr std::array<char32_t, 4> kLead = {0x00, 0xC0, 0xE0, 0xF0};
   text += static_cast<char>(kLead.at(static_cast<std::size_t>(following)) | (code >> (6 * following)));
   for (int i = following - 1; i >= 0; --i) text += static_cast<char>(0x80U | ((code >> (6 * i)) & 0x3FU));

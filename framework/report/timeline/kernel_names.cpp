@@ -16,9 +16,7 @@ bool contains_in_any_case(std::string_view text, std::string_view lower_case) {
 
 }  // namespace
 
-bool is_communication_kernel(std::string_view name) {
-  return contains_in_any_case(name, "nccl") || name.starts_with("rccl") || name.starts_with("mscclKernel");
-}
+bool is_communication_kernel(std::string_view name) { return contains_in_any_case(name, "nccl"); }
 
 TensorCoreNames TensorCoreNames::classic() {
   TensorCoreNames names;
@@ -65,7 +63,7 @@ TensorCoreNames TensorCoreNames::current() {
                                            "fmha_cutlass",
                                            "_MI16x16x",
                                            "_MI32x32x"});
-  const char* extra = std::getenv("TILECHECK_TENSOR_CORE_KERNELS");  // NOLINT(concurrency-mt-unsafe)
+  const char* extra = std::getenv("TILECHECK_TENSOR_CORE_KERNELS");
   std::istringstream list(extra == nullptr ? "" : extra);
   for (std::string part; std::getline(list >> std::ws, part, ',');) {
     if (!part.empty()) names.parts_.push_back(part);

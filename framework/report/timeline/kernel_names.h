@@ -8,7 +8,7 @@
 
 namespace tilecheck {
 
-// NCCL's kernels, under their old and new names, and those of its ports.
+// NCCL's kernels, under their old and new names. AMD's have `nccl` in their parameters.
 bool is_communication_kernel(std::string_view name);
 
 enum class TensorCoreUse : std::uint8_t { kNo, kYes, kUnknown };

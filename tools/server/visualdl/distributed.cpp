@@ -45,10 +45,7 @@ void write_info(const Request& /*request*/, const Workers& workers, TreeWriter& 
     out.begin_object().field("worker_name", worker.worker).field("process_id", "pid: " + recording.tracks[track].pid);
     out.field("device_id", str_cat("GPU", device.id)).field("name", device.name).field("memory", device.memory);
     out.field("computeCapability", device.compute_capability);
-    // As Python prints a float: 50.0, 71.8, 71.82.
-    std::string use = fmt::format("{:.2f}", percent(stages.step_device.total, stages.step_host.total));
-    if (use.ends_with('0')) use.pop_back();
-    out.field("utilization", use + "%").end();
+    out.field("utilization", as_text(percent(stages.step_device.total, stages.step_host.total)) + "%").end();
   }
   out.end();
 }

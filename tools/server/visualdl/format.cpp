@@ -16,6 +16,12 @@ double rounded(double value) {
 double percent(double part, double whole) { return whole == 0 ? 0 : rounded(100 * part / whole); }
 double kibibytes(double bytes) { return rounded(bytes / 1024); }
 
+std::string as_text(double value) {
+  std::string text = fmt::format("{:.2f}", value);
+  if (text.ends_with('0')) text.pop_back();
+  return text;
+}
+
 TimeUnit::TimeUnit(const Request& request) {
   const std::string unit = request.text("time_unit");
   if (unit == "us") nanoseconds_ = 1e3;
@@ -85,7 +91,7 @@ DeviceDescription describe_device(const Profile& profile) {
   if (recording.format == TraceFormat::kDerived) return {.id = id, .name = profile.report.label()};
   const auto device = std::ranges::find(recording.devices, id, &DeviceProperties::id);
   if (device == recording.devices.end()) return {.id = id};
-  return {id, device->name, fmt::format("{:.2f} GB", static_cast<double>(device->memory) / (1 << 30)),
+  return {id, device->name, as_text(static_cast<double>(device->memory) / (1 << 30)) + " GB",
           device->compute_capability};
 }
 

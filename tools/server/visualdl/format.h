@@ -10,6 +10,7 @@ namespace tilecheck::server::visualdl {
 double rounded(double value);               // To two decimals, as printf does.
 double percent(double part, double whole);  // 0 of nothing.
 double kibibytes(double bytes);
+std::string as_text(double value);  // Rounded, as Python prints it: 50.0, 71.8, 71.82.
 
 // Converts to the request's `time_unit`, which is nanoseconds unless it names another.
 class TimeUnit {

@@ -1,4 +1,4 @@
-// Light and dark. The colours are in style.css; canvases read them from there.
+// Light and dark. The colours are in theme.css; canvases read them from there.
 
 const systemIsDark = matchMedia('(prefers-color-scheme: dark)');
 

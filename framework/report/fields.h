@@ -187,7 +187,7 @@ void fields(auto& v, Is<StepTime> auto& r) {
 }
 
 void fields(auto& v, Is<RunRecord> auto& r) {
-  v.required("name", r.name, "As given to the run.");
+  v.optional("name", r.name, "As given to the run.");
   v.optional("inferences", r.inferences, "Default: 1.");
   v.optional("seconds", r.seconds, "One sample for each timed inference.");
   v.optional("cycles", r.cycles, "Of all its inferences.");

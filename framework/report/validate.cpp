@@ -35,6 +35,14 @@ class Validator {
         check_run({"execution/runs", i}, report_.execution->runs[i]);
   }
 
+  void run_alone(const RunRecord& run) {
+    if (report_.compilation) {
+      ops_ = unique_names("compilation/ops", report_.compilation->ops);
+      step_count_ = std::ssize(report_.compilation->steps);
+    }
+    check_run({""}, run);
+  }
+
  private:
   [[noreturn]] void fail(Path path, std::string_view key, std::string what, std::string fix = "") const {
     const std::string record = path.index == std::string::npos ? path.list : str_cat(path.list, "/", path.index);
@@ -232,5 +240,9 @@ class Validator {
 }  // namespace
 
 void validate(const ReportData& report, const std::string& origin) { Validator(report, origin).run(); }
+
+void validate_run(const ReportData& report, const RunRecord& run, const std::string& origin) {
+  Validator(report, origin).run_alone(run);
+}
 
 }  // namespace tilecheck

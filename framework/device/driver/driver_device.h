@@ -1,0 +1,44 @@
+// The Device behind driver:COMMAND and onnxruntime. docs/drivers.md has the protocol.
+#pragma once
+
+#include <mutex>
+
+#include "device/driver/shared_folder.h"
+
+namespace tilecheck::driver {
+
+class DriverDevice final : public Device, public std::enable_shared_from_this<DriverDevice> {
+ public:
+  explicit DriverDevice(Launch launch);
+  ~DriverDevice() override;
+
+  DeviceInfo info() const override { return description_.info; }
+  std::unique_ptr<Executable> compile(const Model& model, const Options& options) override;
+  void check(const Model& model, const Options& options) override;
+
+  const Description& description() const { return description_; }
+  // For testing a driver: direct use of its connection. The compiled model is forgotten.
+  void with_connection(const std::function<void(Connection&)>& use);
+
+ private:
+  class Compiled;
+
+  Connection& connection();
+  std::vector<TensorInfo> load(const Model& model, const Options& options, bool check_only);
+  RunResult run(const Compiled& compiled, const Tensors& inputs, const RunRequest& request);
+
+  Launch launch_;
+  pid_t owner_;
+  std::mutex mutex_;
+  std::unique_ptr<Connection> connection_;
+  Description description_;
+  // A driver holds one model. Any other is compiled again before it runs.
+  std::optional<SharedFolder> model_folder_;
+  std::int64_t loaded_ = 0, serial_ = 0;
+};
+
+// The one device for this key, which is started on first use and lasts until the program ends.
+std::shared_ptr<DriverDevice> shared_driver(const std::string& key,
+                                            const std::function<std::shared_ptr<DriverDevice>()>& start);
+
+}  // namespace tilecheck::driver

@@ -1,0 +1,46 @@
+// onnxruntime[:PROVIDER]: the driver that the library carries, under the first Python that can serve it.
+#include "core/text.h"
+#include "device/driver/driver_device.h"
+#include "device/driver/onnxruntime_source.h"
+#include "device/driver/settings.h"
+#include "device/registry.h"
+
+namespace tilecheck::driver {
+namespace {
+
+std::vector<std::string> candidate_pythons() {
+  if (const std::string chosen = environment("TILECHECK_PYTHON"); !chosen.empty()) return {chosen};
+  const std::string cache = environment("XDG_CACHE_HOME");
+  const std::string own = (cache.empty() ? environment("HOME") + "/.cache" : cache) + "/tilecheck/python/bin/python3";
+  if (file_exists(own)) return {"python3", own};
+  return {"python3"};
+}
+
+std::shared_ptr<DriverDevice> start(const std::string& label, const std::string& provider) {
+  Problem problem{.where = label};
+  for (const std::string& python : candidate_pythons()) {
+    const auto words = [=](const std::string& folder) {
+      for (const SourceFile& file : onnxruntime_source()) write_file(str_cat(folder, "/driver/", file.name), file.text);
+      return std::vector<std::string>{python, "-B", folder + "/driver", provider.empty() ? "CPU" : provider};
+    };
+    try {
+      return std::make_shared<DriverDevice>(Launch{label, environment("TILECHECK_BOARD"), words});
+    } catch (const DeviceUnavailableError& error) {
+      problem.what += (problem.what.empty() ? "" : "; ") + error.problem().what;
+    }
+  }
+  problem.fix = str_cat("set TILECHECK_PYTHON to a Python that has ",
+                        provider.empty() ? "the onnxruntime package" : "an onnxruntime package with that provider");
+  throw DeviceUnavailableError(problem);
+}
+
+std::shared_ptr<Device> open_onnxruntime(const std::string& provider) {
+  const std::string label = provider.empty() ? "onnxruntime" : "onnxruntime:" + provider;
+  return shared_driver(str_cat(label, "\n", environment("TILECHECK_PYTHON")), [&] { return start(label, provider); });
+}
+
+const DeviceRegistration kOnnxRuntime("onnxruntime", "ONNX Runtime, on the CPU or as onnxruntime:PROVIDER",
+                                      open_onnxruntime);
+
+}  // namespace
+}  // namespace tilecheck::driver

@@ -70,7 +70,7 @@ class ProductPlanner {
   Schedule run() {
     budget_ = Bytes{std::llround(machine_.memory_proportion * static_cast<double>(target_.bytes_per_tile))};
     search();
-    if (best_cycles_ != INFINITY) return best_;
+    if (best_score_ != INFINITY) return best_;
     budget_ = least_needed_;
     search();
     return best_;
@@ -170,7 +170,7 @@ class ProductPlanner {
       grains = divide_up(all_grains, divide_up(all_grains, grains * 7 / 8));  // The next smaller even share.
       const std::int64_t size = grains * grain;
       candidate.passes = {axis, size, divide_up(whole, size)};
-      if (fixed + static_cast<double>(candidate.passes.count) * target_.pass_cycles >= best_cycles_) return;
+      if (fixed + static_cast<double>(candidate.passes.count) * target_.pass_cycles >= best_score_) return;
       candidate.columns = others * size;
       consider(candidate, method);
     }
@@ -197,7 +197,7 @@ class ProductPlanner {
                        target_.matrix_load_cycles)
                 : static_cast<double>(c.rows * inner) * static_cast<double>(c.columns * stored_size_) /
                       target_.vector_mac_bytes);
-    if (arithmetic >= best_cycles_) return arithmetic;
+    if (arithmetic >= best_score_) return arithmetic;
 
     Schedule& s = trial_;
     s.passes = c.passes;
@@ -245,8 +245,8 @@ class ProductPlanner {
         elements = elements * static_cast<double>(padded_inner) / static_cast<double>(inner);
       if (i == c.held_input) elements = elements * static_cast<double>(padded_columns) / static_cast<double>(c.columns);
       const double bytes = std::ceil(elements) * static_cast<double>(element_size(job_.node.input(i).dtype));
-      // Two neighbouring tiles that need the same rows receive them at twice the rate.
-      const double rate = target_.exchange_bytes_per_cycle * (i == c.streamed_input && c.column_parts % 2 == 0 ? 2 : 1);
+      // Tiles that need the same rows pair up, and receive them at twice the rate.
+      const double rate = target_.exchange_bytes_per_cycle * (i == c.streamed_input && c.column_parts > 1 ? 2 : 1);
       trial_.deliveries[i] = {Bytes{static_cast<std::int64_t>(bytes)},
                               static_cast<double>(c.passes.count) * bytes / rate};
       total += trial_.deliveries[i].bytes;
@@ -263,8 +263,11 @@ class ProductPlanner {
     // Rounded step by step, as the program will be.
     for (const double step : {delivering, trial_.compute_cycles, trial_.gather_cycles, trial_.finish_cycles})
       cycles += std::ceil(step);
-    if (temporary > budget_ || cycles >= best_cycles_) return;
-    best_cycles_ = cycles;
+    // Plans of nearly the same speed differ severalfold in memory. A price on it settles such ties, and a larger budget
+    // still never costs cycles: the plan that it admits has more bytes, so it must have fewer cycles to win.
+    cycles += target_.cycles_per_temporary_byte * static_cast<double>(temporary.count());
+    if (temporary > budget_ || cycles >= best_score_) return;
+    best_score_ = cycles;
     best_ = trial_;
     best_.piece = piece_;
   }
@@ -280,7 +283,7 @@ class ProductPlanner {
   std::vector<Method> methods_;
   Bytes budget_, least_needed_{INT64_MAX};
   Schedule trial_, best_;
-  double best_cycles_ = INFINITY;
+  double best_score_ = INFINITY;
 };
 
 }  // namespace

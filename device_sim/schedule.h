@@ -43,7 +43,7 @@ struct Job {
   std::size_t output_rank() const { return node.output().shape.size(); }
 };
 
-// The fastest plan of a product whose temporary bytes are within the memory proportion. If there is none, the fastest
+// The best plan of a product whose temporary bytes are within the memory proportion. If there is none, the fastest
 // of those that need least.
 Schedule schedule_product(const Machine& machine, const Job& job);
 

@@ -43,6 +43,7 @@ const std::vector<Setting>& settings() {
       {"passCycles", &Target::pass_cycles, 0, 1e6},
       {"unrollCyclesPerByte", &Target::unroll_cycles_per_byte, 0, 100},
       {"outputCyclesPerElement", &Target::output_cycles_per_element, 0, 100},
+      {"cyclesPerTemporaryByte", &Target::cycles_per_temporary_byte, 0, 100},
       {"reduceCycles", &Target::reduce_cycles, 0, 1e6},
       {"reduceCyclesPerByte", &Target::reduce_cycles_per_byte, 0, 100},
       {"syncCycles", &Target::sync_cycles, 0, 1e6},

@@ -31,6 +31,7 @@ struct Target {
   double pass_cycles = 5000;     // For each of its serial passes, if it has several.
   double unroll_cycles_per_byte = 2.1;
   double output_cycles_per_element = 0.65;
+  double cycles_per_temporary_byte = 0.1;  // What the planner would pay to save a byte on each tile.
   double reduce_cycles = 1000;
   double reduce_cycles_per_byte = 0.4;
 

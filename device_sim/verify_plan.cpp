@@ -156,7 +156,7 @@ class Verifier {
       elements *= dim.axis < 0
                       ? region[i].size()
                       : std::min(region[i].size(), work[dim.axis].size() *
-                                                       (dim.inner_axis < 0 ? dim.window : work[dim.inner_axis].size()));
+                                                       (dim.inner_axis < 0 ? dim.taps() : work[dim.inner_axis].size()));
     }
     require_room(node, op.inputs[input], tile, op.compute_step, elements * element_size(value.type.dtype),
                  "reads more than its tile holds");

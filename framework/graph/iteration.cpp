@@ -45,7 +45,8 @@ std::int64_t most_elements_read(const InputAccess& access, const Shape& input, c
     const std::int64_t blocks = (span + (in_step ? 0 : dim.divisor - 1)) / dim.divisor;
     const std::int64_t width = dim.inner_axis < 0 ? dim.window : piece[dim.inner_axis];
     // Windows that are narrower than their spacing skip what lies between them.
-    elements *= std::min({blocks * dim.block + width, piece[dim.axis] * width, input[i]});
+    elements *=
+        std::min({blocks * dim.block + width, piece[dim.axis] * (dim.inner_axis < 0 ? dim.taps() : width), input[i]});
   }
   return elements;
 }

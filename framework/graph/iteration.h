@@ -30,7 +30,9 @@ struct DimAccess {
   int axis = -1;  // -1 reads the whole dimension.
   std::int64_t scale = 1, shift = 0, divisor = 1, block = 1, window = 1;
   int inner_axis = -1;
+  std::int64_t dilation = 1;  // Only every so many elements of the window are read.
 
+  std::int64_t taps() const { return (window - 1) / dilation + 1; }
   bool is_direct() const {
     return axis >= 0 && scale == 1 && shift == 0 && divisor == 1 && block == 1 && window == 1 && inner_axis < 0;
   }

@@ -34,8 +34,11 @@ Parameters window_sizes(const Node& node, const Window& window) {
 
 void follow_window(InputAccess& access, const Window& window) {
   for (int i = 0; i < window.rank(); ++i)
-    access.dims[2 + i] = {
-        .axis = 2 + i, .scale = window.strides[i], .shift = -window.pad_before[i], .window = window.span(i)};
+    access.dims[2 + i] = {.axis = 2 + i,
+                          .scale = window.strides[i],
+                          .shift = -window.pad_before[i],
+                          .window = window.span(i),
+                          .dilation = window.dilations[i]};
 }
 
 // Adds the axis of a group's input channels, and makes every other input one value for each output channel.

@@ -154,7 +154,7 @@ std::optional<Margin> take_margin(std::string_view& text) {
   return read ? std::optional(margin) : std::nullopt;
 }
 
-Tolerance Tolerance::parse(std::string_view text) {
+MetricTolerance MetricTolerance::parse(std::string_view text) {
   const std::size_t equals = text.rfind('=');
   std::string_view rest = equals == std::string_view::npos ? text : text.substr(equals + 1);
   const auto margin = take_margin(rest);
@@ -164,20 +164,20 @@ Tolerance Tolerance::parse(std::string_view text) {
   return {equals == std::string_view::npos ? "*" : std::string(trim(text.substr(0, equals))), *margin};
 }
 
-bool Tolerance::applies_to(const MetricInfo& metric) const {
+bool MetricTolerance::applies_to(const MetricInfo& metric) const {
   return (metrics == metric.name || glob_matches(metrics, metric.name)) && margin.amount.in_units_of(metric);
 }
 
-double allowance(const std::vector<Tolerance>& tolerances, const MetricInfo& metric, double base) {
+double allowance(const std::vector<MetricTolerance>& tolerances, const MetricInfo& metric, double base) {
   double allowed = 0;
-  for (const Tolerance& tolerance : tolerances)
+  for (const MetricTolerance& tolerance : tolerances)
     if (tolerance.applies_to(metric))
       allowed = std::max(std::abs(base) * tolerance.margin.percent / 100, *tolerance.margin.amount.in_units_of(metric));
   return allowed;
 }
 
-void require_all_apply(const std::vector<Tolerance>& tolerances, const std::vector<MetricInfo>& metrics) {
-  for (const Tolerance& tolerance : tolerances) {
+void require_all_apply(const std::vector<MetricTolerance>& tolerances, const std::vector<MetricInfo>& metrics) {
+  for (const MetricTolerance& tolerance : tolerances) {
     if (std::ranges::any_of(metrics, [&](const MetricInfo& metric) { return tolerance.applies_to(metric); })) continue;
     std::vector<std::string> names;
     for (const MetricInfo& metric : metrics) {

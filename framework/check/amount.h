@@ -44,19 +44,19 @@ struct Margin {
 std::optional<Margin> take_margin(std::string_view& text);
 
 // How far the metrics that match a glob may move.
-struct Tolerance {
+struct MetricTolerance {
   std::string metrics = "*";
   Margin margin{};
 
-  static Tolerance parse(std::string_view text);  // "2%", "cycles.*=max(2%, 30)"
+  static MetricTolerance parse(std::string_view text);  // "2%", "cycles.*=max(2%, 30)"
   // An amount with a unit suits only the metrics in that unit.
   bool applies_to(const MetricInfo& metric) const;
 };
 
 // In base units. The last tolerance that applies counts; with none it is zero.
-double allowance(const std::vector<Tolerance>& tolerances, const MetricInfo& metric, double base);
+double allowance(const std::vector<MetricTolerance>& tolerances, const MetricInfo& metric, double base);
 // Throws InputError for a tolerance that applies to none of the metrics, as it is probably misspelt.
-void require_all_apply(const std::vector<Tolerance>& tolerances, const std::vector<MetricInfo>& metrics);
+void require_all_apply(const std::vector<MetricTolerance>& tolerances, const std::vector<MetricInfo>& metrics);
 
 // Whether two figures differ by no more than the rounding of the arithmetic that made them.
 bool nearly_equal(double a, double b);

@@ -6,9 +6,9 @@
 namespace tilecheck {
 
 struct SnapshotOptions {
-  std::vector<std::string> metrics{};   // Queries to keep. Empty: every exact metric.
-  std::vector<Tolerance> tolerances{};  // Up or down. None: any change is a mismatch.
-  bool update = false;                  // Write the file, unless it already holds the same, and pass.
+  std::vector<std::string> metrics{};         // Queries to keep. Empty: every exact metric.
+  std::vector<MetricTolerance> tolerances{};  // Up or down. None: any change is a mismatch.
+  bool update = false;                        // Write the file, unless it already holds the same, and pass.
 };
 
 // "NAME.DEVICE.TARGET.json": each device and target has a snapshot of its own.

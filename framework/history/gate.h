@@ -10,7 +10,7 @@ namespace tilecheck::history {
 
 struct GateOptions {
   Selection selection{};
-  std::vector<Tolerance> tolerances{};
+  std::vector<MetricTolerance> tolerances{};
   double creep = kDefaultCreep;
 };
 

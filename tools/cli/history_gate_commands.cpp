@@ -28,7 +28,7 @@ struct GateFlags {
 
   GateOptions options() const {
     GateOptions result{history.selection()};
-    for (const std::string& text : tolerances) result.tolerances.push_back(Tolerance::parse(text));
+    for (const std::string& text : tolerances) result.tolerances.push_back(MetricTolerance::parse(text));
     if (creep.empty()) return result;
     const auto percent = creep.ends_with('%') ? parse_number(creep.substr(0, creep.size() - 1)) : std::nullopt;
     if (!percent || *percent < 0)

@@ -19,6 +19,7 @@ struct Buffer {
   const Node* op = nullptr;      // That is responsible for it.
   const Value* value = nullptr;  // That it was made for.
   int first_step = 0, last_step = 0;
+  std::vector<std::pair<int, const Value*>> heirs{};  // Results that are written over it in place, and at which step.
 
   bool always_live() const { return category <= Category::kWeights; }
 };

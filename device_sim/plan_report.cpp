@@ -82,17 +82,30 @@ void add_run(const Plan& plan, const TileRun& run, TileRecords& tiles, std::vect
   }
 }
 
+// One record for each value that it holds in turn, so that a peak names the tensor that is live then.
+void describe_buffer(const Buffer& buffer, std::vector<BufferRecord>& records) {
+  records.push_back({.name = buffer.name,
+                     .category = name_of(buffer.category),
+                     .op = buffer.op != nullptr ? buffer.op->name : "",
+                     .type = buffer.value != nullptr ? to_string(buffer.value->type) : "",
+                     .bytes = buffer.per_tile * buffer.tiles.count,
+                     .tiles = buffer.tiles,
+                     .always_live = buffer.always_live(),
+                     .first_step = buffer.always_live() ? 0 : buffer.first_step,
+                     .last_step = buffer.always_live() ? 0 : buffer.last_step});
+  for (const auto& [step, value] : buffer.heirs) {
+    BufferRecord heir = records.back();
+    records.back().last_step = step - 1;
+    heir.name = value->name;
+    heir.op = value->producer->name;
+    heir.type = to_string(value->type);
+    heir.first_step = step;
+    records.push_back(std::move(heir));
+  }
+}
+
 void describe_memory(const Plan& plan, Compilation& compilation) {
-  for (const Buffer& buffer : plan.buffers)
-    compilation.buffers.push_back({.name = buffer.name,
-                                   .category = name_of(buffer.category),
-                                   .op = buffer.op != nullptr ? buffer.op->name : "",
-                                   .type = buffer.value != nullptr ? to_string(buffer.value->type) : "",
-                                   .bytes = buffer.per_tile * buffer.tiles.count,
-                                   .tiles = buffer.tiles,
-                                   .always_live = buffer.always_live(),
-                                   .first_step = buffer.always_live() ? 0 : buffer.first_step,
-                                   .last_step = buffer.always_live() ? 0 : buffer.last_step});
+  for (const Buffer& buffer : plan.buffers) describe_buffer(buffer, compilation.buffers);
   TileRecords& tiles = compilation.tiles.emplace(always_live_records(plan, plan.machine.ipus * plan.machine.tiles));
   for (const TileRun& run : plan.runs) add_run(plan, run, tiles, compilation.steps);
   compilation.fits = std::ranges::max(tiles.with_gaps) <= Bytes{plan.machine.target.bytes_per_tile};

@@ -213,9 +213,8 @@ class Planner {
     const BufferId reused = node.in_place >= 0 ? op.inputs[node.in_place] : BufferId::kNone;
     if (reused != BufferId::kNone && program_.plan[reused].per_tile >= piece_bytes) {
       Buffer& buffer = program_.plan[reused];
-      if (buffer.category == Category::kTemporary)
-        buffer = {node.outputs[0]->name, Category::kActivations, buffer.tiles,    buffer.per_tile, &node,
-                  node.outputs[0],       buffer.first_step,      buffer.last_step};
+      buffer.category = Category::kActivations;
+      buffer.heirs.emplace_back(program_.next_step(), node.outputs[0]);
       program_.plan.homes[node.outputs[0]] = {{reused}, layout};
     } else if (schedule.ways == 1) {
       program_.place(*node.outputs[0], &node, ipu, layout);

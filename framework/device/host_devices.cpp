@@ -46,15 +46,16 @@ void describe_liveness(const Graph& graph, Compilation& compilation) {
     for (int i = 0; i < std::ssize(node.inputs); ++i) {
       if (!reads_input(node, i)) continue;
       use(*node.inputs[i], node.name);
-      if (is(node, kView) || node.in_place == i)
-        shared.insert(shared.end(), homes[node.inputs[i]].begin(), homes[node.inputs[i]].end());
+      if (is(node, kView)) shared.insert(shared.end(), homes[node.inputs[i]].begin(), homes[node.inputs[i]].end());
     }
+    if (node.in_place >= 0) buffers[homes[node.inputs[node.in_place]].front()].last_step = step - 1;
     std::ranges::sort(shared);
     shared.erase(std::unique(shared.begin(), shared.end()), shared.end());
     for (const Value* output : node.outputs) shared.empty() ? add(*output, node.name) : void(homes[output] = shared);
   }
   for (const Output& output : graph.outputs()) use(*output.value, "");
 
+  std::erase_if(buffers, [](const BufferRecord& buffer) { return buffer.last_step < buffer.first_step; });
   std::vector<Bytes> change(compilation.steps.size() + 2);
   for (const BufferRecord& buffer : buffers) {
     change[buffer.always_live ? 0 : buffer.first_step] += buffer.bytes;

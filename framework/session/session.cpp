@@ -73,6 +73,13 @@ Session Session::load_executable(const std::string& path, Options options) {
   const std::string device = compiled.report.device.name;
   if (device != "ipu-model" && device != "cpu" && device != "none")
     throw InputError({.where = path, .what = "was compiled for the unknown device " + quote(device)});
+  const auto compiled_with = compiled.report.compilation.value_or(Compilation{}).options;
+  for (const auto& [key, value] : compile_options(options))
+    if (key != "batchesPerStep" && key != "debug.instrument" &&
+        (!compiled_with.contains(key) || compiled_with.at(key) != value))
+      throw InputError({.where = path,
+                        .what = str_cat("was not compiled with ", key, "=", value),
+                        .fix = "compile the model with that option"});
   auto executable = std::make_unique<GraphExecutable>(std::move(compiled), options);
   return Session(std::make_unique<State>(
       State{std::nullopt, nullptr, open_device(device)->info(), std::move(options), std::move(executable)}));

@@ -42,7 +42,8 @@ Session open_session(const std::string& path, const CompileFlags& flags, const O
 Report load_report(const std::string& path, const CompileFlags& flags) {
   if (is_folder(path)) return profile::import_trace(path);
   const std::string start = read_file_start(path, kBytesSniffed);
-  if (looks_like_executable(start) && !flags.repeat) return executable_report(path);
+  if (looks_like_executable(start) && flags.device.empty() && flags.to_options().changed().empty())
+    return executable_report(path);
   if (looks_like_executable(start) || looks_like_onnx(start)) return compile_for_report(path, flags);
   if (profile::is_trace(path)) return profile::import_trace(path);
   if (!looks_like_cbor(start) && !looks_like_json(start)) return compile_for_report(path, flags);

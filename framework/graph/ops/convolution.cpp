@@ -170,6 +170,16 @@ OpDef pool(const char* name, bool gives_indices) {
           .sizes = [](const Node& node) { return window_sizes(node, pooling_window(node)); }};
 }
 
+Types infer_max_unpool(const Node& node) {
+  require_integers(node, 1);
+  node.require(node.shape(1) == node.shape(0), "needs one index for each element");
+  const Window window = unpooling_window(node);
+  Shape shape = result_shape(node, node.shape(0)[1], window);
+  if (node.has_input(2)) shape = integers_of(node.constant(2));
+  node.require(shape.size() == node.shape(0).size(), "output_shape must have the input's rank");
+  return {{node.input(0).dtype, shape}};
+}
+
 const OpFamily kOps(
     "window",
     {
@@ -203,6 +213,13 @@ const OpFamily kOps(
         pool("MaxPool", true),
         pool("AveragePool", false),
         pool("LpPool", false),
+        {.name = "MaxUnpool",
+         .min_inputs = 2,
+         .max_inputs = 3,
+         .static_inputs = {2},
+         .infer = infer_max_unpool,
+         .cost = no_arithmetic,
+         .space = [](const Node& node) { return gathering_space(node, {0, 1}); }},
     });
 
 }  // namespace

@@ -85,8 +85,10 @@ Window pooling_window(const Node& node) {
   return sliding_window(node, node.integers("kernel_shape"), node.integer("ceil_mode", 0) != 0);
 }
 
-Window transposed_window(const Node& node) {
-  Window window = read_window(node, kernel_of(node, 1));
+namespace {
+
+Window spreading_window(const Node& node, const Shape& kernel) {
+  Window window = read_window(node, kernel);
   const Shape extra = sizes_attribute(node, "output_padding", window.rank(), 0);
   Shape asked = node.integers("output_shape");
   if (std::ssize(asked) == window.rank() + 2) asked = spatial(asked);
@@ -106,5 +108,10 @@ Window transposed_window(const Node& node) {
   }
   return window;
 }
+
+}  // namespace
+
+Window transposed_window(const Node& node) { return spreading_window(node, kernel_of(node, 1)); }
+Window unpooling_window(const Node& node) { return spreading_window(node, node.integers("kernel_shape")); }
 
 }  // namespace tilecheck

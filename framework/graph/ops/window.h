@@ -18,5 +18,6 @@ Window convolution_window(const Node& node, std::size_t weights = 1);
 // Of ConvTranspose. Input index i and tap t add to output index i * stride + t * dilation - pad_before.
 Window transposed_window(const Node& node);
 Window pooling_window(const Node& node);
+Window unpooling_window(const Node& node);
 
 }  // namespace tilecheck

@@ -32,8 +32,9 @@ float source_position(const std::string& mode, const ResizedDim& dim, std::int64
   if (mode == "tf_crop_and_resize")
     return static_cast<float>(std::lerp(dim.roi_begin, dim.roi_end, out == 1 ? 0.5 : x / (out - 1.0)) * (in - 1));
   if (mode == "pytorch_half_pixel" && out == 1) return 0;
-  const float offset = mode == "half_pixel_symmetric" ? in / 2 * (1 - out / (scale * in)) : 0;
-  return offset + (x + 0.5F) / scale - 0.5F;
+  if (mode == "half_pixel_symmetric")
+    return static_cast<float>(in / 2 * (1 - out / (scale * in)) + (x + 0.5) / scale - 0.5);
+  return (x + 0.5F) / scale - 0.5F;
 }
 
 std::int64_t nearest_index(const std::string& rounding, const ResizedDim& dim, float x) {

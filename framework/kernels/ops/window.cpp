@@ -142,7 +142,28 @@ void max_pool(Call& call) {
                           });
 }
 
+// The indices count through the size that the pool's geometry implies, whatever output_shape then adds round it.
+Array max_unpool(Call& call) {
+  const Shape field = unpooling_window(call.node).output, indices = call.integers(1);
+  Shape shape = call.in(0).shape;
+  std::ranges::copy(field, shape.begin() + 2);
+  Array result = Array::filled(DataType::kFloat64, call.shape(), 0), corner = result;
+  for (int dim = 0; dim < result.rank(); ++dim) {
+    call.node.require(shape[dim] <= result.shape[dim], "output_shape is smaller than the pool's input");
+    corner = corner.sliced(dim, 0, shape[dim]);
+  }
+  const Array spread = Array::filled(DataType::kFloat64, shape, 0),
+              values = call.in(0).as(DataType::kFloat64).row_major();
+  for (std::size_t i = 0; i < indices.size(); ++i) {
+    call.node.require(indices[i] >= 0 && indices[i] < spread.elements(), "an index is out of range");
+    spread.data<double>()[indices[i]] = values.data<double>()[i];
+  }
+  copy_elements(corner, spread);
+  return result;
+}
+
 const KernelFamily kKernels({
+    {"MaxUnpool", giving(max_unpool)},
     {"Conv", convolution(false)},
     {"ConvTranspose", convolution(true)},
     {"ConvInteger", giving([](Call& call) { return integer_convolution(call, 1, 2, 3); })},

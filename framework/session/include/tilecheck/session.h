@@ -22,7 +22,8 @@ class Session {
  public:
   Session(Model model, std::shared_ptr<Device> device, Options options = {});
   explicit Session(Model model, const std::string& device = "ipu-model", Options options = {});
-  /// Prepared already. Of the options, only those for runs, automatic reports and the plug-ins of custom ops count.
+  /// Prepared already. The options are for runs, automatic reports and the plug-ins of custom ops; any that it was
+  /// not compiled with is an error.
   static Session load_executable(const std::string& path, Options options = {});
   Session(Session&&) noexcept;
   Session& operator=(Session&&) noexcept;

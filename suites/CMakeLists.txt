@@ -1,6 +1,8 @@
 find_package(GTest REQUIRED)
 find_package(benchmark REQUIRED)
 find_package(rapidcheck REQUIRED)
+find_package(Protobuf REQUIRED)
+find_package(ONNX CONFIG REQUIRED)
 include(GoogleTest)
 
 # Tests spend their time compiling, not running.
@@ -9,7 +11,7 @@ add_compile_options(-O0)
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(suite_support STATIC ${sources})
 target_include_directories(suite_support PUBLIC .)
-target_link_libraries(suite_support PUBLIC tilecheck_internals GTest::gmock)
+target_link_libraries(suite_support PUBLIC tilecheck_internals GTest::gmock PRIVATE onnx_proto)
 target_compile_definitions(suite_support PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}")
 
 # Each of these folders is one program, FOLDER_unit_tests, with the ctest label FOLDER.

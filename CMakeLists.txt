@@ -6,7 +6,7 @@ project(tilecheck VERSION ${version} LANGUAGES C CXX)
 
 option(TILECHECK_BUILD_TESTS "Build tilecheck's own tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(TILECHECK_WERROR "Treat compiler warnings as errors" OFF)
-option(TILECHECK_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+option(TILECHECK_SANITIZE "With Clang: add the address and undefined-behaviour sanitizers, and the fuzz targets" OFF)
 
 include(cmake/Toolchain.cmake)
 include(cmake/Layers.cmake)

@@ -20,12 +20,16 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initial
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC 12 reports these inside std::string and std::optional code that is correct.
   add_compile_options(-fno-semantic-interposition -Wno-restrict -Wno-maybe-uninitialized)
+else()
+  # Clang reports GCC 12's own std::stable_sort.
+  add_compile_options(-Wno-deprecated-declarations)
 endif()
 if(TILECHECK_WERROR)
   add_compile_options(-Werror)
 endif()
 if(TILECHECK_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_compile_options(-O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
+                      -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
 endif()
 

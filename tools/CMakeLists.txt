@@ -13,7 +13,7 @@ target_link_libraries(tilecheck_command PRIVATE tilecheck_internals CLI11::CLI11
 set_target_properties(tilecheck_command PROPERTIES OUTPUT_NAME tilecheck RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 # Each of these adds its own sources and libraries to the command, or its own targets.
-foreach(folder IN ITEMS plots server drivers plugins)
+foreach(folder IN ITEMS examples plots server drivers plugins)
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
     add_subdirectory(${folder})
   endif()

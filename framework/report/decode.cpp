@@ -49,7 +49,7 @@ void read(const Field& field, T& value) {
     }
     field.fail("unknown value " + quote(field.as_string()), "use one of " + join(words, ", "));
   } else if constexpr (IsQuantity<T>) {
-    value = T{read_count(field, INT64_MAX / 4)};
+    value = T{read_count(field, kMaxCount)};
   } else if constexpr (IsOptional<T>) {
     read(field, value.emplace());
   } else if constexpr (IsMap<T>) {

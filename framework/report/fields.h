@@ -8,6 +8,9 @@
 
 namespace tilecheck {
 
+// Of bytes, cycles or FLOPs. Four such counts still add up without overflow.
+inline constexpr std::int64_t kMaxCount = INT64_MAX / 4;
+
 // The words for each enum, in the order of its values.
 constexpr auto words_of(Figures) { return std::array{"simulated", "measured", "counted"}; }
 constexpr auto words_of(Unit) {

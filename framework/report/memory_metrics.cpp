@@ -152,11 +152,18 @@ void measure_peak(const MetricRequest& request, Measurement& result) {
       result);
 }
 
+// With other categories, or none, it is unknown which buffers are weights.
+bool uses_our_categories(const ReportData& report) {
+  return report.compilation && std::ranges::any_of(report.compilation->buffers, [](const BufferRecord& buffer) {
+           return buffer.category == "weights" || buffer.category == "activations";
+         });
+}
+
 MetricSource weight_bytes() {
   const auto share = [](const BufferRecord& buffer) { return buffer.category == "weights" ? number(buffer.bytes) : 0; };
   return {{.name = "memory.weights", .unit = Unit::kBytes, .description = "bytes of the weights after passes"},
           {},
-          [](const ReportData& report) { return report.compilation && !report.compilation->buffers.empty(); },
+          uses_our_categories,
           [=](const MetricRequest& request, Measurement& result) {
             for (const BufferRecord& buffer : request.report.compilation->buffers) result.value += share(buffer);
             add_buffers(request, share, result);

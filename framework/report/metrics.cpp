@@ -74,6 +74,9 @@ const MetricSource& choose_source(const MetricRequest& request, const MetricSour
     request.fail(str_cat("this report's ", request.query.metric, " has no filter ", quote(key)),
                  present->filters.empty() ? "it takes no filters" : suggest(key, present->filters));
   }
+  if (const auto run = request.query.filter("run");
+      run && request.query.filters.size() == 1 && given_value(request.report, request.query.metric, std::nullopt))
+    request.fail(str_cat("no run called ", quote(*run), " has this metric"), "check the name, or drop the filter");
   if (given_value(request.report, request.query.metric, std::nullopt))
     request.fail("the report gives only the total of this metric", "drop the filter");
   request.fail(str_cat("the report (", device_label(request.report.device), ") does not have this metric"),
@@ -112,7 +115,12 @@ Measurement evaluate(const ReportData& report, const Query& query, Detail detail
   if (!given || (detail == Detail::kParts && query.filters.empty() && std::ranges::any_of(sources, has_parts))) {
     const MetricSource& source = choose_source(request, sources);
     result.metric = source.info;
-    source.measure(request, result);
+    try {
+      source.measure(request, result);
+    } catch (const InputError&) {
+      if (!given) throw;
+      result.parts.clear();  // Only some ops have a share, but the total stands.
+    }
   }
   if (given) result.value = *given;
   if (given && report.device.figures == Figures::kMeasured && is_built_in_metric(query.metric) &&

@@ -34,6 +34,8 @@ const RunRecord& choose_run(const MetricRequest& request, bool (*suits)(const Ru
 std::vector<Contribution> op_times(const MetricRequest& request, const RunRecord& run, IfNone if_none) {
   std::vector<OpRecord> unlisted;
   const bool listed = request.report.compilation && !request.report.compilation->ops.empty();
+  if (!listed && (request.query.filter("type") || request.query.filter("module")))
+    request.fail("the report does not say what types and modules its ops have", "filter by op=NAME");
   if (!listed)
     for (const OpTime& time : run.ops) unlisted.push_back({.name = time.op});
   std::map<std::string_view, const OpRecord*> selected;
@@ -69,7 +71,9 @@ MetricSource measured_time(const char* name, double fraction, const char* descri
 MetricSource time_from_cycles() {
   const auto present = [](const ReportData& report) {
     const auto& compilation = report.compilation;
-    return compilation && compilation->cycles && compilation->target && compilation->target->clock_hz > 0;
+    return compilation && compilation->target && compilation->target->clock_hz > 0 &&
+           (compilation->cycles ||
+            std::ranges::any_of(compilation->ops, [](const OpRecord& op) { return op.cycles.has_value(); }));
   };
   const auto measure = [](const MetricRequest& request, Measurement& result) {
     const Measurement cycles = evaluate(request.report, {"cycles.total", request.query.filters}, request.detail);

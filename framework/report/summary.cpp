@@ -140,7 +140,8 @@ class Summary {
   }
 
   void memory() {
-    const bool tiled = data_.compilation && data_.compilation->tiles;
+    const bool tiled = data_.compilation && data_.compilation->tiles && metrics_.contains("memory.total") &&
+                       metrics_.contains("memory.max_tile");
     metric_row("Total", "memory.total");
     if (tiled) tile_rows(*data_.compilation);
     if (!tiled) metric_row("Weights", "memory.weights");
@@ -192,7 +193,8 @@ std::string describe_out_of_memory(const Report& report) {
     return str_cat("Out of memory ", found.place, " (", report.label(), "): it needs ", needed, " and has ", capacity,
                    ", which is ", needed - capacity, " too little.\n", explain(found, 6));
   };
-  if (compilation.tiles && std::ranges::max(compilation.tiles->with_gaps) > compilation.target->bytes_per_tile)
+  if (compilation.tiles && compilation.target->bytes_per_tile > Bytes{} &&
+      std::ranges::max(compilation.tiles->with_gaps) > compilation.target->bytes_per_tile)
     return describe({"memory.max_tile"}, compilation.target->bytes_per_tile);
   for (const MemorySpace& space : compilation.memory_spaces)
     if (space.capacity && space.peak > *space.capacity)

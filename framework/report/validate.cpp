@@ -8,6 +8,7 @@
 
 #include "core/text.h"
 #include "report/metrics.h"
+#include "report/number_ranges.h"
 
 namespace tilecheck {
 namespace {
@@ -26,6 +27,7 @@ class Validator {
 
   void run() {
     if (report_.device.name.empty()) fail({"device"}, "name", "the device has no name");
+    check_numbers(report_, origin_);
     check_declarations();
     check_values({""}, report_.metrics);
     if (report_.model) check_model(*report_.model);
@@ -87,7 +89,6 @@ class Validator {
       if (of_op ? !found || !declared->per_op : !found && !is_built_in_metric(name))
         fail(path, "metrics/" + name, "the metric is not declared",
              of_op ? "list it in declaredMetrics with \"perOp\": true" : "list it in declaredMetrics");
-      if (!std::isfinite(value)) fail(path, "metrics/" + name, "the value is not finite");
     }
   }
 
@@ -123,6 +124,9 @@ class Validator {
     step_count_ = std::ssize(compilation.steps);
     ops_ = unique_names("compilation/ops", compilation.ops);
     unique_names("compilation/passes", compilation.passes);
+    for (std::size_t i = 0; i < compilation.passes.size(); ++i)
+      if (const auto& ops = compilation.passes[i].ops)
+        unique_names(str_cat("compilation/passes/", i, "/ops").c_str(), *ops);
     check_ops(compilation);
     check_program(compilation);
     check_memory(compilation);
@@ -222,7 +226,10 @@ class Validator {
     if (run.inferences < 1) fail(path, "inferences", "must be at least 1");
     const auto is_time = [](double seconds) { return seconds >= 0 && std::isfinite(seconds); };
     if (!std::ranges::all_of(run.seconds, is_time)) fail(path, "seconds", "a time is negative or not finite");
+    Names timed;
     for (const OpTime& time : run.ops) {
+      if (time.op.empty()) fail(path, "ops", "a time names no op");
+      if (!timed.insert(time.op).second) fail(path, "ops", quote(time.op) + " is timed twice", "add its times up");
       if (!ops_.empty()) check_reference(path, "ops", time.op, ops_);
       if (!is_time(time.seconds)) fail(path, "ops", "the time of " + quote(time.op) + " is negative or not finite");
     }

@@ -14,6 +14,7 @@ from protocol import Message
 
 SUFFIX = "_kernel_time"
 CONTROL_FLOW = ("If", "Loop", "Scan")
+RAW_NAME = re.compile(r'(?<="name" :").*?(?=","args" : )', re.DOTALL)
 
 
 @dataclass
@@ -33,10 +34,21 @@ def tensor_bytes(described: dict[str, list[int]]) -> int:
     return (math.prod(shape) * bits + 7) // 8
 
 
+def read_events(path: str) -> list[Message]:
+    """The profiler writes names without escaping them, so one with a quote in it breaks the JSON."""
+    text = Path(path).read_bytes().decode(errors="backslashreplace")
+    events: list[Message]
+    try:
+        events = json.loads(text, strict=False)
+    except ValueError:
+        events = json.loads(RAW_NAME.sub(lambda name: json.dumps(name[0])[1:-1], text), strict=False)
+    return events
+
+
 def read_inferences(path: str) -> list[list[Kernel]]:
     """The main graph's kernels in each inference. An event is written when it ends, so a loop follows its body."""
     inferences: list[list[Kernel]] = [[]]
-    for event in json.loads(Path(path).read_text(encoding="utf-8", errors="backslashreplace"), strict=False):
+    for event in read_events(path):
         kernels = inferences[-1]
         if event["cat"] == "Session" and event["name"] == "model_run":
             inferences.append([])

@@ -1,4 +1,4 @@
-"""A driver that misbehaves to order. The model's text is the fault; arguments are JSON to merge into describe's reply."""
+"""A driver that misbehaves to order. The model's text is the fault; arguments are JSON to add to describe."""
 
 import json
 import os

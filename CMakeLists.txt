@@ -31,7 +31,21 @@ foreach(layer IN ITEMS
 endforeach()
 tilecheck_link_layers()
 
-add_subdirectory(tools)
+option(TILECHECK_INSTALL "Have `cmake --install` install tilecheck" ${PROJECT_IS_TOP_LEVEL})
+if(PROJECT_IS_TOP_LEVEL OR TILECHECK_INSTALL)
+  add_subdirectory(tools)
+else()
+  # Inside another project, the command is built only if something asks for it.
+  add_subdirectory(tools EXCLUDE_FROM_ALL)
+endif()
+add_executable(tilecheck::command ALIAS tilecheck_command)
+set_target_properties(tilecheck_command PROPERTIES EXPORT_NAME command)
+
+add_subdirectory(fixtures)
+include(cmake/TilecheckSuite.cmake)
+if(TILECHECK_INSTALL)
+  include(cmake/Install.cmake)
+endif()
 
 if(TILECHECK_BUILD_TESTS)
   enable_testing()

@@ -1,6 +1,3 @@
-add_subdirectory("${PROJECT_SOURCE_DIR}/fixtures" "${PROJECT_BINARY_DIR}/fixtures")
-include("${PROJECT_SOURCE_DIR}/cmake/TilecheckSuite.cmake")
-
 tilecheck_add_suite(report_tests SOURCES life_cycle_test.cpp contents_test.cpp encodings_test.cpp LABELS reports)
 set_target_properties(report_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/suites")
 

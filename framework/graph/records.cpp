@@ -30,20 +30,26 @@ DataType working_type(const Node& node) {
                                                                                           : result;
 }
 
-// Weights are the floating-point constants that ops compute with, and the integers behind quantised ones. Scalars
-// and what is computed from shapes or other weights are not.
+// Floats, and the integers that stand for them once quantised; not scales, zero points, indices or masks.
+bool holds_parameters(const Node& node, std::size_t i) {
+  const TensorType& type = node.input(i);
+  if (node.def != nullptr && node.def->family == "quantise") return i == 0;
+  if (node.type == "QLinearConv" && i == 8) return true;  // The bias.
+  if (type.dtype == DataType::kInt8 || type.dtype == DataType::kUInt8) return type.rank() >= 2;
+  return is_floating(type.dtype) && !node.type.starts_with("QLinear");
+}
+
+// Of stored tensors. Scalars, and what is computed from shapes or from other weights, do not count.
 void count_parameters(const Graph& graph, std::unordered_set<const Constant*>& seen, std::int64_t& total) {
   for (const Node& node : graph.nodes()) {
     for (const auto& body : node.bodies) count_parameters(*body, seen, total);
-    const bool quantised =
-        node.type == "DequantizeLinear" || node.type.starts_with("QLinear") || node.type.ends_with("Integer");
+
     for (std::size_t i = 0; i < node.inputs.size(); ++i) {
       if (!reads_input(node, i) || !node.inputs[i]->constant || node.input(i).rank() == 0) continue;
       const Node* producer = node.inputs[i]->producer;
       const bool stored =
           producer == nullptr || (producer->type == "ConstantOfShape" && producer->inputs[0]->producer == nullptr);
-      if (stored && (quantised || is_floating(node.input(i).dtype)) &&
-          seen.insert(node.inputs[i]->constant.get()).second)
+      if (stored && holds_parameters(node, i) && seen.insert(node.inputs[i]->constant.get()).second)
         total += node.input(i).elements();
     }
   }

@@ -40,4 +40,16 @@ Value* Emitter::reshape(Value* value, const Shape& shape) {
   return value->type.shape == shape ? value : op("Reshape", {value, integers(shape)});
 }
 
+Value* Emitter::stack(std::vector<Value*> slices, std::int64_t axis) {
+  const Node origin{origin_};
+  if (slices.empty()) origin.fail("has nothing to stack, so its result has no shape");
+  for (Value*& slice : slices) {
+    if (!slice->typed) return slice;
+    Shape shape = slice->type.shape;
+    shape.insert(shape.begin() + origin.axis(axis, shape.size() + 1), 1);
+    slice = reshape(slice, shape);
+  }
+  return op("Concat", std::move(slices), {{"axis", axis}});
+}
+
 }  // namespace tilecheck

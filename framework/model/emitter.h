@@ -23,6 +23,7 @@ class Emitter {
   }
   Value* integers(const Shape& values) { return constant(make_constant(integer_tensor(values))); }
   Value* reshape(Value* value, const Shape& shape);
+  Value* stack(std::vector<Value*> slices, std::int64_t axis);  // Along a new axis.
 
  private:
   Graph& graph_;

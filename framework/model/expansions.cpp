@@ -52,15 +52,16 @@ std::vector<Value*> attention(const Node& node, Emitter& emit) {
       "MatMul", {scaled, emit.op("Transpose", {repeat_heads(node, emit, keys, q[1])}, {{"perm", Shape{0, 1, 3, 2}}})});
   Value* const raw_scores = scores;
   if (node.real("softcap", 0) != 0) node.fail("softcap is not supported", "export with an opset below 23");
+  // Finite, so that a row that is masked whole gives numbers.
+  Value* const lowest = emit.scalar(dtype, dtype == DataType::kFloat16 ? -3e4 : -1e38);
   if (node.integer("is_causal", 0) != 0) {
-    Value* blocked = emit.op("Expand", {emit.scalar(dtype, -INFINITY), emit.integers({q[2], total})});
+    Value* blocked = emit.op("Expand", {lowest, emit.integers({q[2], total})});
     scores = emit.op(
         "Add", {scores, emit.op("Trilu", {blocked, emit.scalar(DataType::kInt64, static_cast<double>(past + 1))})});
   }
   if (node.has_input(3))
-    scores = node.input(3).dtype == DataType::kBool
-                 ? emit.op("Where", {node.inputs[3], scores, emit.scalar(dtype, -INFINITY)})
-                 : emit.op("Add", {scores, node.inputs[3]});
+    scores = node.input(3).dtype == DataType::kBool ? emit.op("Where", {node.inputs[3], scores, lowest})
+                                                    : emit.op("Add", {scores, node.inputs[3]});
   Value* weights = emit.op("Softmax", {scores}, {{"axis", -1}});
   Value* result = merge_heads(node, emit, emit.op("MatMul", {weights, repeat_heads(node, emit, values, q[1])}));
   const std::int64_t shown = node.integer("qk_matmul_output_mode", 0);

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "core/files.h"
 #include "core/text.h"
 #include "model/onnx_file.h"
 #include "model/onnx_import.h"
@@ -33,11 +34,19 @@ void collect_locations(const google::protobuf::Message& message, std::set<std::s
   }
 }
 
-bool leaves(const fs::path& relative) {
+}  // namespace
+
+bool leaves_folder(const std::string& location) {
+  const fs::path relative = location;
   return relative.empty() || relative.is_absolute() || *relative.lexically_normal().begin() == "..";
 }
 
-}  // namespace
+bool is_beside_model(const std::string& file, const std::string& folder, const std::string& model_path) {
+  std::error_code ignored;
+  const fs::path real = fs::canonical(file, ignored);
+  return !leaves_folder(real.lexically_relative(fs::canonical(folder, ignored))) ||
+         (!model_path.empty() && real.parent_path() == fs::canonical(model_path, ignored).parent_path());
+}
 
 std::set<std::string> external_files(const Model& model) {
   if (model.folder().empty() || !looks_like_onnx(model.bytes())) return {};
@@ -50,9 +59,9 @@ std::set<std::string> external_files(const Model& model) {
   std::set<std::string> locations, present;
   collect_locations(proto, locations);
   for (const std::string& location : locations) {
-    std::error_code absent, ignored;
-    const fs::path real = fs::canonical(fs::path(model.folder()) / location, absent);
-    if (leaves(location) || (!absent && leaves(real.lexically_relative(fs::canonical(model.folder(), ignored)))))
+    const std::string file = model.folder() + "/" + location;
+    const bool absent = !file_exists(file);
+    if (leaves_folder(location) || (!absent && !is_beside_model(file, model.folder(), model.path())))
       throw InputError({.where = origin_of(model),
                         .what = "its external data " + quote(location) + " is outside the model's folder",
                         .fix = "keep the data in the model's folder or below it"});

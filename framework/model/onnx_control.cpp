@@ -26,17 +26,6 @@ std::optional<bool> truth_of(const Value* value) {
   return value->constant->get().values()[0] != 0;
 }
 
-Value* stack(Emitter& emit, Values slices, std::int64_t axis, const Node& node) {
-  if (slices.empty()) node.fail("it runs no trips, so its scan output has no shape");
-  for (Value*& slice : slices) {
-    if (!slice->typed) return slice;
-    Shape shape = slice->type.shape;
-    shape.insert(shape.begin() + node.axis(axis, shape.size() + 1), 1);
-    slice = emit.reshape(slice, shape);
-  }
-  return emit.op("Concat", std::move(slices), {{"axis", axis}});
-}
-
 }  // namespace
 
 Values Importer::inline_graph(const onnx::GraphProto& graph, Scope scope, const Values& inputs) {
@@ -61,6 +50,7 @@ void Importer::attach_bodies(NodeSource& source, Scope& scope, const std::vector
   for (const std::string& name : names) add_free_names(body_of(source, name), captured);
   std::erase_if(captured, [&](const std::string& name) { return scope.find(name) == nullptr; });
   for (const std::string& name : captured) source.inputs.push_back(scope.find(name));
+  refuse_sequences(source.inputs, Node{source.info}.describe());
   for (const std::string& name : names) {
     const onnx::GraphProto& proto = body_of(source, name);
     const auto body = std::make_shared<Graph>();
@@ -75,7 +65,10 @@ void Importer::attach_bodies(NodeSource& source, Scope& scope, const std::vector
       stand_in.typed = outer.typed;
       stand_in.constant = outer.constant;
     }
-    for (Value* result : inline_graph(proto, std::move(inner), inputs)) body->add_output(result->name, *result);
+    for (Value* result : inline_graph(proto, std::move(inner), inputs)) {
+      refuse_sequences({result}, Node{source.info}.describe());
+      body->add_output(result->name, *result);
+    }
     source.info.bodies.push_back(body);
   }
 }
@@ -140,7 +133,7 @@ std::optional<Values> Importer::unroll_loop(NodeSource& source, Scope& scope) {
     for (std::size_t i = 0; i < scanned.size(); ++i) scanned[i].push_back(results[1 + carried + i]);
   }
   Values results(state.begin() + 2, state.end());
-  for (const Values& slices : scanned) results.push_back(stack(emit, slices, 0, node));
+  for (const Values& slices : scanned) results.push_back(emit.stack(slices, 0));
   return problems_.size() > problems ? std::nullopt : std::optional(results);
 }
 
@@ -148,6 +141,15 @@ Values Importer::import_loop(NodeSource& source, Scope& scope) {
   source.inputs.resize(std::max<std::size_t>(source.inputs.size(), 2));
   if (std::find(source.inputs.begin() + 2, source.inputs.end(), nullptr) != source.inputs.end())
     Node{source.info}.fail("a carried value is missing");
+
+  std::vector<std::string> captured;
+  add_free_names(body_of(source, "body"), captured);
+  Values read = source.inputs;
+  for (const std::string& name : captured) read.push_back(scope.find(name));
+  if (std::ranges::any_of(read, [&](const Value* value) { return sequence_of(value) != nullptr; })) {
+    if (const auto results = unroll_loop(source, scope)) return *results;
+    refuse_sequences(read, Node{source.info}.describe());
+  }
 
   // Both ways are tried in a scratch graph, which sees the outer values through stand-ins.
   const auto works = [&](const std::function<bool(NodeSource&, Scope&)>& attempt) {
@@ -161,8 +163,6 @@ Values Importer::import_loop(NodeSource& source, Scope& scope) {
     };
     NodeSource copy = source;
     std::ranges::transform(source.inputs, copy.inputs.begin(), stand_in);
-    std::vector<std::string> captured;
-    add_free_names(body_of(source, "body"), captured);
     for (const std::string& name : captured) trial.values[name] = stand_in(scope.find(name));
     const auto saved = std::tuple(std::exchange(problems_, {}), unsupported_, depth_);
     bool worked = false;
@@ -222,7 +222,7 @@ Values Importer::unroll_scan(NodeSource& source, Scope& scope) {
   state.resize(carried);
   for (std::int64_t i = 0; i < std::ssize(scanned); ++i) {
     if (setting("scan_output_directions", i) != 0) std::ranges::reverse(scanned[i]);
-    state.push_back(stack(emit, scanned[i], setting("scan_output_axes", i), node));
+    state.push_back(emit.stack(scanned[i], setting("scan_output_axes", i)));
   }
   return state;
 }

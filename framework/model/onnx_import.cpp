@@ -41,7 +41,7 @@ std::string function_key(const std::string& domain, const std::string& name, con
 }
 
 Importer::Importer(const Model& model, const ImportOptions& options)
-    : model_(model), options_(options), tensors_(model.folder()), dims_(options.dims) {
+    : model_(model), options_(options), tensors_(model), dims_(options.dims) {
   parse_onnx(model, proto_);
   for (const auto& function : proto_.functions())
     functions_[function_key(function.domain(), function.name(), newer_field(function, kFunctionOverloadField))] =
@@ -54,6 +54,7 @@ Imported Importer::run() {
   result_.graph.name = clean_utf8(proto_.graph().name());
   try {
     read_versions();
+    expanded_size(proto_.graph().node(), 0);
     Scope scope{.graph = result_.graph, .opset = result_.graph.opset};
     import_inputs(scope);
     import_weights(proto_.graph(), scope);
@@ -162,6 +163,7 @@ void Importer::import_outputs(Scope& scope) {
   for (const auto& output : proto_.graph().output())
     if (added.insert(output.name()).second)
       scope.graph.add_output(clean_utf8(output.name()), *require_value(scope, output.name(), "the graph's output"));
+  for (const Output& output : scope.graph.outputs()) refuse_sequences({output.value}, "output " + quote(output.name));
   for (const std::string& name : options_.extra_outputs) {
     if (Value* value = scope.find(name)) {
       if (added.insert(name).second) scope.graph.add_output(name, *value);

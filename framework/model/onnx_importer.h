@@ -1,5 +1,5 @@
-// The importer's state. Its methods are in onnx_import.cpp (the model and its inputs), onnx_nodes.cpp (ordinary nodes
-// and functions) and onnx_control.cpp (If, Loop and Scan).
+// The importer's state. Its methods are in four files: the model and its inputs, ordinary nodes and functions,
+// sequences, and control flow.
 #pragma once
 
 #include <deque>
@@ -59,8 +59,10 @@ class Importer {
   void throw_problems();
 
   // onnx_nodes.cpp
+  std::size_t expanded_size(const NodeProtos& nodes, int depth);
   void import_weights(const onnx::GraphProto& graph, Scope& scope);
   void import_nodes(const NodeProtos& nodes, Scope& scope);
+  const onnx::FunctionProto* function_called_by(const onnx::NodeProto& proto) const;
   Values import_node(const onnx::NodeProto& proto, Scope& scope);
   Values import_op(NodeSource& source, Scope& scope, const OpDef* def);
   Value* import_constant(NodeSource& source, Scope& scope);
@@ -69,6 +71,11 @@ class Importer {
   void read_attributes(NodeSource& source);
   Value* require_value(Scope& scope, const std::string& name, const std::string& reader);
   static Value* untyped(Scope& scope, const std::string& name);
+
+  // onnx_sequences.cpp
+  Value* import_static_op(NodeSource& source, Scope& scope);  // Null for any other op.
+  const Values* sequence_of(const Value* value) const;
+  void refuse_sequences(const Values& values, const std::string& reader) const;
 
   // onnx_control.cpp
   Values import_if(NodeSource& source, Scope& scope);
@@ -88,7 +95,9 @@ class Importer {
   std::map<std::string, std::int64_t> dims_;
   std::map<std::string, const onnx::FunctionProto*> functions_;
   std::unordered_map<std::string, const onnx::TypeProto*> declared_types_;
+  std::map<const onnx::FunctionProto*, std::size_t> function_sizes_;
   std::deque<onnx::AttributeProto> default_attributes_;
+  std::map<ConstantPtr, Values> sequences_;  // By the constant of the value that stands in for each.
   std::vector<Problem> problems_;
   std::map<std::string, std::vector<std::string>> unsupported_;  // From op type to the nodes that have it.
   int depth_ = 0;

@@ -29,6 +29,15 @@ AttributeProto::AttributeType type_of(const AttributeProto& proto) {
                                    : AttributeProto::INTS;
 }
 
+void check_limits(std::size_t nodes, int depth) {
+  if (depth >= kMaxNesting)
+    throw ImportLimitError({.what = str_cat("functions and subgraphs are nested more than ", kMaxNesting, " deep"),
+                            .fix = "check for a function that calls itself"});
+  if (nodes > kMaxNodes)
+    throw ImportLimitError(
+        {.what = "is too large: it has more than " + plural(kMaxNodes, "op"), .fix = "split the model"});
+}
+
 std::string output_name(const NodeSource& source, const Scope& scope, int i) {
   return i >= source.proto.output_size() || source.proto.output(i).empty()
              ? ""
@@ -67,6 +76,29 @@ Value* Importer::require_value(Scope& scope, const std::string& name, const std:
   return untyped(scope, name);
 }
 
+const onnx::FunctionProto* Importer::function_called_by(const onnx::NodeProto& proto) const {
+  if (functions_.empty()) return nullptr;
+  const auto found =
+      functions_.find(function_key(proto.domain(), proto.op_type(), newer_field(proto, kNodeOverloadField)));
+  return found == functions_.end() ? nullptr : found->second;
+}
+
+// A few functions that call each other can stand for billions of ops, so they are counted before any is inlined.
+std::size_t Importer::expanded_size(const NodeProtos& nodes, int depth) {
+  std::size_t size = 0;
+  for (const onnx::NodeProto& node : nodes) {
+    check_limits(++size, depth);
+    for (const AttributeProto& attribute : node.attribute()) size += expanded_size(attribute.g().node(), depth + 1);
+    const onnx::FunctionProto* function = function_called_by(node);
+    if (function == nullptr) continue;
+    if (!function_sizes_.contains(function))
+      function_sizes_.emplace(function, expanded_size(function->node(), depth + 1));
+    size += function_sizes_[function];
+  }
+  check_limits(size, 0);
+  return size;
+}
+
 void Importer::import_weights(const onnx::GraphProto& graph, Scope& scope) {
   if (!graph.sparse_initializer().empty()) report({.what = "sparse initializers are not supported"});
   for (const auto& weight : graph.initializer()) {
@@ -81,9 +113,7 @@ void Importer::import_weights(const onnx::GraphProto& graph, Scope& scope) {
 }
 
 void Importer::import_nodes(const NodeProtos& nodes, Scope& scope) {
-  if (depth_ >= kMaxNesting)
-    throw ImportLimitError({.what = str_cat("functions and subgraphs are nested more than ", kMaxNesting, " deep"),
-                            .fix = "check for a function that calls itself"});
+  check_limits(nodes_read_, depth_);
   bool reordered = false;
   const auto order = sort_nodes(nodes, scope.path, reordered);
   if (const std::string warning = str_cat("the nodes", scope.path, " are out of order, and were sorted");
@@ -91,9 +121,7 @@ void Importer::import_nodes(const NodeProtos& nodes, Scope& scope) {
     result_.warnings.push_back(warning);
   ++depth_;
   for (const onnx::NodeProto* proto : order) {
-    if (++nodes_read_ > kMaxNodes)
-      throw ImportLimitError(
-          {.what = "is too large: it has more than " + plural(kMaxNodes, "op"), .fix = "split the model"});
+    check_limits(++nodes_read_, 0);
     Values results;
     try {
       results = import_node(*proto, scope);
@@ -137,20 +165,19 @@ Values Importer::import_node(const onnx::NodeProto& proto, Scope& scope) {
 
   for (const OpDef* def : options_.custom_ops)
     if (def->domain == domain && def->name == type) return import_op(source, scope, def);
-  if (!functions_.empty())
-    if (const auto function =
-            functions_.find(function_key(proto.domain(), proto.op_type(), newer_field(proto, kNodeOverloadField)));
-        function != functions_.end())
-      return inline_function(*function->second, source, scope);
+  if (const onnx::FunctionProto* function = function_called_by(proto)) return inline_function(*function, source, scope);
   if (!domain.empty()) return import_op(source, scope, nullptr);
   if (type == "Constant") return {import_constant(source, scope)};
   if (all_typed(source.inputs)) {
+    if (Value* result = import_static_op(source, scope)) return {result};
     if (type == "If") return import_if(source, scope);
     if (type == "Loop") return import_loop(source, scope);
     if (type == "Scan" && scope.opset >= 9) return unroll_scan(source, scope);
   }
   for (const Expansion& expansion : expansions())
     if (expansion.type == type && scope.opset >= expansion.since) return expand(source, scope);
+  if (type == "MatMul" && source.inputs.size() > 2)
+    Node{source.info}.fail("takes two inputs");  // Only fusion adds a bias.
   const OpDef* def = find_op_def(type);
   if (def != nullptr && scope.opset < def->since && def->since > 10)
     source.info.opset = def->since;  // Runtimes took these early.
@@ -180,6 +207,7 @@ void Importer::read_attributes(NodeSource& source) {
 
 Values Importer::import_op(NodeSource& source, Scope& scope, const OpDef* def) {
   if (def != nullptr) read_attributes(source);
+  if (def != nullptr && !sequences_.empty()) refuse_sequences(source.inputs, Node{source.info}.describe());
   source.info.def = def;
   while (source.info.bodies.empty() && !source.inputs.empty() && source.inputs.back() == nullptr)
     source.inputs.pop_back();

@@ -7,12 +7,13 @@
 #include "core/elements.h"
 #include "core/text.h"
 #include "graph/op_def.h"
+#include "model/external_files.h"
 
 namespace tilecheck {
 namespace fs = std::filesystem;
 
 struct TensorReader::Files {
-  std::string folder;
+  std::string folder, model_path;
   std::mutex mutex;
   std::map<std::string, std::shared_ptr<const MappedFile>> mapped;
 };
@@ -26,10 +27,6 @@ namespace {
 [[noreturn]] void fail_outside(const std::string& tensor, const std::string& location) {
   fail(tensor, "its external data " + quote(location) + " is outside the model's folder",
        "keep the data in the model's folder or below it");
-}
-
-bool leaves(const fs::path& relative) {
-  return relative.empty() || relative.is_absolute() || *relative.lexically_normal().begin() == "..";
 }
 
 // Shares the bytes if the type's alignment allows. Every byte of a bool must be 0 or 1, so those are copied.
@@ -93,7 +90,6 @@ struct ExternalData {
     return file;
   }
 
-  // Links are followed first, so that none leads out of the folder.
   std::string resolve() const {
     if (files->folder.empty())
       fail(tensor, "has external data, but the model has no folder", "pass one to Model::from_bytes");
@@ -102,15 +98,16 @@ struct ExternalData {
     if (error)
       fail(tensor, "its external data " + quote(path.string()) + " cannot be read: " + error.message(),
            "put the file beside the model; only running needs it");
-    if (leaves(real.lexically_relative(fs::canonical(files->folder, error)))) fail_outside(tensor, location);
+    if (!is_beside_model(path, files->folder, files->model_path)) fail_outside(tensor, location);
     return real;
   }
 };
 
 }  // namespace
 
-TensorReader::TensorReader(std::string folder) : files_(std::make_shared<Files>()) {
-  files_->folder = std::move(folder);
+TensorReader::TensorReader(const Model& model) : files_(std::make_shared<Files>()) {
+  files_->folder = model.folder();
+  files_->model_path = model.path();
 }
 
 ConstantPtr TensorReader::read(const onnx::TensorProto& proto) {
@@ -135,7 +132,8 @@ ConstantPtr TensorReader::read_external(const onnx::TensorProto& proto, const Te
                                  data.length, " bytes"));
   }
   if (data.offset < 0) fail(proto.name(), "its external data has a bad offset");
-  if (leaves(data.location) || data.location.find('\0') != std::string::npos) fail_outside(proto.name(), data.location);
+  if (leaves_folder(data.location) || data.location.find('\0') != std::string::npos)
+    fail_outside(proto.name(), data.location);
   const auto load = [data, type] {
     const auto file = data.map();
     return tensor_over(type, file, file->bytes().data() + data.offset);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <onnx/onnx_pb.h>
+#include <tilecheck/model.h>
 
 #include "core/files.h"
 #include "graph/constant.h"
@@ -10,7 +11,7 @@ namespace tilecheck {
 
 class TensorReader {
  public:
-  explicit TensorReader(std::string folder);
+  explicit TensorReader(const Model& model);
   // Takes the proto's bytes without a copy. The same proto gives the same constant again.
   ConstantPtr read(const onnx::TensorProto& proto);
 

@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <unordered_set>
 
 #include "model/emitter.h"
 #include "passes/passes.h"
@@ -7,14 +9,45 @@
 namespace tilecheck {
 namespace {
 
-constexpr float kLargestHalf = 65504;
+constexpr float kLargestHalf = 65504, kSmallestHalf = 0x1p-24F;
+// What stands in for a constant beyond float16. Two of them, or one and a score, still add up to a finite number.
+constexpr float kVeryLarge = 30000;
 
-// Attention masks use the least float32. As an infinity it would make NaN of 0 times it.
+// Attention masks use the least float32, which as an infinity would make NaN. So would an epsilon that became 0.
 Tensor saturated_halves(const Tensor& floats) {
   const Tensor clamped = Tensor::uninitialised(floats.type());
   std::ranges::transform(floats.data<const float>(), clamped.data<float>().begin(),
-                         [](float x) { return std::isinf(x) ? x : std::clamp(x, -kLargestHalf, kLargestHalf); });
+                         [scalar = floats.elements() == 1](float x) {
+                           if (std::isfinite(x) && std::abs(x) > kLargestHalf) return std::copysign(kVeryLarge, x);
+                           return scalar && x != 0 && std::abs(x) < kSmallestHalf ? std::copysign(kSmallestHalf, x) : x;
+                         });
   return clamped.cast(DataType::kFloat16);
+}
+
+// Ops that float16 cannot do: the sum of squares under a root, which overflows from 256 on, and the angles of sines
+// and cosines, which lose whole radians from position 2,048 on.
+std::unordered_set<const Node*> delicate_nodes(Graph& graph) {
+  static const std::array kNorms{Pattern("Sqrt(Add|Max|Clip(ReduceMean|ReduceSum(Pow|Mul, ...), ...))"),
+                                 Pattern("Sqrt(ReduceMean|ReduceSum(Pow|Mul, ...))")};
+  static const Pattern kWave("Sin|Cos");
+  std::unordered_set<const Node*> delicate;
+  std::vector<const Node*> pending;
+  for (Node& node : graph.nodes())
+    if (match(kWave, node)) pending.push_back(&node);
+  while (!pending.empty()) {
+    const Node* node = pending.back();
+    pending.pop_back();
+    // An outer product of positions and frequencies is part of an angle; a real layer is where the search ends.
+    if (node == nullptr || !node->understood() || cost_of(*node).macs > node->output().elements() ||
+        !delicate.insert(node).second)
+      continue;
+    for (const Value* input : node->inputs)
+      if (input != nullptr && is_floating(input->type.dtype)) pending.push_back(input->producer);
+  }
+  for (Node& node : graph.nodes())
+    for (const Pattern& norm : kNorms)
+      if (const auto found = match(norm, node)) delicate.insert(found->nodes.begin(), found->nodes.end());
+  return delicate;
 }
 
 class Lowering {
@@ -71,11 +104,12 @@ class Lowering {
 Changes lower_precision(Graph& graph, const std::vector<std::string>& exempt_types) {
   Changes changes;
   Lowering lowering(graph);
+  const auto delicate = delicate_nodes(graph);
   for (auto next = graph.nodes().begin(); next != graph.nodes().end();) {
     Node& node = *next++;
     // Constants may decide shapes, which rounding must not change.
     const bool lower = node.understood() && !is(node, kKeepsPrecision) && !node.outputs[0]->constant &&
-                       std::ranges::count(exempt_types, node.type) == 0;
+                       !delicate.contains(&node) && std::ranges::count(exempt_types, node.type) == 0;
     const DataType result = lower ? node.output().dtype : DataType::kBool;
     if (lowering.convert(node, lower) || (lower && node.output().dtype != result))
       changes.push_back("lowered " + node.describe());

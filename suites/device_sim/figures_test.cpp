@@ -123,6 +123,13 @@ TEST(Exchange, FollowsFromWhereTheProducerLeftItsOutputAndViewsMoveNothing) {
   EXPECT_EQ(report.metric("cycles.host"), 43691 + 87382);  // 256 KiB in and 512 KiB out, at 6 bytes a cycle.
 }
 
+TEST(Memory, ARowAsLongAsAVocabularyIsCutBetweenTiles) {
+  Builder b;
+  b.output(b.op_with_outputs(2, "TopK",
+                             {b.op("Softmax", {b.input("logits", f32({1, 256000}))}), b.constant("k", ints({50}))})[1]);
+  EXPECT_TRUE(compile(b.model()).fits());
+}
+
 TEST(Memory, AHoleTooSmallForTheNextBufferDecidesFit) {
   Plan plan{machine_for({.tiles_per_ipu = 1})};
   plan.buffers = {{"early", Category::kActivations, {0, 1}, 200_KiB, nullptr, nullptr, 0, 1},

@@ -46,6 +46,9 @@ TEST(Cost, OfMatrixProductsCountsEveryBatch) {
   EXPECT_EQ(count("MatMul", {f32({5, 1, 2, 3}), f32({7, 3, 4})}).metric("model.macs"), 5 * 7 * 2 * 3 * 4);
   EXPECT_EQ(count("Einsum", {f32({2, 3, 4}), f32({2, 5, 4})}, {{"equation", "bid,bjd->bij"}}).metric("model.macs"),
             2 * 3 * 4 * 5);
+  EXPECT_EQ(
+      count("Einsum", {f32({2, 3}), f32({3, 4}), f32({4, 5})}, {{"equation", "ij,jk,kl->il"}}).metric("model.macs"),
+      2 * 3 * 4 + 2 * 4 * 5);
   for (int n = 1; n <= 9; ++n)
     EXPECT_EQ(count("MatMul", {f32({n, 73}), f32({73, 256})}).metric("flops.total"), n * 37376);
 }

@@ -38,6 +38,15 @@ TEST(Kernels, ConvolveInDoubles) {
   EXPECT_THAT(apply("ConvTranspose", {x, w}), ElementsAre(10, 21, 32, 43, 4));
 }
 
+TEST(Kernels, UnpoolingPutsMaximaBackInAnOddSize) {
+  Builder b;
+  const Attributes window{{"kernel_shape", Shape{2, 2}}, {"strides", Shape{2, 2}}};
+  const auto pooled = b.op_with_outputs(2, "MaxPool", {b.input("x", f32({1, 1, 2, 3}))}, window);
+  b.output(b.op("MaxUnpool", {pooled[0], pooled[1], b.constant("size", ints({1, 1, 2, 3}))}, window, "y"));
+  EXPECT_THAT(run(b.model(), {{"x", floats({1, 1, 2, 3}, {1, 2, 3, 4, 5, 6})}}).at("y").values(),
+              ElementsAre(0, 0, 0, 0, 5, 0));
+}
+
 TEST(Kernels, BadDataIsAnErrorThatNamesTheOp) {
   EXPECT_THAT([] { apply("Gather", {floats({2}, {1, 2}), ints({2})}); },
               Refuses("(Gather): index 2 is out of range for a dimension of size 2"));

@@ -118,6 +118,30 @@ TEST(Import, AQuantisedWeightStaysOneByteAnElement) {
   EXPECT_EQ(report.metric("memory.weights"), 64 * 32 + 4);
 }
 
+TEST(Import, CountsAQuantisedEmbeddingButNotItsScales) {
+  Builder b;
+  const TensorRef rows =
+      b.op("Gather", {b.weight("table", {DataType::kUInt8, {100, 8}}), b.input("ids", {DataType::kInt64, {3}})});
+  b.output(b.op("DequantizeLinear", {rows, b.weight("scales", f32({8}))}));
+  EXPECT_EQ(compile(b.model()).metric("model.parameters"), 800);
+}
+
+TEST(Import, WorksOutSequencesAndNonZeroWhereTheyAreStatic) {
+  const std::string last = "initializer { name: 'last' data_type: 7 int64_data: -1 } ",
+                    axis = "attribute { name: 'axis' type: INT i: 0 }";
+  const std::string parts = kX + last + node("SplitToSequence", "x", "s") + node("SequenceAt", "s,last", "b") +
+                            node("SequenceInsert", "s,b,last", "t");
+  EXPECT_THAT(run(onnx_text(parts + node("ConcatFromSequence", "t", "y", axis) + kY), kInput).at("y").values(),
+              ElementsAre(-1, 2, 2));
+  EXPECT_THAT(compiling(onnx_text(parts + node("Relu", "t", "y") + kY)),
+              Refuses("a sequence can only be taken apart or joined"));
+  EXPECT_THAT(run(onnx_text("initializer { name: 'c' data_type: 1 dims: [2, 2] float_data: [0, 5, 7, 0] } " +
+                            node("NonZero", "c", "y") + kY))
+                  .at("y")
+                  .values(),
+              ElementsAre(0, 1, 1, 0));
+}
+
 class ExternalData : public ::testing::Test {
  protected:
   static Model model_with(const std::string& location) {
@@ -155,6 +179,15 @@ TEST_F(ExternalData, NeverLeavesTheModelsFolder) {
     EXPECT_THAT(compiling(saved(location)), Refuses("outside the model's folder"));
   std::filesystem::create_symlink(folder / "outside.data", folder / "sub/link.data");
   EXPECT_THAT([&] { run(saved("link.data")); }, Refuses("outside the model's folder"));
+}
+
+TEST_F(ExternalData, MayBeLinkedIntoTheSameStoreAsTheModel) {
+  model_with("m.data").save(folder / "blobs/1");
+  write_file(folder / "blobs/2", ones);
+  make_folders(folder / "snapshot");
+  std::filesystem::create_symlink("../blobs/1", folder / "snapshot/m.onnx");
+  std::filesystem::create_symlink("../blobs/2", folder / "snapshot/m.data");
+  EXPECT_THAT(run(Model::load(folder / "snapshot/m.onnx"), kInput).at("y").values(), ElementsAre(0, 3));
 }
 
 TEST(Import, RefusesFilesThatAreNoWholeModel) {

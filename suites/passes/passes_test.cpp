@@ -1,6 +1,7 @@
 #include <rapidcheck.h>
 #include <tilecheck/verify.h>
 
+#include <cmath>
 #include <set>
 
 #include "core/closeness.h"
@@ -125,7 +126,22 @@ TEST(Precision, AMaskOfTheLeastFloatStaysFinite) {
   Builder b;
   b.output(b.mul(b.input("mask", f32({2})), b.constant("least", scalar(-3.4e38)), "y"));
   EXPECT_THAT(run(b.model(), {{"mask", floats({2}, {0, 1})}}, {.precision = Precision::kFloat16}).at("y").values(),
-              ElementsAre(0, -65504));
+              ElementsAre(0, -30000));
+}
+
+TEST(Precision, KeepsSumsOfSquaresAndAnglesInFloat32) {
+  Builder b;
+  const TensorRef x = b.input("x", f32({2})),
+                  mean = b.op("ReduceMean", {b.op("Pow", {x, b.constant("two", scalar(2))})});
+  b.output(b.op("Div", {x, b.op("Sqrt", {b.add(mean, b.constant("epsilon", scalar(1e-6)))})}, {}, "normed"));
+  b.output(b.op(
+      "Cos",
+      {b.mul(b.op("Cast", {b.input("position", {DataType::kInt64, {1}})}, {{"to", 1}}), b.constant("rate", scalar(1)))},
+      {}, "wave"));
+  const Tensors outputs = run(b.model(), {{"x", floats({2}, {1000, -1000})}, {"position", ints({3001})}},
+                              {.precision = Precision::kFloat16});
+  EXPECT_THAT(outputs.at("normed").values(), ElementsAre(1, -1));
+  EXPECT_NEAR(outputs.at("wave").values()[0], std::cos(3001), 1e-5);
 }
 
 TEST(Verify, NamesTheFirstPassAndTensorThatDiverge) {

@@ -11,10 +11,12 @@ namespace tilecheck {
 std::size_t carried_count(const Node& loop) { return loop.integer("carried"); }
 
 std::optional<std::int64_t> trip_count(const Node& loop) {
+  if (loop.has_input(0) && loop.inputs[0]->scalar() == 0) return 0;
   if (loop.has_input(1)) {
     const Graph& body = *loop.bodies[0];
     const Value* again = body.outputs()[0].value;
-    while (again->producer != nullptr && is(*again->producer, kKeepsOrder)) again = again->producer->inputs[0];
+    while (again->producer != nullptr && (is(*again->producer, kKeepsOrder) || again->producer->type == "Cast"))
+      again = again->producer->inputs[0];
     if (loop.inputs[1]->scalar() == 0) return 0;
     if (loop.inputs[1]->scalar() != 1 || (again != body.inputs()[1] && again->scalar() != 1)) return std::nullopt;
   }

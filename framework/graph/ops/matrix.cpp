@@ -128,12 +128,33 @@ Parameters contraction_sizes(const Node& node, const Contraction& contraction, i
   return parameters;
 }
 
+// Operands are multiplied from left to right, and a label is summed over once no later operand has it.
+std::int64_t contraction_macs(const Contraction& contraction) {
+  if (contraction.operands.size() == 2) return product(contraction.extents);
+  std::int64_t macs = 0;
+  for (std::size_t step = 1; step < contraction.operands.size(); ++step) {
+    const auto has = [](int label) {
+      return [label](const std::vector<int>& operand) { return std::ranges::count(operand, label) > 0; };
+    };
+    const std::span operands(contraction.operands);
+    Shape extents;
+    for (int label = 0; label < std::ssize(contraction.extents); ++label) {
+      const bool still_needed =
+          label < contraction.output_rank || step == 1 || std::ranges::any_of(operands.subspan(step), has(label));
+      if (still_needed && std::ranges::any_of(operands.first(step + 1), has(label)))
+        extents.push_back(contraction.extents[label]);
+    }
+    macs += std::min(product(extents), INT64_MAX - macs);
+  }
+  return macs;
+}
+
 OpDef product_op(OpDef def, const ContractionOf& contraction_of, int right = 1) {
   def.traits |= kMultiplies;
   def.cost = [=](const Node& node) {
     const Contraction contraction = contraction_of(node);
-    const std::int64_t points = product(contraction.extents);
-    return contraction.operands.size() > 1 ? cost_of_macs(points) : OpCost{.flops = Flops{points}};
+    return contraction.operands.size() > 1 ? cost_of_macs(contraction_macs(contraction))
+                                           : OpCost{.flops = Flops{product(contraction.extents)}};
   };
   def.space = [=](const Node& node) { return contraction_space(node, contraction_of(node), right); };
   def.sizes = [=](const Node& node) { return contraction_sizes(node, contraction_of(node), right); };

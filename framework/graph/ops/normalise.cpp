@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "core/elements.h"
 #include "core/work.h"
 
 namespace tilecheck {
@@ -14,7 +15,12 @@ DimRange softmax_dims(const Node& node) {
 
 namespace {
 
+// A longer row is cut between tiles, which then share only its statistics. That small exchange is not modelled.
+constexpr std::int64_t kLongestRowKeptWhole = 8192;
+
 IterationSpace whole_over(const Node& node, DimRange dims) {
+  if (product(std::span(node.shape(0)).subspan(dims.begin, dims.end - dims.begin)) > kLongestRowKeptWhole)
+    return aligned_space(node);
   std::vector<int> whole(dims.end - dims.begin);
   std::iota(whole.begin(), whole.end(), dims.begin);
   return aligned_space(node, whole);

@@ -72,6 +72,15 @@ Types infer_top_k(const Node& node) {
   return {{node.input(0).dtype, shape}, {DataType::kInt64, shape}};
 }
 
+// Each tile can rank a part of the axis, and the best k of all parts are then ranked again.
+IterationSpace top_k_space(const Node& node) {
+  const int axis = top_k_axis(node);
+  IterationSpace space = aligned_space(node, {axis});
+  space.inputs[0].dims[axis].axis = static_cast<int>(space.axes.size());
+  space.axes.push_back({node.shape(0)[axis], AxisKind::kReduced});
+  return space;
+}
+
 int cumulative_axis(const Node& node) {
   node.require(node.input(1).elements() == 1, "the axis must be a scalar");
   return node.axis(integers_of(node.constant(1))[0], node.shape(0).size());
@@ -98,7 +107,7 @@ const OpFamily kOps("reduce",
                          .static_inputs = {1},
                          .infer = infer_top_k,
                          .cost = per_input_element(work::kSimple),
-                         .space = [](const Node& node) { return aligned_space(node, {top_k_axis(node)}); }},
+                         .space = top_k_space},
                         {.name = "CumSum",
                          .min_inputs = 2,
                          .max_inputs = 2,

@@ -117,7 +117,7 @@ void top_k(Call& call) {
     const std::function<bool(std::int64_t, std::int64_t)> before = [&](std::int64_t a, std::int64_t b) {
       return ranks_before(line[a], line[b], largest_first) || (a < b && !ranks_before(line[b], line[a], largest_first));
     };
-    std::partial_sort(ranking.begin(), ranking.begin() + k, ranking.end(), std::cref(before));
+    std::partial_sort(ranking.begin(), ranking.begin() + k, ranking.end(), before);
     for (std::int64_t i = 0; i < k; ++i) values[i] = line[indices[i] = ranking[i]];
   });
 }

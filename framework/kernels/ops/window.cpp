@@ -142,11 +142,15 @@ void max_pool(Call& call) {
                           });
 }
 
-// The indices count through the size that the pool's geometry implies, whatever output_shape then adds round it.
+// Indices from a MaxPool count through its input. Any others count through the size that the geometry implies, and
+// output_shape only adds zeros round that, as in the specification's example.
 Array max_unpool(Call& call) {
   const Shape field = unpooling_window(call.node).output, indices = call.integers(1);
   Shape shape = call.in(0).shape;
   std::ranges::copy(field, shape.begin() + 2);
+  if (const Node* pool = call.node.inputs[1]->producer; pool != nullptr && pool->type == "MaxPool")
+    shape = pool->shape(0);
+  call.node.require(shape.size() == call.shape().size(), "the indices come from a pool of another rank");
   Array result = Array::filled(DataType::kFloat64, call.shape(), 0), corner = result;
   for (int dim = 0; dim < result.rank(); ++dim) {
     call.node.require(shape[dim] <= result.shape[dim], "output_shape is smaller than the pool's input");

@@ -226,6 +226,9 @@ Store::Store(const std::string& path, IfAbsent if_absent)
     : database_(prepared_path(path, if_absent), if_absent == IfAbsent::kCreate) {}
 
 std::int64_t Store::add(const std::vector<Run>& runs, const std::vector<std::string>& histories) {
+  // A spill would take the exclusive lock while another history is still open: two that merge into each other would
+  // then wait for ever.
+  database_.execute("PRAGMA cache_spill = OFF");
   Transaction transaction(database_, Transaction::Kind::kWrite);
   if (!has_schema(database_))
     database_.execute(

@@ -11,7 +11,13 @@
 
 namespace tilecheck {
 
+// A subgraph is four levels of lists and structs, and a model may nest 64.
+inline constexpr int kNestingLimit = 4 * 64 + 16;
+
 inline std::string text_of(capnp::Text::Reader text) { return {text.begin(), text.size()}; }
+
+// A setter would take a std::string only up to its first zero byte.
+inline capnp::Text::Reader whole(const std::string& text) { return {text.c_str(), text.size()}; }
 
 template <class T, class List>
 std::vector<T> vector_of(List list) {
@@ -28,7 +34,13 @@ std::vector<T> vector_of(List list) {
 
 template <class List, class Values>
 void fill_list(List list, const Values& values) {
-  for (unsigned i = 0; i < list.size(); ++i) list.set(i, values[i]);
+  for (unsigned i = 0; i < list.size(); ++i) {
+    if constexpr (std::is_same_v<typename Values::value_type, std::string>) {
+      list.set(i, whole(values[i]));
+    } else {
+      list.set(i, values[i]);
+    }
+  }
 }
 
 inline std::string bytes_of(capnp::MessageBuilder& message) {
@@ -47,8 +59,8 @@ auto read_message(std::string_view bytes, const std::string& origin, Convert con
   if (words.size() == 0 || bytes.size() % sizeof(capnp::word) != 0) throw corrupt();
   std::memcpy(words.asBytes().begin(), bytes.data(), bytes.size());
   try {
-    capnp::FlatArrayMessageReader reader(words,
-                                         {.traversalLimitInWords = 8 * words.size() + 1024, .nestingLimit = 128});
+    capnp::FlatArrayMessageReader reader(
+        words, {.traversalLimitInWords = 8 * words.size() + 1024, .nestingLimit = kNestingLimit});
     return convert(reader.getRoot<Root>());
   } catch (const kj::Exception&) {
     throw corrupt();

@@ -23,7 +23,7 @@ class Writer {
   std::uint64_t weight_bytes = 0;
 
   void write_graph(Stored::Program::Builder out, const Graph& graph) {
-    out.setName(graph.name);
+    out.setName(whole(graph.name));
     out.setOpset(graph.opset);
     out.setInputCount(graph.inputs().size());
     const std::vector<Value*> all = graph.values();
@@ -31,7 +31,7 @@ class Writer {
     auto values = out.initValues(all.size());
     for (unsigned i = 0; i < values.size(); ++i) {
       indices[all[i]] = static_cast<int>(i);
-      values[i].setName(all[i]->name);
+      values[i].setName(whole(all[i]->name));
       write_type(values[i].initType(), all[i]->type);
       if (all[i]->is_weight()) write_blob(values[i].initData(), all[i]->constant->get());
     }
@@ -40,7 +40,7 @@ class Writer {
     for (const Node& node : graph.nodes()) write_node(nodes[next++], node, indices);
     auto outputs = out.initOutputs(graph.outputs().size());
     for (unsigned i = 0; i < outputs.size(); ++i) {
-      outputs[i].setName(graph.outputs()[i].name);
+      outputs[i].setName(whole(graph.outputs()[i].name));
       outputs[i].setValue(indices[graph.outputs()[i].value]);
     }
   }
@@ -58,7 +58,7 @@ class Writer {
   void write_attribute(Stored::Attribute::Builder out, const Attribute& attribute) {
     if (const auto* value = std::get_if<std::int64_t>(&attribute)) out.setInteger(*value);
     if (const auto* value = std::get_if<float>(&attribute)) out.setReal(*value);
-    if (const auto* value = std::get_if<std::string>(&attribute)) out.setText(*value);
+    if (const auto* value = std::get_if<std::string>(&attribute)) out.setText(whole(*value));
     if (const auto* values = std::get_if<Shape>(&attribute)) fill_list(out.initIntegers(values->size()), *values);
     if (const auto* values = std::get_if<std::vector<float>>(&attribute))
       fill_list(out.initReals(values->size()), *values);
@@ -69,9 +69,9 @@ class Writer {
 
   void write_node(Stored::Node::Builder out, const Node& node, const std::unordered_map<const Value*, int>& indices) {
     if (!node.understood()) node.fail("cannot be saved: it is not supported");
-    out.setName(node.name);
-    out.setType(node.type);
-    out.setDomain(node.domain);
+    out.setName(whole(node.name));
+    out.setType(whole(node.type));
+    out.setDomain(whole(node.domain));
     out.setOpset(node.opset);
     auto inputs = out.initInputs(node.inputs.size());
     for (unsigned i = 0; i < inputs.size(); ++i) inputs.set(i, indices.at(node.inputs[i]));
@@ -80,7 +80,7 @@ class Writer {
     auto attributes = out.initAttributes(node.attributes.size());
     unsigned next = 0;
     for (const auto& [name, attribute] : node.attributes) {
-      attributes[next].setName(name);
+      attributes[next].setName(whole(name));
       write_attribute(attributes[next++], attribute);
     }
     auto bodies = out.initBodies(node.bodies.size());

@@ -25,17 +25,17 @@ std::optional<TileRange> read_tiles(Stored::Tiles::Reader tiles) {
 }
 
 void write_op(Stored::Op::Builder out, const OpRecord& op) {
-  out.setName(op.name);
-  out.setType(op.type);
-  out.setModule(op.module);
+  out.setName(whole(op.name));
+  out.setType(whole(op.type));
+  out.setModule(whole(op.module));
   fill_list(out.initSources(op.sources.size()), op.sources);
   fill_list(out.initInputs(op.inputs.size()), op.inputs);
   fill_list(out.initOutputs(op.outputs.size()), op.outputs);
   auto parameters = out.initParameters(op.parameters.size());
   unsigned i = 0;
   for (const auto& [name, value] : op.parameters) {
-    parameters[i].setName(name);
-    parameters[i++].setValue(value);
+    parameters[i].setName(whole(name));
+    parameters[i++].setValue(whole(value));
   }
   write_tiles(out.initTiles(), op.tiles);
 }
@@ -69,15 +69,15 @@ std::string encode_graph(const Report& report) {
   capnp::MallocMessageBuilder message;
   auto graph = message.initRoot<Stored>();
   graph.setVersion(kGraphVersion);
-  if (report.data().model) graph.setName(report.data().model->name);
-  graph.setDevice(report.data().device.name);
+  if (report.data().model) graph.setName(whole(report.data().model->name));
+  graph.setDevice(whole(report.data().device.name));
   graph.setFigures(static_cast<Stored::Figures>(report.data().device.figures));
   auto ops = graph.initOps(compilation.ops.size());
   for (unsigned i = 0; i < ops.size(); ++i) write_op(ops[i], compilation.ops[i]);
   auto tensors = graph.initTensors(compilation.tensors.size());
   for (unsigned i = 0; i < tensors.size(); ++i) {
     const TensorRecord& tensor = compilation.tensors[i];
-    tensors[i].setName(tensor.name);
+    tensors[i].setName(whole(tensor.name));
     tensors[i].setDtype(tensor.dtype);
     tensors[i].setRole(static_cast<Stored::Role>(tensor.role));
     fill_list(tensors[i].initShape(tensor.shape.size()), tensor.shape);

@@ -59,11 +59,15 @@ HttpServer::HttpServer(Catalog& catalog, const std::string& host, int port) : li
   // Answers come before any body is read, so a connection cannot be used again.
   listener_->set_keep_alive_max_count(1);
   listener_->set_pre_routing_handler([&catalog, host](const httplib::Request& request, httplib::Response& response) {
+    // The library would cut the body to a range, yet keep our status of 200.
+    const_cast<httplib::Request&>(request).ranges.clear();
     handle(catalog, host, request, response);
     return httplib::Server::HandlerResponse::Handled;
   });
-  listener_->set_default_headers(
-      {{"Cache-Control", "no-store"}, {"X-Content-Type-Options", "nosniff"}, {"X-Frame-Options", "DENY"}});
+  listener_->set_default_headers({{"Accept-Ranges", "none"},
+                                  {"Cache-Control", "no-store"},
+                                  {"X-Content-Type-Options", "nosniff"},
+                                  {"X-Frame-Options", "DENY"}});
   // The default, SO_REUSEPORT, would let two servers share a port and each get half of the requests.
   listener_->set_socket_options([](socket_t socket) {
     const int yes = 1;

@@ -1,6 +1,7 @@
 // Parses the command line, runs one command, and turns errors into exit statuses.
 #include <tilecheck/error.h>
 #include <tilecheck/version.h>
+#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 #include <csignal>
@@ -107,6 +108,14 @@ Status run(int argc, char** argv) {
   return Status::kBadInput;
 }
 
+// Files are put in place whole or not at all, so there is nothing to tidy.
+void say_interrupted(int signal) {
+  constexpr std::string_view kMessage = "tilecheck: interrupted\n";
+  [[maybe_unused]] const ssize_t written = ::write(STDERR_FILENO, kMessage.data(), kMessage.size());
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
 Status run_and_report_errors(int argc, char** argv) {
   try {
     return run(argc, argv);
@@ -128,5 +137,6 @@ int main(int argc, char** argv) {
   // A closed pipe or a cap on file size becomes a failed write, which is reported.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  if (std::signal(SIGINT, tilecheck::cli::say_interrupted) == SIG_IGN) std::signal(SIGINT, SIG_IGN);
   return static_cast<int>(tilecheck::cli::run_and_report_errors(argc, argv));
 }

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <array>
 
-#include "core/text.h"
 #include "device_sim/plan.h"
 
 namespace tilecheck::sim {

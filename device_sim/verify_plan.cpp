@@ -4,7 +4,6 @@
 #include <set>
 #include <utility>
 
-#include "core/elements.h"
 #include "core/text.h"
 
 namespace tilecheck::sim {

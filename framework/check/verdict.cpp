@@ -78,11 +78,12 @@ std::string figure_clause(const std::string& query, const Measurement& found, co
 
 std::string limit_clause(Comparison comparison, const Measurement& found, const Limit& limit) {
   const bool two_sided = comparison == Comparison::kEqual || comparison == Comparison::kNotEqual;
-  const std::string target = str_cat(comparison == Comparison::kEqual ? "the expected "
-                                     : two_sided                      ? "the excluded "
-                                                                      : "the limit of ",
-                                     format_value(limit.value, found.metric),
-                                     limit.band > 0 ? " +- " + format_value(limit.band, found.metric) : "");
+  const std::string target = str_cat(
+      comparison == Comparison::kEqual                                           ? "the expected "
+      : two_sided                                                                ? "the excluded "
+      : comparison == Comparison::kGreater || comparison == Comparison::kAtLeast ? "the minimum of "
+                                                                                 : "the limit of ",
+      format_value(limit.value, found.metric), limit.band > 0 ? " +- " + format_value(limit.band, found.metric) : "");
   if (nearly_equal(found.value, limit.value)) return (two_sided ? "which is " : "exactly at ") + target;
   return str_cat(format_value(std::abs(found.value - limit.value), found.metric),
                  found.value > limit.value ? " over " : " under ", target);

@@ -78,7 +78,7 @@ class NpyHeader {
   std::string_view text_, payload_;
 };
 
-void copy_from_fortran_order(const char* source, const Tensor& tensor) {
+void copy_from_fortran_order(std::string_view source, const Tensor& tensor) {
   const Shape& shape = tensor.shape();
   const std::int64_t size = element_size(tensor.dtype()), count = tensor.elements();
   for (std::int64_t from = 0; from < count; ++from) {
@@ -87,7 +87,7 @@ void copy_from_fortran_order(const char* source, const Tensor& tensor) {
       to = to * dim + rest % dim;
       rest /= dim;
     }
-    std::memcpy(tensor.storage().get() + to * size, source + from * size, size);
+    std::memcpy(tensor.storage().get() + to * size, &source[from * size], size);
   }
 }
 
@@ -101,7 +101,7 @@ Tensor decode_npy(std::string_view bytes, const std::string& origin) {
   Tensor tensor = Tensor::uninitialised(type);
   const std::span<std::byte> data = tensor.bytes();
   if (header.fortran_order()) {
-    copy_from_fortran_order(header.payload().data(), tensor);
+    copy_from_fortran_order(header.payload(), tensor);
   } else {
     std::memcpy(data.data(), header.payload().data(), data.size());
   }

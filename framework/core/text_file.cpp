@@ -136,7 +136,7 @@ CsvTable parse_csv(std::string_view text, const std::string& origin) {
 
 std::string csv_cell(std::string_view text) {
   const bool formula = text.size() > 1 && std::string_view("=+-@\t\r").find(text[0]) != std::string_view::npos;
-  const std::string cell = formula && !parse_number(text) ? str_cat("'", text) : std::string(text);
+  std::string cell = formula && !parse_number(text) ? str_cat("'", text) : std::string(text);
   if (cell.find_first_of(",\"\n\r") == std::string::npos) return cell;
   return "\"" + replace_all(cell, "\"", "\"\"") + "\"";
 }

@@ -5,18 +5,16 @@
 #include <algorithm>
 #include <chrono>
 
+#include "core/files.h"
 #include "core/text.h"
 #include "device/option_checks.h"
 #include "graph/records.h"
 #include "model/onnx_import.h"
+#include "report/model_name.h"
+#include "report/quantile.h"
 
 namespace tilecheck {
 namespace {
-
-double median(std::vector<double> samples) {
-  std::ranges::sort(samples);
-  return (samples[samples.size() / 2] + samples[(samples.size() - 1) / 2]) / 2;
-}
 
 void note_uncounted_ops(ReportData& report) {
   const auto& ops = report.compilation->ops;
@@ -45,6 +43,8 @@ CompiledGraph GraphDevice::optimise(const Model& model, const Options& options, 
 
   CompiledGraph compiled{extensions, std::move(imported.graph), {.warnings = std::move(imported.warnings)}};
   describe_model(compiled.graph, compiled.report);
+  if (names_no_model(compiled.graph.name) && !model.path().empty())
+    compiled.report.model->name = file_stem(model.path());
   for (const OpDef* op : import.custom_ops) compiled.report.op_types.push_back(op->name);
   Compilation& compilation = compiled.report.compilation.emplace(Compilation{.options = compile_options(options)});
   if (observe) observe("", compiled.graph);
@@ -109,7 +109,7 @@ RunRecord GraphExecutable::timed_runs(const std::vector<Tensor>& inputs, const R
         inputs, [&](const Node&, double seconds, const std::vector<Array>&) { next++->push_back(seconds); });
     record.seconds.push_back(std::chrono::duration<double>(Clock::now() - start).count());
   }
-  for (const Node& node : graph_.nodes()) record.ops.push_back({node.name, median(by_op[record.ops.size()])});
+  for (const Node& node : graph_.nodes()) record.ops.push_back({node.name, quantile(by_op[record.ops.size()], 0.5)});
   return record;
 }
 

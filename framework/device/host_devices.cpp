@@ -83,7 +83,7 @@ class HostDevice final : public GraphDevice {
       return std::ranges::any_of(node.outputs, [](const Value* output) { return !output->typed; });
     });
     if (unsized == graph.nodes().end()) return;
-    for (const char* metric : {"memory.peak", "memory.activations"})
+    for (const char* metric : {"memory.peak", "memory.transient"})
       report.incomplete[metric] = "the size of the result of " + unsized->describe() + " is not known";
     for (StepRecord& step : report.compilation->steps) step.live.reset();
   }

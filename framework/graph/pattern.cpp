@@ -56,7 +56,8 @@ class Parser {
     if (++terms_ > kMaxTerms) fail("the pattern has more than 64 terms");
     Term result;
     std::string first = word();
-    if ((result.number = parse_number(first))) return result;
+    result.number = parse_number(first);
+    if (result.number) return result;
     if (accept(":")) {
       result.name = first;
       first = word();

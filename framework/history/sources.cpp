@@ -9,6 +9,7 @@
 #include "core/text.h"
 #include "core/text_file.h"
 #include "core/tree.h"
+#include "report/model_name.h"
 
 namespace tilecheck::history {
 namespace {
@@ -95,7 +96,7 @@ Run run_of_report(const Report& report, const std::string& path) {
   const Snapshot snapshot = take_snapshot(report, Coverage::kBrief);
   const ReportData& data = report.data();
   std::string name = data.model ? data.model->name : "";
-  if (name.empty()) name = file_stem(file_extension(path) == ".gz" ? file_stem(path) : path);
+  if (names_no_model(name)) name = file_stem(file_extension(path) == ".gz" ? file_stem(path) : path);
   const Subject subject{name, data.device.name, config_of(report, snapshot)};
 
   Run run{.source = path, .versions = data.device.versions, .snapshot = encode_snapshot(snapshot)};

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <set>
 
-#include "core/text.h"
 #include "graph/ops/control.h"
 #include "model/expansions.h"
 

@@ -156,6 +156,10 @@ Values Importer::import_node(const onnx::NodeProto& proto, Scope& scope) {
     source.inputs.push_back(input.empty()          ? nullptr
                             : scope.defines(input) ? scope.find(input)
                                                    : require_value(scope, input, Node{source.info}.describe()));
+  // An exporter that folds a normalisation into a convolution loses its module, but the weight still has the name.
+  if (const Value* weight = source.inputs.size() > 1 ? source.inputs[1] : nullptr;
+      source.info.module.empty() && weight != nullptr && weight->is_weight() && weight->name.ends_with(".weight"))
+    source.info.module = weight->name.substr(0, weight->name.rfind('.'));
   for (const AttributeProto& attribute : proto.attribute()) {
     const std::string& reference = attribute.ref_attr_name();
     if (reference.empty()) source.attributes[attribute.name()] = &attribute;

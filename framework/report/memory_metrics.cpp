@@ -171,7 +171,7 @@ MetricSource weight_bytes() {
 }
 
 // The peak over steps, less what is always live.
-MetricSource activation_bytes() {
+MetricSource transient_bytes() {
   const auto present = [](const ReportData& report) {
     return has_liveness(report) && report.compilation->memory_spaces.empty() && !report.compilation->buffers.empty();
   };
@@ -182,7 +182,7 @@ MetricSource activation_bytes() {
     std::erase_if(result.parts,
                   [](const Contribution& part) { return part.note.find("always live") != std::string::npos; });
   };
-  return {{.name = "memory.activations",
+  return {{.name = "memory.transient",
            .unit = Unit::kBytes,
            .description = "the most bytes live at one time, apart from weights and code"},
           {},
@@ -206,7 +206,7 @@ void add_memory_metrics(MetricSources& sources) {
                      has_liveness,
                      measure_peak});
   sources.push_back(weight_bytes());
-  sources.push_back(activation_bytes());
+  sources.push_back(transient_bytes());
 }
 
 }  // namespace tilecheck

@@ -182,7 +182,11 @@ std::string explain(const Measurement& measurement, std::size_t most_parts) {
       ++more;
       continue;
     }
-    rows.push_back({format_value(part.value, measurement.metric), part.name, part.kind, part.note});
+    // The dynamo exporter numbers its ops, so only the module says which layer one is. TorchScript's names are paths.
+    const bool adds_module =
+        part.note.empty() && !part.module.empty() && !part.op.starts_with('/') && part.module != part.op;
+    rows.push_back({format_value(part.value, measurement.metric), part.name, part.kind,
+                    adds_module ? "in " + part.module : part.note});
   }
   if (rows.empty()) return measurement.context.empty() ? "" : measurement.context + ".\n";
   return str_cat(measurement.context.empty() ? "The largest parts are" : measurement.context, ":\n",

@@ -112,8 +112,9 @@ std::vector<const OpRecord*> select_ops(const MetricRequest& request, const std:
   if (!selected.empty() || !(name || type || module)) return selected;
   if (type) require_op_type(request.report, *type, to_string(request.query));
   if (if_none == IfNone::kFail)
-    request.fail("no op matches the filter", name && !type && !module ? suggest(*name, op_names(ops))
-                                                                      : "`tilecheck show --format csv` lists the ops");
+    request.fail("no op matches the filter", name && !type && !module && name->find('*') == std::string::npos
+                                                 ? suggest(*name, op_names(ops))
+                                                 : "`tilecheck show --format csv` lists the ops");
   return selected;
 }
 

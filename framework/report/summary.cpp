@@ -139,6 +139,12 @@ class Summary {
     section("Trace", metrics_.contains(cost) ? explain(report_.measure(cost)) : "");
   }
 
+  std::string fullest_tile() const {
+    Measurement fullest = report_.measure("memory.max_tile");
+    fullest.context = replace_all(fullest.context, "The peak", "The fullest tile's peak");
+    return explain(fullest);
+  }
+
   void memory() {
     const bool tiled = data_.compilation && data_.compilation->tiles && metrics_.contains("memory.total") &&
                        metrics_.contains("memory.max_tile");
@@ -150,7 +156,7 @@ class Summary {
       for (const MemorySpace& space : data_.compilation->memory_spaces)
         rows_.push_back(
             {"  " + space.name, to_string(space.peak), space.capacity ? str_cat("of ", *space.capacity) : ""});
-    section(labelled("Memory Usage"), tiled ? explain(report_.measure("memory.max_tile")) : "");
+    section(labelled("Memory Usage"), tiled ? fullest_tile() : "");
   }
 
   void execution() {

@@ -71,8 +71,10 @@ Session::Session(Model model, const std::string& device, Options options)
 Session Session::load_executable(const std::string& path, Options options) {
   CompiledGraph compiled = tilecheck::load_executable(path, options);
   const std::string device = compiled.report.device.name;
-  if (device != "ipu-model" && device != "cpu" && device != "none")
-    throw InputError({.where = path, .what = "was compiled for the unknown device " + quote(device)});
+  // A name with an argument could start a driver, which opening a file must never do.
+  if (device.find(':') != std::string::npos || !open_device(device)->info().has(kOwnPasses))
+    throw InputError(
+        {.where = path, .what = "was compiled for the device " + quote(device) + ", which runs no saved executables"});
   const auto compiled_with = compiled.report.compilation.value_or(Compilation{}).options;
   for (const auto& [key, value] : compile_options(options))
     if (key != "batchesPerStep" && key != "debug.instrument" &&
@@ -152,10 +154,11 @@ std::string Session::serialized_graph() const { return encode_graph(report()); }
 
 std::string Session::ir_json(const std::string& after_pass) const {
   const Report compiled = state_->for_report().report();
-  const auto& model = compiled.data().model;
+  const auto* own = dynamic_cast<const GraphExecutable*>(state_->executable.get());
+  const std::string name = own != nullptr ? own->graph().name : compiled.data().model.value_or(ModelRecord{}).name;
   const auto& ops = ops_after(compiled.data(), after_pass.empty() ? std::nullopt : std::optional(after_pass));
   // The report has the types of the final tensors only, and a pass may have changed them.
-  return tilecheck::ir_json(model && !model->name.empty() ? model->name : "maingraph", ops,
+  return tilecheck::ir_json(name.empty() ? "maingraph" : name, ops,
                             after_pass.empty() ? compiled.compilation().tensors : std::vector<TensorRecord>{});
 }
 

@@ -28,7 +28,8 @@ def run(model: Path, device: str, threads: int) -> tuple[dict[str, float], float
         _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
         if status:
             sys.exit(f"{model} did not run on {device}")
-        return json.loads(subprocess.check_output([TILECHECK, "metrics", report.name, "--json"])), usage.ru_maxrss * 1024
+        metrics = json.loads(subprocess.check_output([TILECHECK, "metrics", report.name, "--json"]))
+        return metrics, usage.ru_maxrss * 1024
 
 
 def main() -> None:

@@ -108,6 +108,16 @@ TEST(Import, ReadsModulePathsFromTorchScriptNames) {
             "layer1.0.act");
 }
 
+TEST(Import, FallsBackOnTheWeightForAModuleAndOnTheFileForAName) {
+  Builder b("main_graph");
+  b.output(b.matmul(b.input("x", f32({2, 2})), b.weight("layer4.0.fc.weight", f32({2, 2}))));
+  const TemporaryFolder folder;
+  b.model().save(folder / "tiny.onnx");
+  const Report report = compile(Model::load(folder / "tiny.onnx"));
+  EXPECT_EQ(report.metric("ops.count[module=layer4]"), 1);
+  EXPECT_EQ(report.data().model->name, "tiny");
+}
+
 TEST(Import, AQuantisedWeightStaysOneByteAnElement) {
   Builder b;
   const TensorRef weights =

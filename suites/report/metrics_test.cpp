@@ -35,7 +35,7 @@ TEST(Metrics, AreTheWorkedFigures) {
       {"memory.max_tile_no_gaps", 300},
       {"memory.peak", 900},
       {"memory.weights", 400},
-      {"memory.activations", 900 - 400},
+      {"memory.transient", 900 - 400},
       // numpy.quantile([1, 2, 3, 4, 5], [0.5, 0.9, 0.99])
       {"time.total", 3},
       {"time.p90", 4.6},

@@ -108,7 +108,7 @@ TEST(Devices, CpuTimesEachOpAndNoneOnlyCounts) {
   cpu.run(random_inputs(cpu));
   EXPECT_EQ(cpu.report().measure("time.total").samples.size(), 5);
   EXPECT_GT(cpu.report().metric("time.total[op=sum]"), 0);
-  EXPECT_EQ(none.report().metric("memory.activations"), 4);  // Both ops work in place.
+  EXPECT_EQ(none.report().metric("memory.transient"), 4);  // Both ops work in place.
   EXPECT_THAT([&] { none.run({}); }, Refuses("does not run them"));
   EXPECT_THAT([&] { none.report().metric("cycles.total"); }, Refuses("(none, counted) does not have this metric"));
 }

@@ -35,7 +35,7 @@ class JobRun {
   explicit JobRun(const CheckJob& job) : job_(job), rules_(job.rules), suite_{job.name} {}
 
   SuiteResult run() {
-    attempt(suite_, "loads", [&] { report_ = load_report(job_.file, job_.flags); });
+    attempt(suite_, "loading", [&] { report_ = load_report(job_.file, job_.flags); });
     if (!report_) return suite_;
     attempt(suite_, "fits", [&] {
       // With no rules, this stands for the checks that loading made.

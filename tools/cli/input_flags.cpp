@@ -3,7 +3,6 @@
 #include "cli/compile_flags.h"
 #include "core/files.h"
 #include "core/npy.h"
-#include "core/text.h"
 #include "model/onnx_import.h"
 
 namespace tilecheck::cli {

@@ -1,5 +1,6 @@
 #include "cli/load.h"
 
+#include "check/snapshot.h"
 #include "core/files.h"
 #include "core/text.h"
 #include "core/text_file.h"
@@ -51,6 +52,10 @@ Report load_report(const std::string& path, const CompileFlags& flags) {
   if (flags.device_name().starts_with("driver:") &&
       read_file(path, kMaxReportBytes).find(kReportFormat) == std::string::npos)
     return compile_for_report(path, flags);
+  if (is_snapshot_file(path))
+    throw InputError({.where = path,
+                      .what = "is a snapshot, not a whole report",
+                      .fix = "give it to `tilecheck diff`, or to --baseline"});
   return Report::load(path);
 }
 

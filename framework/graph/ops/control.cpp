@@ -101,7 +101,7 @@ Types infer_loop(const Node& node) {
 OpCost loop_cost(const Node& node) {
   const auto trips = trip_count(node);
   if (!trips) return {.unknown = "runs a number of times that depends on data"};
-  const OpCost body = cost_of(*node.bodies[0]);
+  OpCost body = cost_of(*node.bodies[0]);
   if (!body.unknown.empty()) return body;
   const std::int64_t bytes = work::times(body.bytes->count(), *trips);
   if (bytes > INT64_MAX / 1024) node.fail(str_cat("is too large: it runs ", *trips, " times"));

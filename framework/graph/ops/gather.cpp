@@ -1,5 +1,4 @@
 // Ops that read or write at indices held in a tensor.
-#include "core/elements.h"
 #include "graph/op_def.h"
 
 namespace tilecheck {

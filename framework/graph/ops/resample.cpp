@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "core/elements.h"
-#include "core/work.h"
 
 namespace tilecheck {
 namespace {

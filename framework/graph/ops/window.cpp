@@ -4,7 +4,6 @@
 
 #include "core/elements.h"
 #include "core/text.h"
-#include "core/work.h"
 
 namespace tilecheck {
 namespace {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/elements.h"
 #include "kernels/arithmetic.h"
 #include "kernels/onednn.h"
 #include "kernels/ops/quantise.h"
@@ -49,8 +48,7 @@ Array contract(onednn::Cache& cache, const Array& left, const Array& right, cons
   };
   const DimOrder order = ordered({kBatch, kRow, kInner, kColumn});
   const Array a = left.broadcast_to(left_shape).permuted(order).reshaped({sizes[kBatch], sizes[kRow], sizes[kInner]});
-  const Array b =
-      right.broadcast_to(right_shape).permuted(order).reshaped({sizes[kBatch], sizes[kInner], sizes[kColumn]});
+  Array b = right.broadcast_to(right_shape).permuted(order).reshaped({sizes[kBatch], sizes[kInner], sizes[kColumn]});
   const Array flat = a.dtype == DataType::kFloat32 && sizes[kInner] > 0
                          ? onednn::multiply(cache, a, {[&] { return b; }, b.shape}, {}, {})
                          : reference::multiply(a, b);

@@ -15,7 +15,7 @@ namespace {
 
 namespace json = simdjson::ondemand;
 
-static_assert(ByteStream::kPadding >= simdjson::SIMDJSON_PADDING + 1);
+static_assert(ByteStream::kPadding >= simdjson::SIMDJSON_PADDING + EventParser::kEnd.size());
 
 struct ArgKey {
   std::string_view key;
@@ -176,10 +176,11 @@ EventParser::~EventParser() = default;
 
 std::size_t EventParser::parse(std::string_view array, const EventHandler& handle) {
   json::document document;
+  json::value root;  // As a value, since a document insists on a closing bracket.
   json::array events;
   const std::size_t readable = array.size() + simdjson::SIMDJSON_PADDING;
   if (state_->parser.iterate(array, readable).get(document) != simdjson::SUCCESS ||
-      document.get_array().get(events) != simdjson::SUCCESS) {
+      document.get_value().get(root) != simdjson::SUCCESS || root.get_array().get(events) != simdjson::SUCCESS) {
     return 0;
   }
   std::size_t done = 0;

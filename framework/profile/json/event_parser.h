@@ -85,6 +85,10 @@ class EventParser {
   EventParser& operator=(EventParser&&) = delete;
   ~EventParser();
 
+  // An array ends in this, not in "]". simdjson reads past its last token if unbalanced events use that token up, and
+  // no value can use up brackets that only open.
+  static constexpr std::string_view kEnd = "[[";
+
   // Hands on the events of an array until one is malformed, and returns the position after the
   // last good one, or 0. ByteStream::kPadding bytes after the array must be readable.
   std::size_t parse(std::string_view array, const EventHandler& handle);

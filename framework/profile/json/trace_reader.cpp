@@ -158,20 +158,22 @@ class TraceReader {
     const std::size_t length = last_event_boundary(text).value_or(0);
     const std::uint64_t end = stream_.offset() + std::max<std::size_t>(length, 1);
 
-    // Brackets go around the events in place, which spares a copy of every byte.
-    const std::span<char> array(stream_.window() - 1, length + 2);
+    // The frame goes around the events in place, which spares a copy of every byte.
+    const std::span<char> array(stream_.window() - 1, 1 + length + EventParser::kEnd.size());
+    const std::span<char> tail = array.last(EventParser::kEnd.size());
     const char before = std::exchange(array.front(), '[');
-    const char after = std::exchange(array.back(), ']');
+    const std::string after(tail.begin(), tail.end());
+    std::ranges::copy(EventParser::kEnd, tail.begin());
     const std::size_t done = parser_.parse({array.data(), array.size()}, handle_);
     array.front() = before;
-    array.back() = after;
+    std::ranges::copy(after, tail.begin());
     if (done > 0) stream_.consume(done - 1);
     return end;
   }
 
   void read_one_slowly() {
     if (const auto value = next_value(kLargestEvent)) {
-      std::string array = "[" + value->json + "]";
+      std::string array = "[" + value->json + std::string(EventParser::kEnd);
       const std::size_t length = array.size();
       array.resize(length + ByteStream::kPadding);
       if (parser_.parse({array.data(), length}, handle_) > 0) {

@@ -78,7 +78,8 @@ export function livenessChart(compilation, tile, step, select) {
         scales: {
           x: {
             type: 'linear',
-            bounds: 'data',
+            min: 0,
+            max: totals.length - 1,
             title: axisTitle('Step of the program'),
             grid: { display: false },
             ticks: { precision: 0, includeBounds: false },

@@ -188,15 +188,13 @@ class ProductPlanner {
     const std::int64_t padded_inner = round_up(inner, unit_inner),
                        padded_columns = round_up(c.columns, matrix ? unit_columns_ : 1);
     const auto passes = static_cast<double>(c.passes.count);
-    const double arithmetic =
-        passes * static_cast<double>(c.groups * taps) *
-        (matrix ? static_cast<double>(
-                      padded_inner / unit_inner *
-                      (padded_columns / unit_columns_)) *  // NOLINT(bugprone-integer-division): both are exact.
-                      (static_cast<double>(2 * matrix_size_ * round_up(c.rows, target_.workers)) +
-                       target_.matrix_load_cycles)
-                : static_cast<double>(c.rows * inner) * static_cast<double>(c.columns * stored_size_) /
-                      target_.vector_mac_bytes);
+    const std::int64_t unit_loads = (padded_inner / unit_inner) * (padded_columns / unit_columns_);
+    const double cycles_per_load =
+        static_cast<double>(2 * matrix_size_ * round_up(c.rows, target_.workers)) + target_.matrix_load_cycles;
+    const double as_vector_code =
+        static_cast<double>(c.rows * inner) * static_cast<double>(c.columns * stored_size_) / target_.vector_mac_bytes;
+    const double arithmetic = passes * static_cast<double>(c.groups * taps) *
+                              (matrix ? static_cast<double>(unit_loads) * cycles_per_load : as_vector_code);
     if (arithmetic >= best_score_) return arithmetic;
 
     Schedule& s = trial_;

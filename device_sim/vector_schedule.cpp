@@ -77,9 +77,9 @@ Schedule schedule_vector_op(const Machine& machine, const Job& job, Shape piece)
     schedule.passes = {axis, 1, extents[axis]};
     piece[axis] = 1;
     // Each pass needs the whole last dimension of the results of the pass before.
-    schedule.feedback_cycles = static_cast<double>(product(schedule.piece) / piece.back() * extents.back() *
-                                                   element_size(node.output().dtype)) /
-                               target.exchange_bytes_per_cycle;
+    const std::int64_t shared = product(schedule.piece) / piece.back() * extents.back();
+    schedule.feedback_cycles =
+        static_cast<double>(shared * element_size(node.output().dtype)) / target.exchange_bytes_per_cycle;
   }
   const auto passes = static_cast<double>(schedule.passes.count);
   double bytes_read = 0;

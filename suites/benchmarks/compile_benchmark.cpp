@@ -24,11 +24,10 @@ double heap_bytes() { return static_cast<double>(mallinfo2().uordblks + mallinfo
 
 void time_compile(benchmark::State& state, const Model& model, const Options& options) {
   const auto device = open_device("ipu-model");
-  for ([[maybe_unused]] auto round : state) {
-    const double before = heap_bytes();
-    const auto executable = device->compile(model, options);
-    state.counters["bytes_kept"] = heap_bytes() - before;
-  }
+  for ([[maybe_unused]] auto round : state) device->compile(model, options);
+  const double before = heap_bytes();
+  const auto executable = device->compile(model, options);
+  state.counters["bytes_kept"] = heap_bytes() - before;
 }
 
 void compile_nodes(benchmark::State& state) { time_compile(state, blocks(state.range(0)), {}); }

@@ -53,6 +53,17 @@ TEST(Kernels, BadDataIsAnErrorThatNamesTheOp) {
   EXPECT_THAT([] { apply("Div", {ints({1}), ints({0})}); }, Refuses("divided by zero"));
 }
 
+TEST(Kernels, AQuantisedWeightGivesTheSameResultAtEveryRun) {
+  Builder b;
+  const TensorRef w = b.op(
+      "DequantizeLinear", {b.constant("w", Tensor({DataType::kInt8, {1, 1}}, {-4})), b.constant("scale", scalar(0.5))});
+  b.output(b.add(b.matmul(b.input("x", f32({1, 1})), w), b.op("Neg", {w}), "y"));
+  Session session(b.model(), "cpu");
+  session.prepare();
+  for (const double x : {3, 5})
+    EXPECT_THAT(session.run({{"x", floats({1, 1}, {x})}}).at("y").values(), ElementsAre(2 - 2 * x));
+}
+
 TEST(Kernels, NeverWriteOverTheCallersInput) {
   Builder b;
   b.output(b.relu(b.input("x", f32({2})), "y"));

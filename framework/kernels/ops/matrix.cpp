@@ -91,10 +91,10 @@ std::optional<Array> dense_layer(Call& call, const Array& left, bool right_trans
   caches.resize(1);
   const onednn::Weights weights{[&] { return right_transposed ? call.in_once(1).permuted({1, 0}) : call.in_once(1); },
                                 {inner, columns},
-                                call.is_constant(1)};
+                                is_fixed(*node.inputs[1])};
   const Array result = onednn::multiply(caches[0], left.reshaped({left.elements() / inner, inner}), weights,
                                         call.has(2) ? call.in(2) : Array{}, node.activation);
-  if (first_call && weights.constant) node.inputs[1]->constant->release_pages();
+  if (first_call && call.is_constant(1)) node.inputs[1]->constant->release_pages();
   call.applied_activation = true;
   return result.reshaped(call.shape());
 }

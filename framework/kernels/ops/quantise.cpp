@@ -7,6 +7,12 @@
 
 namespace tilecheck {
 
+bool is_fixed(const Value& value) {
+  const auto is_constant = [](const Value* input) { return input == nullptr || input->constant; };
+  return value.constant || (value.producer != nullptr && value.producer->type == "DequantizeLinear" &&
+                            std::ranges::all_of(value.producer->inputs, is_constant));
+}
+
 Array without_zero_point(Call& call, std::size_t data, std::size_t zero_point, int dim) {
   const Array wide = call.in(data).as(DataType::kInt64);
   return call.has(zero_point) ? minus(wide, call.in(zero_point).along(dim, wide.shape.size())) : wide;
@@ -45,11 +51,52 @@ Array divided(const Array& x, const Array& scale) {
   return result;
 }
 
-Array quantise(Call& call) {
-  return quantised(divided(call.in(0), parameter(call, 1)), parameter(call, 2), call.node.output().dtype);
+// The usual case, in one vectorised pass: bytes with one scale and one zero point.
+template <class Visit>
+std::optional<Array> per_tensor(Call& call, DataType bytes, DataType result_type, Visit visit) {
+  if (element_size(bytes) != 1 || call.in(1).elements() != 1 ||
+      call.in(0).dtype != (result_type == bytes ? DataType::kFloat32 : bytes))
+    return std::nullopt;
+  const DimOrder order = call.in(0).order();
+  const Array input = call.in(0).packed(order), result = Array::allocate(result_type, call.shape(), order);
+  const auto scale = static_cast<float>(call.scalar(1)), zero = static_cast<float>(call.has(2) ? call.scalar(2) : 0);
+  bytes == DataType::kInt8 ? visit(std::int8_t{}, input, result, scale, zero)
+                           : visit(std::uint8_t{}, input, result, scale, zero);
+  return result;
 }
+
+Array quantise(Call& call) {
+  const DataType type = call.node.output().dtype;
+  const auto fast =
+      per_tensor(call, type, type, []<class T>(T, const Array& input, const Array& result, float scale, float zero) {
+        constexpr float kRounder = 0x1.8p23F;  // Adding it rounds to a whole number, ties to even.
+        const float least = std::numeric_limits<T>::min() - zero, greatest = std::numeric_limits<T>::max() - zero;
+        const float* const in = input.data<float>();
+        T* const out = result.data<T>();
+        for (std::int64_t i = 0, count = result.elements(); i < count; ++i) {
+          const float x = in[i] / scale, above = x > least ? x : least, within = above < greatest ? above : greatest;
+          out[i] = static_cast<T>(static_cast<int>(within + kRounder - kRounder + zero));
+        }
+      });
+  return fast ? *fast : quantised(divided(call.in(0), parameter(call, 1)), parameter(call, 2), type);
+}
+
 Array dequantise(Call& call) {
-  return times(minus(call.in(0).as(DataType::kFloat32), parameter(call, 2)), parameter(call, 1));
+  const auto fast = per_tensor(call, call.in(0).dtype, DataType::kFloat32,
+                               []<class T>(T, const Array& input, const Array& result, float scale, float zero) {
+                                 const T* const in = input.data<T>();
+                                 float* const out = result.data<float>();
+                                 for (std::int64_t i = 0, count = result.elements(); i < count; ++i)
+                                   out[i] = (static_cast<float>(in[i]) - zero) * scale;
+                               });
+  return fast ? *fast : times(minus(call.in(0).as(DataType::kFloat32), parameter(call, 2)), parameter(call, 1));
+}
+
+Array dequantise_once_if_fixed(Call& call) {
+  if (!is_fixed(*call.node.outputs[0])) return dequantise(call);
+  Array& kept = call.state<Array>();
+  if (!kept.defined()) kept = dequantise(call);
+  return kept;
 }
 
 void dynamic_quantise(Call& call) {
@@ -64,7 +111,7 @@ void dynamic_quantise(Call& call) {
 }
 
 const KernelFamily kKernels({{"QuantizeLinear", giving(quantise)},
-                             {"DequantizeLinear", giving(dequantise)},
+                             {"DequantizeLinear", giving(dequantise_once_if_fixed)},
                              {"DynamicQuantizeLinear", dynamic_quantise}});
 
 }  // namespace

@@ -5,6 +5,10 @@
 
 namespace tilecheck {
 
+// Whether a value is the same at every run. A quantised weight is no constant to the compiler, which keeps it small,
+// but the host need only widen and pack it once.
+bool is_fixed(const Value& value);
+
 // An input as int64, less its zero point if it has one. A list of zero points runs along `dim`.
 Array without_zero_point(Call& call, std::size_t data, std::size_t zero_point, int dim);
 

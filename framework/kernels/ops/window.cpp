@@ -37,9 +37,9 @@ Kernel convolution(bool transposed) {
       return call.has(2) ? plus(sums, call.in(2).along(1, call.shape().size())) : sums;
     }
     const bool first_call = !cache;
-    const onednn::Weights weights{[&] { return call.in_once(1); }, node.shape(1), call.is_constant(1)};
+    const onednn::Weights weights{[&] { return call.in_once(1); }, node.shape(1), is_fixed(*node.inputs[1])};
     Array result = onednn::convolve(cache, *geometry, call.in(0), weights, call.has(2) ? call.in(2) : Array{});
-    if (first_call && weights.constant) node.inputs[1]->constant->release_pages();
+    if (first_call && call.is_constant(1)) node.inputs[1]->constant->release_pages();
     call.applied_activation = true;
     return result;
   });

@@ -10,12 +10,19 @@
 #include "model/emitter.h"
 
 namespace tilecheck {
+
+struct plugin::detail::Handles {
+  static TensorHandle of(Value& value) { return TensorHandle(&value); }
+  static OpHandle of(const Node& node) { return OpHandle(&node); }
+  static Value& value_of(const TensorHandle& tensor) { return *static_cast<Value*>(tensor.handle_); }
+};
+
 namespace {
 
 using plugin::OpHandle;
 using plugin::TensorHandle;
+using plugin::detail::Handles;
 
-Value& value_of(const TensorHandle& tensor) { return *static_cast<Value*>(tensor.handle()); }
 const Node& node_of(const void* handle) { return *static_cast<const Node*>(handle); }
 
 class MatchRewriter final : public plugin::Rewriter {
@@ -26,17 +33,17 @@ class MatchRewriter final : public plugin::Rewriter {
 
   TensorHandle operator[](const std::string& name) const override {
     if (!found_.values.contains(name)) throw InputError({.what = "the pattern has no name " + quote(name)});
-    return TensorHandle(&found_[name]);
+    return Handles::of(found_[name]);
   }
-  OpHandle root() const override { return OpHandle(found_.nodes[0]); }
-  TensorHandle add_constant(const Tensor& value) override { return TensorHandle(emit_.constant(make_constant(value))); }
+  OpHandle root() const override { return Handles::of(*found_.nodes[0]); }
+  TensorHandle add_constant(const Tensor& value) override { return Handles::of(*emit_.constant(make_constant(value))); }
 
   TensorHandle add_op(const std::string& type, const std::vector<TensorHandle>& inputs,
                       Attributes attributes) override {
     std::vector<Value*> values;
-    for (const TensorHandle& input : inputs) values.push_back(&value_of(input));
+    for (const TensorHandle& input : inputs) values.push_back(&Handles::value_of(input));
     const auto custom = std::ranges::find(custom_ops_, type, &OpDef::name);
-    return TensorHandle(added.emplace_back(
+    return Handles::of(*added.emplace_back(
         emit_.op(custom != custom_ops_.end() ? **custom : require_op_def(type), values, std::move(attributes))));
   }
 
@@ -47,7 +54,7 @@ class MatchRewriter final : public plugin::Rewriter {
 };
 
 std::vector<Tensor> run_checked(const plugin::CustomOpSpec& op, const Node& node, const std::vector<Tensor>& inputs) {
-  std::vector<Tensor> outputs = op.kernel(OpHandle(&node), inputs);
+  std::vector<Tensor> outputs = op.kernel(Handles::of(node), inputs);
   for (std::size_t i = 0; i < node.outputs.size(); ++i)
     if (i >= outputs.size() || !outputs[i].defined() || outputs[i].type() != node.output(i))
       node.fail(str_cat("its kernel must give ", node.output(i), " as output ", i),
@@ -59,10 +66,10 @@ std::vector<Tensor> run_checked(const plugin::CustomOpSpec& op, const Node& node
 
 namespace plugin {
 
-const std::string& TensorHandle::name() const { return value_of(*this).name; }
-const TensorType& TensorHandle::type() const { return value_of(*this).type; }
-bool TensorHandle::is_constant() const { return value_of(*this).constant != nullptr; }
-std::optional<double> TensorHandle::scalar() const { return value_of(*this).scalar(); }
+const std::string& TensorHandle::name() const { return Handles::value_of(*this).name; }
+const TensorType& TensorHandle::type() const { return Handles::value_of(*this).type; }
+bool TensorHandle::is_constant() const { return Handles::value_of(*this).constant != nullptr; }
+std::optional<double> TensorHandle::scalar() const { return Handles::value_of(*this).scalar(); }
 
 const std::string& OpHandle::name() const { return node_of(handle_).name; }
 const std::string& OpHandle::type() const { return node_of(handle_).type; }
@@ -71,7 +78,7 @@ const Attributes& OpHandle::attributes() const { return node_of(handle_).attribu
 
 TensorHandle OpHandle::input(std::size_t i) const {
   node_of(handle_).input(i);
-  return TensorHandle(node_of(handle_).inputs[i]);
+  return Handles::of(*node_of(handle_).inputs[i]);
 }
 
 }  // namespace plugin
@@ -120,17 +127,17 @@ void Extensions::add_op(plugin::CustomOpSpec op) {
                                        .min_inputs = 0,
                                        .max_inputs = kAnyNumber,
                                        .traits = kMultiplies | kNeverFolded | kKeepsPrecision});
-  def.infer = [op](const Node& node) { return op.infer(OpHandle(&node)); };
+  def.infer = [op](const Node& node) { return op.infer(Handles::of(node)); };
   if (op.cost)
     def.cost = [op](const Node& node) {
-      const plugin::Work work = op.cost(OpHandle(&node));
+      const plugin::Work work = op.cost(Handles::of(node));
       node.require(work.flops.count() >= 0 && work.macs >= 0, "its cost is negative");
       return OpCost{work.flops, work.macs};
     };
   def.space = [op](const Node& node) {
     std::vector<int> whole(node.output().shape.size());
     std::iota(whole.begin(), whole.end(), 0);
-    if (op.whole_axes) whole = op.whole_axes(OpHandle(&node));
+    if (op.whole_axes) whole = op.whole_axes(Handles::of(node));
     for (int& axis : whole) axis = node.axis(axis, node.output().shape.size());
     return aligned_space(node, whole);
   };
@@ -153,7 +160,7 @@ Changes Extensions::apply(const plugin::PatternSpec& spec, Graph& graph) const {
   return rewrite_each(graph, pattern, [&](const Match& found) {
     MatchRewriter rewriter(graph, found, ops());
     const auto result = spec.rewrite(rewriter);
-    Value* replacement = result ? &value_of(*result) : nullptr;
+    Value* replacement = result ? &Handles::value_of(*result) : nullptr;
     for (auto added = rewriter.added.rbegin(); added != rewriter.added.rend(); ++added)
       if (*added != replacement && (*added)->users.empty()) graph.remove(*(*added)->producer);
     return replacement;

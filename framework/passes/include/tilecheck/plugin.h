@@ -17,23 +17,27 @@
 
 namespace tilecheck::plugin {
 
+namespace detail {
+struct Handles;
+}
+
 class TensorHandle {
  public:
-  explicit TensorHandle(void* handle) : handle_(handle) {}
   const std::string& name() const;
   const TensorType& type() const;
   bool is_constant() const;
   /// Its value, if it is a constant of one element.
   std::optional<double> scalar() const;
-  void* handle() const { return handle_; }
 
  private:
+  friend detail::Handles;
+  explicit TensorHandle(void* handle) : handle_(handle) {}
+
   void* handle_;
 };
 
 class OpHandle {
  public:
-  explicit OpHandle(const void* handle) : handle_(handle) {}
   const std::string& name() const;
   const std::string& type() const;
   std::size_t input_count() const;
@@ -42,6 +46,8 @@ class OpHandle {
   const Attributes& attributes() const;
 
  private:
+  friend detail::Handles;
+  explicit OpHandle(const void* handle) : handle_(handle) {}
   const void* handle_;
 };
 

@@ -126,7 +126,8 @@ function plot(points, roofs) {
 function rooflineCard(points, roofs, profile) {
   const title = format.labelled('Roofline', profile);
   const about =
-    'A dot’s area grows with its time. Bytes are the sizes of tensors, not measured traffic, so an op whose inputs need not move can lie above the slope.';
+    'A dot’s area grows with its time. Bytes are the sizes of tensors, not measured traffic, ' +
+    'so an op whose inputs need not move can lie above the slope.';
   if (roofs.length) return card(title, [], plot(points, roofs), hint(about));
   const body = box('');
   const seen = {

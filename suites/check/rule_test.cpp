@@ -47,8 +47,8 @@ TEST(Rule, AFailureNamesTheFigureTheLimitTheDeviceAndTheOps) {
   EXPECT_EQ(judge(Rule::parse("cycles.total[type=MatMul] <= 3k"), ffn()).message,
             "cycles.total[type=MatMul] is 3,900 cycles (toy, simulated), 900 cycles over the limit of 3,000 cycles.\n"
             "The largest parts are:\n"
-            "  3,000 cycles  ff1  MatMul\n"
-            "    900 cycles  ff2  MatMul\n");
+            "  3,000 cycles  ff1  MatMul  in ffn.up\n"
+            "    900 cycles  ff2  MatMul  in ffn.down\n");
 }
 
 TEST(Rule, AModelThatDoesNotFitNamesItsTensors) {

@@ -58,7 +58,8 @@ std::optional<Array> per_tensor(Call& call, DataType bytes, DataType result_type
       call.in(0).dtype != (result_type == bytes ? DataType::kFloat32 : bytes))
     return std::nullopt;
   const DimOrder order = call.in(0).order();
-  const Array input = call.in(0).packed(order), result = Array::allocate(result_type, call.shape(), order);
+  const Array input = call.in(0).packed(order);
+  Array result = Array::allocate(result_type, call.shape(), order);
   const auto scale = static_cast<float>(call.scalar(1)), zero = static_cast<float>(call.has(2) ? call.scalar(2) : 0);
   bytes == DataType::kInt8 ? visit(std::int8_t{}, input, result, scale, zero)
                            : visit(std::uint8_t{}, input, result, scale, zero);

@@ -108,3 +108,6 @@ std::string render(const Figure& figure, ImageFormat format) {
 }
 
 }  // namespace tilecheck::plots
+
+// For LeakSanitizer: Fontconfig keeps its configuration for the life of the process, behind pointers that it disguises.
+extern "C" const char* __lsan_default_suppressions() { return "leak:libfontconfig"; }

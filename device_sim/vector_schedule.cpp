@@ -42,9 +42,11 @@ void add_reduction(const Target& target, std::int64_t results, std::int64_t part
 
 Shape even_piece(const Machine& machine, const Job& job) {
   const Shape extents = job.extents();
-  const double points = static_cast<double>(product(extents));
-  const double work_bytes =
-      std::max(points, static_cast<double>(job.cost.macs)) * static_cast<double>(element_size(widest_type(job.node)));
+  // A wide window has few results, and yet much to read.
+  std::int64_t elements = std::max(product(extents), job.cost.macs);
+  for (std::size_t i = 0; i < job.node.inputs.size(); ++i)
+    if (!job.space.inputs[i].dims.empty()) elements = std::max(elements, job.node.input(i).elements());
+  const double work_bytes = static_cast<double>(elements) * static_cast<double>(element_size(widest_type(job.node)));
   const auto tiles = static_cast<std::int64_t>(
       std::clamp<double>(work_bytes / static_cast<double>(machine.target.least_bytes_per_tile), 1, machine.tiles));
   // Cutting a reduced axis costs a second step, so that is done only if the results alone would leave most tiles idle.

@@ -130,6 +130,13 @@ TEST(Memory, ARowAsLongAsAVocabularyIsCutBetweenTiles) {
   EXPECT_TRUE(compile(b.model()).fits());
 }
 
+TEST(Memory, AWideWindowIsSpreadByWhatItReads) {
+  Builder b;
+  b.output(b.op("MaxPool", {b.input("x", f32({1, 1, 1000, 1000}))},
+                {{"kernel_shape", Shape{60, 80}}, {"dilations", Shape{10, 10}}, {"strides", Shape{10, 10}}}));
+  EXPECT_TRUE(compile(b.model()).fits());
+}
+
 TEST(Memory, AHoleTooSmallForTheNextBufferDecidesFit) {
   Plan plan{machine_for({.tiles_per_ipu = 1})};
   plan.buffers = {{"early", Category::kActivations, {0, 1}, 200_KiB, nullptr, nullptr, 0, 1},

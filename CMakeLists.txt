@@ -9,6 +9,7 @@ option(TILECHECK_WERROR "Treat compiler warnings as errors" OFF)
 option(TILECHECK_SANITIZE "With Clang: add the address and undefined-behaviour sanitizers, and the fuzz targets" OFF)
 
 include(cmake/Toolchain.cmake)
+include(cmake/Unity.cmake)
 include(cmake/Layers.cmake)
 
 # In dependency order: a layer may name only those above it.

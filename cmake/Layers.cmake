@@ -21,6 +21,7 @@ function(tilecheck_layer name)
 
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(tilecheck_${name} OBJECT ${sources})
+  tilecheck_unity(tilecheck_${name})
   target_link_libraries(tilecheck_${name} PRIVATE tilecheck_${name}_headers ${arg_LINKS})
   set_property(GLOBAL APPEND PROPERTY TILECHECK_LAYERS tilecheck_${name})
 endfunction()

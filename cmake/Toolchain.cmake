@@ -20,6 +20,8 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initial
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC 12 reports these inside std::string and std::optional code that is correct.
   add_compile_options(-fno-semantic-interposition -Wno-restrict -Wno-maybe-uninitialized)
+  # GCC takes the files of a unity build for headers, where a private struct may not hold a file-local type.
+  add_compile_options(-Wno-subobject-linkage)
 else()
   # Clang reports GCC 12's own std::stable_sort.
   add_compile_options(-Wno-deprecated-declarations)

@@ -13,7 +13,7 @@
 namespace tilecheck {
 namespace {
 
-constexpr int kVersion = 1;
+constexpr int kRulesVersion = 1;
 
 const std::map<std::string, std::vector<std::string> ModelSettings::*> kLists{{"device", &ModelSettings::devices},
                                                                               {"dim", &ModelSettings::dims},
@@ -100,7 +100,7 @@ class Reader {
     if (key == "model" && in_section) {
       model.file = located(value);
     } else if (key == "version" && !in_section) {
-      require_version(line, value, kVersion);
+      require_version(line, value, kRulesVersion);
     } else if (key == "baselines" && !in_section) {
       file_.baselines = located(value);
     } else if (kLists.contains(key)) {

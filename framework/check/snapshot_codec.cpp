@@ -16,7 +16,7 @@ namespace tilecheck {
 namespace {
 
 constexpr std::string_view kFormat = "tilecheck-snapshot";
-constexpr int kVersion = 1;
+constexpr int kSnapshotVersion = 1;
 
 template <class Enum>
 std::string_view word_of(Enum value) {
@@ -110,7 +110,7 @@ SnapshotRow read_row(const Field& field) {
 std::string encode_snapshot(const Snapshot& snapshot) {
   return fmt::format(
       "{{\n  \"format\": \"{}\",\n  \"version\": {},\n  \"device\": {},\n  \"metrics\": {},\n  \"rows\": {}\n}}\n",
-      kFormat, kVersion, trim(device_line(snapshot)), array_of(snapshot.metrics), array_of(snapshot.rows));
+      kFormat, kSnapshotVersion, trim(device_line(snapshot)), array_of(snapshot.metrics), array_of(snapshot.rows));
 }
 
 Snapshot decode_snapshot(std::string_view text, const std::string& origin) {
@@ -119,8 +119,8 @@ Snapshot decode_snapshot(std::string_view text, const std::string& origin) {
   const Tree tree = Tree::from_json(text, origin);
   const Field root = tree.root();
   if (read_text(root, "format") != kFormat) root.fail("is not a tilecheck snapshot");
-  if (const std::int64_t version = root["version"].as_integer(); version < 1 || version > kVersion)
-    root["version"].fail(str_cat("this tilecheck reads snapshots of version ", kVersion), "upgrade tilecheck");
+  if (const std::int64_t version = root["version"].as_integer(); version < 1 || version > kSnapshotVersion)
+    root["version"].fail(str_cat("this tilecheck reads snapshots of version ", kSnapshotVersion), "upgrade tilecheck");
   const Field device = root["device"];
   Snapshot snapshot{{.name = read_text(device, "name"), .hardware = read_text(device, "hardware")},
                     read_text(device, "target")};

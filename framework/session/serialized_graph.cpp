@@ -9,22 +9,22 @@
 namespace tilecheck {
 namespace {
 
-using Stored = stored::Graph;
+using StoredGraph = stored::Graph;
 
 constexpr unsigned kGraphVersion = 1;
 constexpr const char* kOrigin = "the serialized graph";
 
-void write_tiles(Stored::Tiles::Builder out, const std::optional<TileRange>& tiles) {
+void write_tiles(StoredGraph::Tiles::Builder out, const std::optional<TileRange>& tiles) {
   out.setFirst(tiles ? tiles->first : 0);
   out.setCount(tiles ? tiles->count : 0);
 }
 
-std::optional<TileRange> read_tiles(Stored::Tiles::Reader tiles) {
+std::optional<TileRange> read_tiles(StoredGraph::Tiles::Reader tiles) {
   if (tiles.getCount() == 0) return std::nullopt;
   return TileRange{static_cast<int>(tiles.getFirst()), static_cast<int>(tiles.getCount())};
 }
 
-void write_op(Stored::Op::Builder out, const OpRecord& op) {
+void write_op(StoredGraph::Op::Builder out, const OpRecord& op) {
   out.setName(whole(op.name));
   out.setType(whole(op.type));
   out.setModule(whole(op.module));
@@ -40,7 +40,7 @@ void write_op(Stored::Op::Builder out, const OpRecord& op) {
   write_tiles(out.initTiles(), op.tiles);
 }
 
-OpRecord read_op(Stored::Op::Reader op) {
+OpRecord read_op(StoredGraph::Op::Reader op) {
   OpRecord record{.name = text_of(op.getName()),
                   .type = text_of(op.getType()),
                   .sources = vector_of<std::string>(op.getSources()),
@@ -67,11 +67,11 @@ Enum read_enum(StoredEnum value, StoredEnum last) {
 std::string encode_graph(const Report& report) {
   const Compilation& compilation = report.compilation();
   capnp::MallocMessageBuilder message;
-  auto graph = message.initRoot<Stored>();
+  auto graph = message.initRoot<StoredGraph>();
   graph.setVersion(kGraphVersion);
   if (report.data().model) graph.setName(whole(report.data().model->name));
   graph.setDevice(whole(report.data().device.name));
-  graph.setFigures(static_cast<Stored::Figures>(report.data().device.figures));
+  graph.setFigures(static_cast<StoredGraph::Figures>(report.data().device.figures));
   auto ops = graph.initOps(compilation.ops.size());
   for (unsigned i = 0; i < ops.size(); ++i) write_op(ops[i], compilation.ops[i]);
   auto tensors = graph.initTensors(compilation.tensors.size());
@@ -79,7 +79,7 @@ std::string encode_graph(const Report& report) {
     const TensorRecord& tensor = compilation.tensors[i];
     tensors[i].setName(whole(tensor.name));
     tensors[i].setDtype(tensor.dtype);
-    tensors[i].setRole(static_cast<Stored::Role>(tensor.role));
+    tensors[i].setRole(static_cast<StoredGraph::Role>(tensor.role));
     fill_list(tensors[i].initShape(tensor.shape.size()), tensor.shape);
     write_tiles(tensors[i].initTiles(), tensor.tiles);
   }
@@ -87,21 +87,21 @@ std::string encode_graph(const Report& report) {
 }
 
 Report decode_graph(std::string_view bytes) {
-  return read_message<Stored>(bytes, kOrigin, [](Stored::Reader graph) {
+  return read_message<StoredGraph>(bytes, kOrigin, [](StoredGraph::Reader graph) {
     if (graph.getVersion() != kGraphVersion)
       throw InputError(
           {.where = kOrigin,
            .what = str_cat("has version ", graph.getVersion(), ", and this tilecheck reads ", kGraphVersion),
            .fix = "upgrade tilecheck"});
     ReportData report{
-        .device = {text_of(graph.getDevice()), read_enum<Figures>(graph.getFigures(), Stored::Figures::COUNTED)},
+        .device = {text_of(graph.getDevice()), read_enum<Figures>(graph.getFigures(), StoredGraph::Figures::COUNTED)},
         .model = ModelRecord{text_of(graph.getName())},
         .compilation = Compilation{}};
     for (const auto op : graph.getOps()) report.compilation->ops.push_back(read_op(op));
     for (const auto tensor : graph.getTensors())
       report.compilation->tensors.push_back(
           {text_of(tensor.getName()), text_of(tensor.getDtype()), vector_of<std::int64_t>(tensor.getShape()),
-           read_enum<TensorRole>(tensor.getRole(), Stored::Role::WEIGHT), read_tiles(tensor.getTiles())});
+           read_enum<TensorRole>(tensor.getRole(), StoredGraph::Role::WEIGHT), read_tiles(tensor.getTiles())});
     return Report(std::move(report), kOrigin);
   });
 }

@@ -22,7 +22,7 @@ const std::string kStart =
     "output { name: 'y' } initializer { name: 'twice' data_type: 1 dims: [2, 2] float_data: [2, 0, 0, 2] } "
     "initializer { name: 'yes' data_type: 9 int32_data: 1 } initializer { name: 'limit' data_type: 1 float_data: 100 "
     "} ";
-const Tensors kInput{{"x", floats({1, 2}, {1, -1})}};
+const Tensors kLoopInput{{"x", floats({1, 2}, {1, -1})}};
 
 std::string trips(int count) { return str_cat("initializer { name: 'trips' data_type: 7 int64_data: ", count, " } "); }
 
@@ -41,7 +41,7 @@ TEST(Loop, WithAFixedCountCostsAsMuchAsUnrolled) {
   const Model model =
       onnx_text(kStart + trips(24) +
                 node("Loop", "trips,yes,x", "y", body("body", "i,go,s", node("MatMul", "s,twice", "next"), "go,next")));
-  expect_everywhere(model, kInput, {1 << 24, -(1 << 24)});
+  expect_everywhere(model, kLoopInput, {1 << 24, -(1 << 24)});
   const Report report = compile(model);
   EXPECT_EQ(report.metric("model.macs"), 24 * 4);
   EXPECT_GT(report.metric("cycles.compute"),
@@ -53,7 +53,7 @@ TEST(Loop, WhoseTripsDependOnDataRunsButHasNoTotal) {
       node("MatMul", "s,twice", "next") + node("ReduceMax", "next", "m") + node("Less", "m,limit", "again");
   const Model model =
       onnx_text(kStart + node("Loop", ",yes,x", "y", "name: 'until' " + body("body", "i,go,s", nodes, "again,next")));
-  expect_everywhere(model, kInput, {128, -128});
+  expect_everywhere(model, kLoopInput, {128, -128});
   for (const char* metric : {"model.macs", "flops.total", "cycles.total"})
     EXPECT_THAT([&] { compile(model).metric(metric); },
                 Refuses("op 'until' (Loop) runs a number of times that depends on data"));
@@ -62,15 +62,15 @@ TEST(Loop, WhoseTripsDependOnDataRunsButHasNoTotal) {
 TEST(Loop, WhoseShapesGrowIsUnrolled) {
   const std::string nodes = node("Concat", "s,x", "next", "attribute { name: 'axis' type: INT i: 0 }");
   expect_everywhere(
-      onnx_text(kStart + trips(2) + node("Loop", "trips,,x", "y", body("body", "i,go,s", nodes, "go,next"))), kInput,
-      {1, -1, 1, -1, 1, -1});
+      onnx_text(kStart + trips(2) + node("Loop", "trips,,x", "y", body("body", "i,go,s", nodes, "go,next"))),
+      kLoopInput, {1, -1, 1, -1, 1, -1});
 }
 
 TEST(Loop, WhoseConditionNeedsOnlyConstantsHasAScanOutput) {
   const std::string nodes = node("MatMul", "s,twice", "next") + node("Less", "i,trips", "again");
   const Model model =
       onnx_text(kStart + trips(2) + node("Loop", ",yes,x", "last,y", body("body", "i,go,s", nodes, "again,next,next")));
-  expect_everywhere(model, kInput, {2, -2, 4, -4, 8, -8});
+  expect_everywhere(model, kLoopInput, {2, -2, 4, -4, 8, -8});
   EXPECT_EQ(compile(model).metric("model.macs"), 3 * 4);
 }
 
@@ -83,8 +83,8 @@ std::string branches(const std::string& condition, const std::string& then_nodes
 TEST(If, CountsTheDearerBranchAndSortsItsNodes) {
   const Model model = onnx_text(kStart + declare("input", "c", {}, 9) +
                                 branches("c", node("Relu", "p", "t") + node("MatMul", "x,twice", "p")));
-  expect_everywhere(model, {*kInput.begin(), {"c", scalar(1, DataType::kBool)}}, {2, 0});
-  expect_everywhere(model, {*kInput.begin(), {"c", scalar(0, DataType::kBool)}}, {-1, 1});
+  expect_everywhere(model, {*kLoopInput.begin(), {"c", scalar(1, DataType::kBool)}}, {2, 0});
+  expect_everywhere(model, {*kLoopInput.begin(), {"c", scalar(0, DataType::kBool)}}, {-1, 1});
   EXPECT_EQ(compile(model).metric("model.macs"), 4);
 }
 
@@ -116,7 +116,7 @@ TEST(Function, IsInlinedWithItsAttributesAndKeepsItsCallersName) {
   const Model model = onnx_text(
       kStart + call("x", "h", "2") + call("h", "y", "5"), 17,
       function(node("LeakyRelu", "a", "b", "attribute { name: 'alpha' type: FLOAT ref_attr_name: 'slope' }")));
-  expect_everywhere(model, kInput, {1, -10});
+  expect_everywhere(model, kLoopInput, {1, -10});
   EXPECT_EQ(compile(model).metric("ops.count[op=call_h]"), 1);
 }
 

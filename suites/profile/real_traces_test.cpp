@@ -10,8 +10,8 @@ namespace {
 Report real(std::string_view name) { return profile::import_trace(shared_path(str_cat("data/traces/", name))); }
 
 template <class Row, class Time>
-void expect_times(const std::vector<Row>& rows, const Field& expected, const char* key, Time time) {
-  for (const Field& top : expected.items()) {
+void expect_times(const std::vector<Row>& rows, const tilecheck::Field& expected, const char* key, Time time) {
+  for (const tilecheck::Field& top : expected.items()) {
     const auto row = std::ranges::find(rows, top["name"].as_string(), &Row::name);
     ASSERT_NE(row, rows.end()) << top.location();
     EXPECT_NEAR(static_cast<double>(time(*row)) / 1e3, top[key].as_number(), 0.002) << top.location();
@@ -25,7 +25,7 @@ TEST(RealTraces, GiveTheExpectedFigures) {
     SCOPED_TRACE(name);
     const Report report = real(name);
     const Recording& recording = recording_of(report);
-    const Field figures = entry["figures"];
+    const tilecheck::Field figures = entry["figures"];
     MetricValues metrics = report.metrics();
     EXPECT_EQ(metrics["trace.skipped"], 0);
     EXPECT_EQ(metrics["operators.count"], figures["operator_count"].as_number());

@@ -1,4 +1,5 @@
 tilecheck_add_suite(report_tests SOURCES life_cycle_test.cpp contents_test.cpp encodings_test.cpp LABELS reports)
+tilecheck_unity(report_tests)
 set_target_properties(report_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/suites")
 
 # The whole program as well, as users run it: in one process for each device, and in any order.

@@ -15,7 +15,9 @@ add_custom_command(OUTPUT viewer_assets.cpp
 
 # An OBJECT library, so that no route's registration is dropped.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(tilecheck_server OBJECT ${sources} viewer_assets.cpp)
+add_library(tilecheck_server OBJECT ${sources})
+tilecheck_unity(tilecheck_server)
+target_sources(tilecheck_server PRIVATE viewer_assets.cpp)
 target_include_directories(tilecheck_server PUBLIC ..)
 target_link_libraries(tilecheck_server PRIVATE tilecheck_internals PkgConfig::httplib ZLIB::ZLIB Threads::Threads)
 target_link_libraries(tilecheck_command PRIVATE tilecheck_server)

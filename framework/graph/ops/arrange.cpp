@@ -129,7 +129,7 @@ Types infer_one_hot(const Node& node) {
   return {{node.input(2).dtype, shape}};
 }
 
-const OpFamily kOps(
+const OpFamily kArrangeOps(
     "arrange",
     {
         {.name = "Expand",

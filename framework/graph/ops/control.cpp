@@ -108,19 +108,19 @@ OpCost loop_cost(const Node& node) {
   return {Flops{work::times(body.flops.count(), *trips)}, work::times(body.macs, *trips), Bytes{bytes}};
 }
 
-const OpFamily kOps("control flow", {
-                                        {.name = "If",
-                                         .max_inputs = kAnyNumber,
-                                         .traits = kKeepsPrecision | kNeverFolded | kMultiplies,
-                                         .infer = infer_if,
-                                         .cost = if_cost},
-                                        {.name = "Loop",
-                                         .min_inputs = 0,
-                                         .max_inputs = kAnyNumber,
-                                         .traits = kKeepsPrecision | kNeverFolded | kMultiplies,
-                                         .infer = infer_loop,
-                                         .cost = loop_cost},
-                                    });
+const OpFamily kControlOps("control flow", {
+                                               {.name = "If",
+                                                .max_inputs = kAnyNumber,
+                                                .traits = kKeepsPrecision | kNeverFolded | kMultiplies,
+                                                .infer = infer_if,
+                                                .cost = if_cost},
+                                               {.name = "Loop",
+                                                .min_inputs = 0,
+                                                .max_inputs = kAnyNumber,
+                                                .traits = kKeepsPrecision | kNeverFolded | kMultiplies,
+                                                .infer = infer_loop,
+                                                .cost = loop_cost},
+                                           });
 
 }  // namespace
 }  // namespace tilecheck

@@ -180,7 +180,7 @@ Types infer_max_unpool(const Node& node) {
   return {{node.input(0).dtype, shape}};
 }
 
-const OpFamily kOps(
+const OpFamily kConvolutionOps(
     "window",
     {
         convolution({.name = "Conv",

@@ -114,7 +114,7 @@ Types infer_where(const Node& node) {
   return {{node.input(1).dtype, broadcast_inputs(node)}};
 }
 
-const OpFamily kOps(
+const OpFamily kElementwiseOps(
     "element-wise",
     {
         unary("Abs", kSimple, Takes::kAnything),

@@ -61,14 +61,14 @@ Shape gathered_by_tuples(const Node& node) {
   return shape;
 }
 
-const OpFamily kOps("gather and scatter", {
-                                              gather("Gather", gathered_slices),
-                                              gather("GatherElements", gathered_elements),
-                                              gather("GatherND", gathered_by_tuples),
-                                              scatter("Scatter", gathered_elements),
-                                              scatter("ScatterElements", gathered_elements),
-                                              scatter("ScatterND", gathered_by_tuples),
-                                          });
+const OpFamily kGatherOps("gather and scatter", {
+                                                    gather("Gather", gathered_slices),
+                                                    gather("GatherElements", gathered_elements),
+                                                    gather("GatherND", gathered_by_tuples),
+                                                    scatter("Scatter", gathered_elements),
+                                                    scatter("ScatterElements", gathered_elements),
+                                                    scatter("ScatterND", gathered_by_tuples),
+                                                });
 
 }  // namespace
 }  // namespace tilecheck

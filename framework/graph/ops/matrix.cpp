@@ -186,7 +186,7 @@ Shape quantised_shape(const Node& node, int right, const std::vector<int>& scala
 
 Contraction plain_matmul(const Node& node) { return matmul_contraction(node); }
 
-const OpFamily kOps(
+const OpFamily kMatrixOps(
     "matrix",
     {
         product_op({.name = "MatMul",

@@ -108,7 +108,7 @@ Types infer_lp_norm(const Node& node) {
   return same_as_input(node);
 }
 
-const OpFamily kOps(
+const OpFamily kNormaliseOps(
     "normalise",
     {
         softmax("Softmax", work::kSoftmax),

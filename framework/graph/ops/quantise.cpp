@@ -51,26 +51,26 @@ Types infer_dynamic_quantise(const Node& node) {
   return {{DataType::kUInt8, node.shape(0)}, {DataType::kFloat32, {}}, {DataType::kUInt8, {}}};
 }
 
-const OpFamily kOps("quantise", {
-                                    {.name = "QuantizeLinear",
-                                     .min_inputs = 2,
-                                     .max_inputs = 3,
-                                     .traits = kElementwise | kKeepsPrecision,
-                                     .infer = infer_quantise,
-                                     .cost = per_output_element(3),
-                                     .space = scale_space},
-                                    {.name = "DequantizeLinear",
-                                     .min_inputs = 2,
-                                     .max_inputs = 3,
-                                     .traits = kElementwise | kKeepsPrecision | kNeverFolded,
-                                     .infer = infer_dequantise,
-                                     .cost = per_output_element(2),
-                                     .space = scale_space},
-                                    {.name = "DynamicQuantizeLinear",
-                                     .traits = kKeepsPrecision,
-                                     .infer = infer_dynamic_quantise,
-                                     .cost = per_output_element(5)},
-                                });
+const OpFamily kQuantiseOps("quantise", {
+                                            {.name = "QuantizeLinear",
+                                             .min_inputs = 2,
+                                             .max_inputs = 3,
+                                             .traits = kElementwise | kKeepsPrecision,
+                                             .infer = infer_quantise,
+                                             .cost = per_output_element(3),
+                                             .space = scale_space},
+                                            {.name = "DequantizeLinear",
+                                             .min_inputs = 2,
+                                             .max_inputs = 3,
+                                             .traits = kElementwise | kKeepsPrecision | kNeverFolded,
+                                             .infer = infer_dequantise,
+                                             .cost = per_output_element(2),
+                                             .space = scale_space},
+                                            {.name = "DynamicQuantizeLinear",
+                                             .traits = kKeepsPrecision,
+                                             .infer = infer_dynamic_quantise,
+                                             .cost = per_output_element(5)},
+                                        });
 
 }  // namespace
 }  // namespace tilecheck

@@ -90,7 +90,7 @@ OpDef recurrent(const char* name, int max_inputs) {
           .space = recurrent_space};
 }
 
-const OpFamily kOps("recurrent", {recurrent("RNN", 6), recurrent("GRU", 6), recurrent("LSTM", 8)});
+const OpFamily kRecurrentOps("recurrent", {recurrent("RNN", 6), recurrent("GRU", 6), recurrent("LSTM", 8)});
 
 }  // namespace
 }  // namespace tilecheck

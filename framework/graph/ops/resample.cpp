@@ -144,9 +144,9 @@ OpDef sampler(const char* name, int inputs, Types (*infer)(const Node&), std::in
           .space = [taps](const Node& node) { return gathering_space(node, {0, 1, 2}, taps(node)); }};
 }
 
-const OpFamily kOps("resample", {resize("Resize", 10, 4), resize("Upsample", 7, 2),
-                                 sampler("GridSample", 2, infer_grid_sample, grid_taps),
-                                 sampler("RoiAlign", 3, infer_roi_align, roi_taps)});
+const OpFamily kResampleOps("resample", {resize("Resize", 10, 4), resize("Upsample", 7, 2),
+                                         sampler("GridSample", 2, infer_grid_sample, grid_taps),
+                                         sampler("RoiAlign", 3, infer_roi_align, roi_taps)});
 
 }  // namespace
 }  // namespace tilecheck

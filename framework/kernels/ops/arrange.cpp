@@ -176,7 +176,7 @@ Array eye(Call& call) {
   return result;
 }
 
-const KernelFamily kKernels({
+const KernelFamily kArrangeKernels({
     {"Identity", giving(reshape)},
     {"Reshape", giving(reshape)},
     {"Flatten", giving(reshape)},

@@ -113,7 +113,7 @@ Array where(Call& call) {
   return result;
 }
 
-const KernelFamily kKernels({
+const KernelFamily kBinaryKernels({
     {"Add", giving(add)},
     {"Sub", binary(Minus())},
     {"Mul", binary(Times())},

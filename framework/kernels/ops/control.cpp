@@ -41,7 +41,7 @@ void loop(Call& call) {
   std::copy_n(state.begin() + 2, std::min(carried, call.outputs.size()), call.outputs.begin());
 }
 
-const KernelFamily kKernels({{"If", branch}, {"Loop", loop}});
+const KernelFamily kControlKernels({{"If", branch}, {"Loop", loop}});
 
 }  // namespace
 }  // namespace tilecheck

@@ -98,7 +98,7 @@ Kernel scatter(Runs (*find)(Call&)) {
   });
 }
 
-const KernelFamily kKernels({
+const KernelFamily kGatherKernels({
     {"Gather", gather(slices)},
     {"GatherElements", gather(elements)},
     {"GatherND", gather(tuples)},

@@ -134,7 +134,7 @@ Array quantised_matmul(Call& call) {
   return quantised(scaled, call.in(7).reshaped({}), call.node.output().dtype);
 }
 
-const KernelFamily kKernels({
+const KernelFamily kMatrixKernels({
     {"MatMul", giving(matmul)},
     {"Gemm", giving(gemm)},
     {"Einsum", giving(einsum)},

@@ -162,7 +162,7 @@ Array lp_norm(Call& call) {
   });
 }
 
-const KernelFamily kKernels({
+const KernelFamily kNormaliseKernels({
     {"Softmax", giving(softmax)},
     {"LogSoftmax", giving(log_softmax)},
     {"Hardmax", giving(hardmax)},

@@ -111,9 +111,9 @@ void dynamic_quantise(Call& call) {
   call.outputs = {quantised(divided(x, scale), zero, DataType::kUInt8), scale, zero};
 }
 
-const KernelFamily kKernels({{"QuantizeLinear", giving(quantise)},
-                             {"DequantizeLinear", giving(dequantise_once_if_fixed)},
-                             {"DynamicQuantizeLinear", dynamic_quantise}});
+const KernelFamily kQuantiseKernels({{"QuantizeLinear", giving(quantise)},
+                                     {"DequantizeLinear", giving(dequantise_once_if_fixed)},
+                                     {"DynamicQuantizeLinear", dynamic_quantise}});
 
 }  // namespace
 }  // namespace tilecheck

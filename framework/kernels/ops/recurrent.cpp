@@ -152,7 +152,7 @@ void recurrent(Call& call) {
   if (r.batch_first) call.outputs = {all.permuted({2, 0, 1, 3}), hidden.permuted({1, 0, 2}), cell.permuted({1, 0, 2})};
 }
 
-const KernelFamily kKernels({{"RNN", recurrent}, {"GRU", recurrent}, {"LSTM", recurrent}});
+const KernelFamily kRecurrentKernels({{"RNN", recurrent}, {"GRU", recurrent}, {"LSTM", recurrent}});
 
 }  // namespace
 }  // namespace tilecheck

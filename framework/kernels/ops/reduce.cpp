@@ -135,7 +135,7 @@ void cumulative_sum(Call& call) {
   });
 }
 
-const KernelFamily kKernels({
+const KernelFamily kReduceKernels({
     {"ReduceSum", reduction(sum)},
     {"ReduceMean", reduction(mean)},
     {"GlobalAveragePool", reduction(mean)},

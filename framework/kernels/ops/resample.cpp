@@ -194,10 +194,10 @@ Array roi_align(Call& call) {
   return result;
 }
 
-const KernelFamily kKernels({{"Resize", giving(resize)},
-                             {"Upsample", giving(resize)},
-                             {"GridSample", giving(grid_sample)},
-                             {"RoiAlign", giving(roi_align)}});
+const KernelFamily kResampleKernels({{"Resize", giving(resize)},
+                                     {"Upsample", giving(resize)},
+                                     {"GridSample", giving(grid_sample)},
+                                     {"RoiAlign", giving(roi_align)}});
 
 }  // namespace
 }  // namespace tilecheck

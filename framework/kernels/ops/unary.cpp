@@ -158,7 +158,7 @@ Array cast(Call& call) {
   return copy_elements(copy, call.in(0)), copy;
 }
 
-const KernelFamily kKernels({
+const KernelFamily kUnaryKernels({
     {"Relu", giving(run_activation)},
     {"LeakyRelu", giving(run_activation)},
     {"Sigmoid", giving(run_activation)},

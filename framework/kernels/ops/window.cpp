@@ -166,7 +166,7 @@ Array max_unpool(Call& call) {
   return result;
 }
 
-const KernelFamily kKernels({
+const KernelFamily kWindowKernels({
     {"MaxUnpool", giving(max_unpool)},
     {"Conv", convolution(false)},
     {"ConvTranspose", convolution(true)},

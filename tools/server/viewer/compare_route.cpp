@@ -46,7 +46,7 @@ void write_comparison(const Request& request, TreeWriter& out) {
   out.end().end();
 }
 
-const RouteRegistration kRoutes = {{"viewer/compare", write_comparison}};
+const RouteRegistration kCompareRoutes = {{"viewer/compare", write_comparison}};
 
 }  // namespace
 }  // namespace tilecheck::server

@@ -32,7 +32,7 @@ const char* word_of(Standing standing) {
   return "failed";
 }
 
-void write_overview(const Request& request, TreeWriter& out) {
+void write_history_overview(const Request& request, TreeWriter& out) {
   const Store store = open_store(request);
   const History all = narrow(store.load(), {});
   out.begin_object().field("runs", all.runs.size()).field("newest", run_name(all.runs.back()));
@@ -78,7 +78,7 @@ void write_series(const Request& request, TreeWriter& out) {
   out.end().end();
 }
 
-const RouteRegistration kRoutes = {{"viewer/history", write_overview}, {"viewer/series", write_series}};
+const RouteRegistration kHistoryRoutes = {{"viewer/history", write_history_overview}, {"viewer/series", write_series}};
 
 }  // namespace
 }  // namespace tilecheck::server

@@ -110,7 +110,7 @@ void write_communication(const Request& /*request*/, const Profile& profile, Tre
   out.end().end();
 }
 
-const RouteRegistration kRoutes = {
+const RouteRegistration kSummaryRoutes = {
     {"viewer/catalog", write_catalog},
     {"viewer/overview", for_profile(write_overview)},
     {"viewer/report", for_profile(write_report_without_timeline)},

@@ -114,7 +114,7 @@ void write_memory(const Request& /*request*/, const Profile& profile, TreeWriter
   out.end();
 }
 
-const RouteRegistration kRoutes = {
+const RouteRegistration kTableRoutes = {
     {"viewer/operators", for_profile(write_operators)},
     {"viewer/kernels", for_profile(write_kernels)},
     {"viewer/memory", for_profile(write_memory)},

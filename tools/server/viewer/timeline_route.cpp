@@ -128,7 +128,7 @@ void write_timeline_window(const Request& request, const Profile& profile, TreeW
   out.key("texts").list(texts).end();
 }
 
-const RouteRegistration kRoutes = {{"viewer/timeline", for_profile(write_timeline_window)}};
+const RouteRegistration kTimelineRoutes = {{"viewer/timeline", for_profile(write_timeline_window)}};
 
 }  // namespace
 }  // namespace tilecheck::server

@@ -159,7 +159,7 @@ Handler comparison(bool within_stage, Writer write) {
   };
 }
 
-const RouteRegistration kRoutes = {
+const RouteRegistration kComparisonRoutes = {
     {"profiler/comparison/phase", comparison(false, write_totals)},
     {"profiler/comparison/phase_diff", comparison(false, write_changes)},
     {"profiler/comparison/phase_table", comparison(false, write_table)},

@@ -89,7 +89,7 @@ void write_histogram(const Request& request, const Workers& workers, TreeWriter&
   out.end().end();
 }
 
-const RouteRegistration kRoutes = {
+const RouteRegistration kDistributedRoutes = {
     {"profiler/distributed/info", for_workers(write_info)},
     {"profiler/distributed/steps", for_workers(write_steps)},
     {"profiler/distributed/histogram", for_workers(write_histogram)},

@@ -42,11 +42,11 @@ std::vector<KernelRow> longest_rows(const Request& request, const Profile& profi
   return rows;
 }
 
-void write_pie(const Request& request, const Profile& profile, TreeWriter& out) {
+void write_kernel_pie(const Request& request, const Profile& profile, TreeWriter& out) {
   write_rows(request, longest_rows(request, profile), false, "", out);
 }
 
-void write_table(const Request& request, const Profile& profile, TreeWriter& out) {
+void write_kernel_table(const Request& request, const Profile& profile, TreeWriter& out) {
   const bool by_launch = request.text("group_by") != "kernel_name";
   write_rows(request, kernel_rows(profile.recording(), by_launch), by_launch, request.text("search_name"), out);
 }
@@ -62,10 +62,10 @@ void write_tensor_core_pie(const Request& request, const Profile& profile, TreeW
   out.end().end();
 }
 
-const RouteRegistration kRoutes = {
-    {"profiler/kernel/pie", for_view("GPU Kernel", write_pie)},
+const RouteRegistration kKernelsRoutes = {
+    {"profiler/kernel/pie", for_view("GPU Kernel", write_kernel_pie)},
     {"profiler/kernel/tensorcore_pie", for_view("GPU Kernel", write_tensor_core_pie)},
-    {"profiler/kernel/table", for_view("GPU Kernel", write_table)},
+    {"profiler/kernel/table", for_view("GPU Kernel", write_kernel_table)},
 };
 
 }  // namespace

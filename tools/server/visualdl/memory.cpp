@@ -121,7 +121,7 @@ void write_owners(const Request& request, const DeviceMemory& device, TreeWriter
   out.end().end();
 }
 
-const RouteRegistration kRoutes = {
+const RouteRegistration kMemoryRoutes = {
     {"profiler/memory/devices", for_view("Memory", write_devices)},
     {"profiler/memory/curve", for_device(write_curve), true},
     {"profiler/memory/memory_events", for_device(write_allocations), true},

@@ -86,7 +86,7 @@ void write_tabs(const Request& request, TreeWriter& out) {
   out.end();
 }
 
-const RouteRegistration kRoutes = {
+const RouteRegistration kNavigationRoutes = {
     {"component_tabs", write_tabs},
     {"profiler/runs", [](const Request& request, TreeWriter& out) { out.list(request.catalog.run_names()); }},
     {"profiler/views", for_run(write_views)},

@@ -18,7 +18,7 @@ std::vector<OperatorRow> sorted_rows(const Recording& recording, Side side,
   return rows;
 }
 
-void write_pie(const Request& request, const Profile& profile, TreeWriter& out) {
+void write_operator_pie(const Request& request, const Profile& profile, TreeWriter& out) {
   write_stat_columns(out.begin_object());
   for (const bool is_device : {false, true}) {
     if (is_device && !profile::has_device_work(profile.recording())) break;
@@ -84,7 +84,7 @@ void write_children(const OperatorRow& row, WideFormat format, TreeWriter& out) 
   out.end();
 }
 
-void write_table(const Request& request, const Profile& profile, TreeWriter& out) {
+void write_operator_table(const Request& request, const Profile& profile, TreeWriter& out) {
   const Recording& recording = profile.recording();
   const bool by_shapes = request.text("group_by") != "op_name";
   const auto rows = sorted_rows(recording, side_of(profile::has_device_work(recording)), {.by_shapes = by_shapes});
@@ -133,10 +133,10 @@ void write_stack_table(const Request& request, const Profile& profile, TreeWrite
   out.end().end();
 }
 
-const RouteRegistration kRoutes = {
-    {"profiler/operator/pie", for_view("Operator", write_pie)},
+const RouteRegistration kOperatorsRoutes = {
+    {"profiler/operator/pie", for_view("Operator", write_operator_pie)},
     {"profiler/operator/pie_expand", for_view("Operator", write_expanded_pie)},
-    {"profiler/operator/table", for_view("Operator", write_table)},
+    {"profiler/operator/table", for_view("Operator", write_operator_table)},
     {"profiler/operator/stack_table", for_view("Operator", write_stack_table)},
 };
 

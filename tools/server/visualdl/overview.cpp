@@ -194,7 +194,7 @@ void write_user_ranges(const Request& request, const Profile& profile, TreeWrite
   out.end().end();
 }
 
-const RouteRegistration kRoutes = {
+const RouteRegistration kOverviewRoutes = {
     {"profiler/overview/environment", for_view("Overview", write_environment)},
     {"profiler/overview/model_perspective", for_view("Overview", write_model_perspective)},
     {"profiler/overview/model_perspective_perstep", for_view("Overview", write_per_step)},

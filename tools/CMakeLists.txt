@@ -9,6 +9,8 @@ target_link_libraries(tilecheck_internals INTERFACE tilecheck ${layers})
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(tilecheck_command ${sources})
 tilecheck_unity(tilecheck_command)
+# It only parses and prints, and the flag parser is slow to optimise.
+target_compile_options(tilecheck_command PRIVATE -O0)
 target_include_directories(tilecheck_command PRIVATE .)
 target_link_libraries(tilecheck_command PRIVATE tilecheck_internals CLI11::CLI11)
 set_target_properties(tilecheck_command PROPERTIES OUTPUT_NAME tilecheck RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include <tilecheck/results.h>
 #include "check/amount.h"
 #include "check/diff.h"
-#include "check/results.h"
 #include "core/format.h"
 #include "core/text.h"
 #include "core/tree_writer.h"

@@ -1,4 +1,4 @@
-#include "check/results.h"
+#include <tilecheck/results.h>
 
 #include <algorithm>
 #include <span>
@@ -25,18 +25,27 @@ int count_in(std::span<const SuiteResult> suites, Outcome outcome) {
 
 std::string junit_counts(std::span<const SuiteResult> suites) {
   const int failures = count_in(suites, Outcome::kFailed);
-  const int errors = count_in(suites, Outcome::kBadInput) + count_in(suites, Outcome::kDeviceFailed);
+  const int errors = count_in(suites, Outcome::kBadInput) + count_in(suites, Outcome::kDeviceFailed) +
+                     count_in(suites, Outcome::kInternalError);
   return fmt::format(R"(tests="{}" failures="{}" errors="{}")", count_in(suites, Outcome::kPassed) + failures + errors,
                      failures, errors);
+}
+
+std::string_view junit_type(Outcome outcome) {
+  switch (outcome) {
+    case Outcome::kBadInput: return "input";
+    case Outcome::kDeviceFailed: return "device";
+    case Outcome::kInternalError: return "internal";
+    default: return "check";
+  }
 }
 
 std::string junit_body(const CaseResult& result) {
   const std::string text = escape_xml(result.message);
   if (result.outcome == Outcome::kPassed) return "<system-out>" + text + "</system-out>";
   const bool failed = result.outcome == Outcome::kFailed;
-  const std::string_view type = failed ? "check" : result.outcome == Outcome::kBadInput ? "input" : "device";
-  return fmt::format(R"(<{0} type="{1}" message="{2}">{3}</{0}>)", failed ? "failure" : "error", type,
-                     escape_xml(first_line(result.message)), text);
+  return fmt::format(R"(<{0} type="{1}" message="{2}">{3}</{0}>)", failed ? "failure" : "error",
+                     junit_type(result.outcome), escape_xml(first_line(result.message)), text);
 }
 
 std::string fenced(const std::string& text) {
@@ -59,6 +68,13 @@ std::int64_t append_within_limit(std::string& text, const std::vector<std::strin
 
 }  // namespace
 
+Outcome overall_outcome(const std::vector<SuiteResult>& suites) {
+  for (const Outcome outcome :
+       {Outcome::kInternalError, Outcome::kBadInput, Outcome::kDeviceFailed, Outcome::kFailed, Outcome::kPassed})
+    if (count_in(suites, outcome) > 0) return outcome;
+  return Outcome::kBadInput;
+}
+
 int count_of(const std::vector<SuiteResult>& suites, Outcome outcome) { return count_in(suites, outcome); }
 
 std::string tally_line(const std::vector<SuiteResult>& suites) {
@@ -66,6 +82,7 @@ std::string tally_line(const std::vector<SuiteResult>& suites) {
   if (const int n = count_of(suites, Outcome::kFailed)) line += ", " + format_count(n) + " failed";
   if (const int n = count_of(suites, Outcome::kBadInput)) line += ", " + format_count(n) + " could not be checked";
   if (const int n = count_of(suites, Outcome::kDeviceFailed)) line += ", " + plural(n, "device failure");
+  if (const int n = count_of(suites, Outcome::kInternalError)) line += ", " + plural(n, "internal error");
   return line;
 }
 
@@ -92,15 +109,6 @@ std::string to_junit(const std::vector<SuiteResult>& suites) {
     xml += "  </testsuite>\n";
   }
   return xml + "</testsuites>\n";
-}
-
-std::string escape_markdown(std::string_view text) {
-  std::string escaped;
-  for (const char c : clean_utf8(text)) {
-    if (std::string_view("\\`*_[]<>|#&~$!").find(c) != std::string_view::npos) escaped += '\\';
-    escaped += c == '\n' || c == '\r' ? ' ' : c;
-  }
-  return escaped;
 }
 
 std::string to_markdown(const std::vector<SuiteResult>& suites, const std::string& title) {

@@ -195,4 +195,13 @@ std::string escape_xml(std::string_view text) {
   return result;
 }
 
+std::string escape_markdown(std::string_view text) {
+  std::string escaped;
+  for (const char c : clean_utf8(text)) {
+    if (std::string_view("\\`*_[]<>|#&~$!").find(c) != std::string_view::npos) escaped += '\\';
+    escaped += c == '\n' || c == '\r' ? ' ' : c;
+  }
+  return escaped;
+}
+
 }  // namespace tilecheck

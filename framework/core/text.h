@@ -70,7 +70,8 @@ std::string nearest(std::string_view word, const std::vector<std::string>& candi
 std::string suggest(std::string_view word, const std::vector<std::string>& candidates);
 
 bool is_utf8(std::string_view text);
-std::string clean_utf8(std::string_view text);  // Each byte that is not UTF-8 becomes "\xNN".
-std::string escape_xml(std::string_view text);  // Safe in XML and HTML, as content or as an attribute.
+std::string clean_utf8(std::string_view text);       // Each byte that is not UTF-8 becomes "\xNN".
+std::string escape_xml(std::string_view text);       // Safe in XML and HTML, as content or as an attribute.
+std::string escape_markdown(std::string_view text);  // Markdown shows it as it is, also inside a table cell.
 
 }  // namespace tilecheck

@@ -1,8 +1,8 @@
 // The regression gate: judges each series at its newest run.
 #pragma once
 
+#include <tilecheck/results.h>
 #include "check/amount.h"
-#include "check/results.h"
 #include "history/assess.h"
 #include "history/store.h"
 

@@ -1,4 +1,4 @@
-#include "check/results.h"
+#include <tilecheck/results.h>
 #include "core/files.h"
 #include "core/text.h"
 #include "reports.h"

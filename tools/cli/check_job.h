@@ -1,7 +1,7 @@
 // One unit of `tilecheck check`: a file on a device, with its rules and its baseline.
 #pragma once
 
-#include "check/results.h"
+#include <tilecheck/results.h>
 #include "check/rule.h"
 #include "cli/compile_flags.h"
 

@@ -12,8 +12,8 @@
 
 namespace tilecheck::cli {
 
-// Errors map to the last two: InputError to kBadInput and DeviceError to kDeviceFailed.
-enum class Status { kPassed = 0, kFailed = 1, kBadInput = 2, kDeviceFailed = 3 };
+// Errors map to the last three: InputError to kBadInput, DeviceError to kDeviceFailed, and any other to kOurBug.
+enum class Status { kPassed = 0, kFailed = 1, kBadInput = 2, kDeviceFailed = 3, kOurBug = 4 };
 
 struct Flag {
   using Target = std::variant<bool*, std::string*, std::vector<std::string>*, std::optional<std::int64_t>*,

@@ -22,7 +22,10 @@ CLI::Option* add_flag(CLI::App& app, const Flag& flag, std::string* target) {
 
 // Through a callback: CLI11 would split a value in square brackets into several.
 CLI::Option* add_flag(CLI::App& app, const Flag& flag, std::vector<std::string>* target) {
-  const auto store = [target](const CLI::results_t& values) { return *target = values, true; };
+  const auto store = [target](const CLI::results_t& values) {
+    *target = values;
+    return true;
+  };
   CLI::Option* option =
       app.add_option(flag.names, store, flag.help)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   return flag.names.starts_with('-') ? option : option->expected(1, -1)->allow_extra_args();
@@ -76,7 +79,7 @@ Status run(int argc, char** argv) {
   root.footer(
       "Example:\n  tilecheck check model.onnx --expect 'memory.max_tile <= 560 KiB'\n\n"
       "Exit status: 0 passed; 1 a check failed, or the model does not fit; 2 bad usage or input;\n"
-      "3 the device is unavailable or failed.");
+      "3 the device is unavailable or failed; 4 a bug in tilecheck.");
 
   std::map<const CLI::App*, std::unique_ptr<Command>> by_parser;
   for (const CommandInfo& info : commands()) {
@@ -124,10 +127,17 @@ Status run_and_report_errors(int argc, char** argv) {
     return Status::kDeviceFailed;
   } catch (const std::bad_alloc&) {
     note("tilecheck: the host is out of memory\n  fix: use a smaller input, or raise the memory limit");
-  } catch (const std::exception& error) {
+    return Status::kBadInput;
+  } catch (const InternalError& error) {
     note(str_cat("tilecheck: ", error.what()));
+    return Status::kOurBug;
+  } catch (const Error& error) {
+    note(str_cat("tilecheck: ", error.what()));
+    return Status::kBadInput;
+  } catch (const std::exception& error) {
+    note(str_cat("tilecheck: ", InternalError(error.what()).what()));
+    return Status::kOurBug;
   }
-  return Status::kBadInput;
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <string>
 
+#pragma GCC visibility push(default)
 namespace tilecheck {
 
 /// What went wrong, where, and what to do about it. `where` and `fix` may be empty.
@@ -23,10 +24,16 @@ class Error : public std::runtime_error {
   Problem problem_;
 };
 
-/// A file, option, rule or call that is wrong or unsupported. The command exits with status 2.
+/// The user's mistake: a file, option, rule or call that is wrong. The command exits with status 2.
 class InputError : public Error {
  public:
   using Error::Error;
+};
+
+/// Something valid that tilecheck cannot do, such as an op that it lacks. The command exits with status 2.
+class UnsupportedError : public InputError {
+ public:
+  using InputError::InputError;
 };
 
 /// A compiler refused the model. The message holds its diagnostics.
@@ -53,10 +60,11 @@ class DeviceUnavailableError : public DeviceError {
   using DeviceError::DeviceError;
 };
 
-/// A bug in tilecheck itself.
+/// A bug in tilecheck itself. The command exits with status 4.
 class InternalError : public Error {
  public:
   explicit InternalError(std::string what);
 };
 
 }  // namespace tilecheck
+#pragma GCC visibility pop

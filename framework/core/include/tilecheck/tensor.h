@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace tilecheck {
 
 enum class DataType : std::uint8_t {
@@ -113,3 +114,4 @@ Tensor load_npy(const std::string& path);
 void save_npy(const std::string& path, const Tensor& tensor);
 
 }  // namespace tilecheck
+#pragma GCC visibility pop

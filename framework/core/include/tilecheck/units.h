@@ -6,6 +6,7 @@
 #include <iosfwd>
 #include <string>
 
+#pragma GCC visibility push(default)
 namespace tilecheck {
 
 template <class Tag>
@@ -46,3 +47,4 @@ constexpr Cycles operator""_cycles(unsigned long long n) { return Cycles{static_
 }  // namespace literals
 
 }  // namespace tilecheck
+#pragma GCC visibility pop

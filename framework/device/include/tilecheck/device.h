@@ -6,6 +6,7 @@
 #include <tilecheck/options.h>
 #include <tilecheck/report.h>
 
+#pragma GCC visibility push(default)
 namespace tilecheck {
 
 /// Bits of DeviceInfo::capabilities.
@@ -73,3 +74,4 @@ void register_device(const std::string& name, const std::string& summary, Device
 std::shared_ptr<Device> open_device(const std::string& name);
 
 }  // namespace tilecheck
+#pragma GCC visibility pop

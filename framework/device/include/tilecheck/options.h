@@ -7,6 +7,7 @@
 #include <optional>
 #include <string_view>
 
+#pragma GCC visibility push(default)
 namespace tilecheck {
 
 namespace plugin {
@@ -87,3 +88,4 @@ struct Options {
 };
 
 }  // namespace tilecheck
+#pragma GCC visibility pop

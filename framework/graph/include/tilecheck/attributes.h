@@ -5,6 +5,7 @@
 
 #include <variant>
 
+#pragma GCC visibility push(default)
 namespace tilecheck {
 
 using Attribute =
@@ -12,3 +13,4 @@ using Attribute =
 using Attributes = std::map<std::string, Attribute, std::less<>>;
 
 }  // namespace tilecheck
+#pragma GCC visibility pop

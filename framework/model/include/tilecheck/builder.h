@@ -11,6 +11,7 @@
 
 #include <source_location>
 
+#pragma GCC visibility push(default)
 namespace tilecheck {
 
 /// A tensor of the model being built. The default one stands for an omitted optional input.
@@ -65,3 +66,4 @@ class Builder {
 };
 
 }  // namespace tilecheck
+#pragma GCC visibility pop

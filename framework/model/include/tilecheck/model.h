@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#pragma GCC visibility push(default)
 namespace tilecheck {
 
 class Model {
@@ -29,3 +30,4 @@ class Model {
 };
 
 }  // namespace tilecheck
+#pragma GCC visibility pop

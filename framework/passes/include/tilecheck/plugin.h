@@ -15,6 +15,7 @@
 #include <functional>
 #include <optional>
 
+#pragma GCC visibility push(default)
 namespace tilecheck::plugin {
 
 namespace detail {
@@ -111,3 +112,4 @@ class Registry {
     return TILECHECK_VERSION;                                                                    \
   }                                                                                              \
   static void tilecheck_register(::tilecheck::plugin::Registry&(registry))
+#pragma GCC visibility pop

@@ -6,6 +6,7 @@
 
 #include <string_view>
 
+#pragma GCC visibility push(default)
 namespace tilecheck {
 
 /// A part of a metric's value: an op, a buffer, a kernel.
@@ -67,3 +68,4 @@ class Report {
 std::ostream& operator<<(std::ostream& out, const Report& report);
 
 }  // namespace tilecheck
+#pragma GCC visibility pop

@@ -8,6 +8,7 @@
 
 #include <tilecheck/report.h>
 
+#pragma GCC visibility push(default)
 namespace tilecheck {
 
 class ReportBuilder {
@@ -37,3 +38,4 @@ class ReportBuilder {
 };
 
 }  // namespace tilecheck
+#pragma GCC visibility pop

@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace tilecheck {
 
 /// Where a report's figures come from.
@@ -216,3 +217,4 @@ std::string to_string(Figures figures);
 std::string to_string(StepKind kind);
 
 }  // namespace tilecheck
+#pragma GCC visibility pop

@@ -3,6 +3,7 @@
 
 #include <tilecheck/device.h>
 
+#pragma GCC visibility push(default)
 namespace tilecheck {
 
 /// The model does not fit. The message names the tile, the step and the largest live tensors.
@@ -66,3 +67,4 @@ Tensors random_inputs(const Session& session, std::uint64_t seed = 0);
 Report decode_graph(std::string_view bytes);
 
 }  // namespace tilecheck
+#pragma GCC visibility pop

@@ -3,6 +3,7 @@
 
 #include <tilecheck/device.h>
 
+#pragma GCC visibility push(default)
 namespace tilecheck {
 
 /// An element agrees if it is within absolute + relative * size, where size is the larger of the expected element and
@@ -38,3 +39,4 @@ Verification verify(const Model& model, const std::string& device, const Options
                     const VerifyRequest& request = {});
 
 }  // namespace tilecheck
+#pragma GCC visibility pop

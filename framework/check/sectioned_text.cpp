@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "core/text.h"
+#include "core/text_file.h"
 
 namespace tilecheck {
 
@@ -18,6 +19,7 @@ std::vector<TextSection> split_sections(std::string_view text, const std::string
     const std::string_view line = trim(raw);
     if (line.empty() || line.starts_with('#')) continue;
     const std::string where = str_cat(origin, ":", number);
+    require_utf8(without_comment(line), where);
     if (!line.starts_with('[')) {
       sections.back().lines.push_back({.where = where, .text = std::string(line)});
       continue;

@@ -1,5 +1,6 @@
 find_package(fmt REQUIRED)
-find_package(nlohmann_json 3 REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(CapnProto CONFIG REQUIRED)
 find_library(TILECHECK_CBOR cbor REQUIRED)
-tilecheck_layer(core LINKS nlohmann_json::nlohmann_json ${TILECHECK_CBOR})
+tilecheck_layer(core LINKS simdjson::simdjson CapnProto::kj ${TILECHECK_CBOR})
 target_link_libraries(tilecheck_core_headers INTERFACE fmt::fmt)

@@ -1,9 +1,11 @@
 #include "core/text_file.h"
 
+#include <iconv.h>
 #include <tilecheck/error.h>
 
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <utility>
 
 #include "core/files.h"
@@ -12,48 +14,17 @@
 namespace tilecheck {
 namespace {
 
-void append_utf8(std::string& text, std::uint32_t code) {
-  const int extra = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  constexpr std::uint32_t kLead[] = {0x00, 0xC0, 0xE0, 0xF0};
-  text += static_cast<char>(kLead[extra] | (code >> (6 * extra)));
-  for (int i = extra - 1; i >= 0; --i) text += static_cast<char>(0x80U | ((code >> (6 * i)) & 0x3FU));
-}
-
-std::string from_utf16(std::string_view bytes, bool big_endian) {
-  const auto unit = [&](std::size_t at) -> std::uint32_t {
-    const auto first = static_cast<unsigned char>(bytes[at]), second = static_cast<unsigned char>(bytes[at + 1]);
-    return big_endian ? first * 256U + second : second * 256U + first;
-  };
-  std::string text;
-  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    std::uint32_t code = unit(at);
-    if (code >= 0xD800 && code < 0xDC00 && at + 3 < bytes.size() && unit(at + 2) >> 10U == 0x37) {
-      at += 2;
-      code = 0x10000 + ((code - 0xD800) << 10U) + (unit(at) - 0xDC00);
-    }
-    append_utf8(text, code >= 0xD800 && code < 0xE000 ? 0xFFFD : code);
-  }
-  return text;
-}
-
-std::string to_utf8(std::string_view bytes) {
-  const bool long_enough = bytes.size() >= 4;
-  if (bytes.starts_with("\xFF\xFE") || (long_enough && bytes[0] && !bytes[1] && bytes[2] && !bytes[3]))
-    return from_utf16(bytes, false);
-  if (bytes.starts_with("\xFE\xFF") || (long_enough && !bytes[0] && bytes[1] && !bytes[2] && bytes[3]))
-    return from_utf16(bytes, true);
-  if (is_utf8(bytes)) return std::string(bytes);
-  std::string text;
-  for (const std::string_view line : split(bytes, '\n')) {  // Line by line: logs mix encodings.
-    if (is_utf8(line)) {
-      text += line;
-    } else {
-      for (const char byte : line) append_utf8(text, static_cast<unsigned char>(byte));
-    }
-    text += '\n';
-  }
-  text.pop_back();
-  return text;
+// Stops at a half character, as the start of a longer file may end in one, or at a surrogate with no partner.
+std::string from_utf16(std::string_view bytes) {
+  const std::unique_ptr<void, int (*)(iconv_t)> converter(::iconv_open("UTF-8", "UTF-16"), ::iconv_close);
+  std::string text(2 * bytes.size(), '\0');
+  char* in = const_cast<char*>(bytes.data());
+  char* out = text.data();
+  std::size_t in_left = bytes.size(), out_left = text.size();
+  ::iconv(converter.get(), &in, &in_left, &out, &out_left);
+  text.resize(text.size() - out_left);
+  // What is left is kept as a stray byte, so that a reader does not take a part of the file for all of it.
+  return in_left == 0 ? text : text + '\xFF';
 }
 
 char guess_separator(std::string_view text) {
@@ -103,16 +74,30 @@ std::string take_cell(std::string_view& text, char separator, int& line, const s
 }  // namespace
 
 std::string normalise_text(std::string_view bytes) {
-  std::string text = to_utf8(bytes);
+  const bool is_utf16 = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
+  std::string text = is_utf16 ? from_utf16(bytes) : std::string(bytes);
   while (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   if (text.ends_with('\x1A')) text.pop_back();
   if (text.find('\r') == std::string::npos) return text;
   return replace_all(replace_all(replace_all(text, "\r\r\n", "\n"), "\r\n", "\n"), "\r", "\n");
 }
 
+void require_utf8(std::string_view text, const std::string& where) {
+  if (is_utf8(text) && text.find('\0') == std::string_view::npos) return;
+  throw InputError(
+      {.where = where, .what = quote(trim(text)) + " is not UTF-8", .fix = "save the file in the UTF-8 encoding"});
+}
+
+void require_utf8_lines(std::string_view text, const std::string& origin) {
+  if (is_utf8(text) && text.find('\0') == std::string_view::npos) return;
+  int number = 0;
+  for (const std::string_view line : split(text, '\n')) require_utf8(line, str_cat(origin, ":", ++number));
+}
+
 std::string read_text_file(const std::string& path) { return normalise_text(read_file(path, kMaxTextFileBytes)); }
 
 CsvTable parse_csv(std::string_view text, const std::string& origin) {
+  require_utf8_lines(text, origin);
   CsvTable table;
   int line = 1;
   if (text.size() > 5 && equals_ignoring_case(text.substr(0, 4), "sep=") && text[5] == '\n') {

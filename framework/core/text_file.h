@@ -10,10 +10,14 @@ namespace tilecheck {
 
 inline constexpr std::int64_t kMaxTextFileBytes = std::int64_t{1} << 30;
 
-// UTF-8 with "\n" line ends, from UTF-8 or UTF-16 (with or without a byte-order mark) and any line ends. Bytes that
-// are not UTF-8 are read as Latin-1. A final Ctrl-Z is dropped.
+// Gives "\n" line ends and drops a byte-order mark and a final Ctrl-Z. Text with UTF-16's mark becomes UTF-8. No other
+// encoding is guessed: stray bytes stay, and are harmless in a comment. Check names and values with require_utf8().
 std::string normalise_text(std::string_view bytes);
 std::string read_text_file(const std::string& path);
+
+// These throw InputError at `where`, or at the first line that is at fault.
+void require_utf8(std::string_view text, const std::string& where);
+void require_utf8_lines(std::string_view text, const std::string& origin);
 
 struct CsvRow {
   int line = 0;  // Where the row starts, from 1.

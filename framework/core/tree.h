@@ -15,6 +15,9 @@ inline constexpr int kMaxTreeDepth = 64;
 
 enum class FieldKind : std::uint8_t { kNull, kBool, kInteger, kReal, kString, kArray, kObject };
 
+// What to make of a bare NaN or Infinity, which JSON forbids and some tools write.
+enum class NonFinite : std::uint8_t { kRefuse, kAsNull };
+
 class Tree;
 
 // A value in a Tree, valid while that lives. A getter throws InputError if the value is of another kind.
@@ -54,7 +57,7 @@ class Field {
 class Tree {
  public:
   // `origin` names the source in errors. JSON may have a byte-order mark and comments, and be in UTF-16.
-  static Tree from_json(std::string_view text, std::string origin);
+  static Tree from_json(std::string_view text, const std::string& origin, NonFinite non_finite = NonFinite::kRefuse);
   static Tree from_cbor(std::string_view bytes, std::string origin);
   Field root() const& { return {*this, 0}; }
   Field root() const&& = delete;

@@ -17,7 +17,8 @@ class TreeAssembler {
   void add_integer(std::int64_t value) { add(FieldKind::kInteger).integer = value; }
   void add_real(double value) { add(FieldKind::kReal).real = value; }
   void add_unsigned(std::uint64_t value) {
-    value > INT64_MAX ? add_real(static_cast<double>(value)) : add_integer(static_cast<std::int64_t>(value));
+    if (value > INT64_MAX) return add_real(static_cast<double>(value));
+    add_integer(static_cast<std::int64_t>(value));
   }
   void add_string(std::string_view value) {
     if (value.size() > UINT32_MAX) fail("a string is longer than 4 GiB");

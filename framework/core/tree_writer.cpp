@@ -86,14 +86,21 @@ TreeWriter& TreeWriter::key(std::string_view name) {
 
 TreeWriter& TreeWriter::null() {
   separate(false);
-  format_ == TreeFormat::kCbor ? append_cbor(bytes_, cbor_encode_null) : void(bytes_ += "null");
+  if (format_ == TreeFormat::kCbor) {
+    append_cbor(bytes_, cbor_encode_null);
+  } else {
+    bytes_ += "null";
+  }
   return *this;
 }
 
 TreeWriter& TreeWriter::write_bool(bool scalar) {
   separate(false);
-  format_ == TreeFormat::kCbor ? append_cbor(bytes_, cbor_encode_bool, scalar)
-                               : void(bytes_ += scalar ? "true" : "false");
+  if (format_ == TreeFormat::kCbor) {
+    append_cbor(bytes_, cbor_encode_bool, scalar);
+  } else {
+    bytes_ += scalar ? "true" : "false";
+  }
   return *this;
 }
 
@@ -113,7 +120,11 @@ TreeWriter& TreeWriter::write_real(double scalar) {
   if (!std::isfinite(scalar)) return null();
   if (std::abs(scalar) < 9e15 && scalar == std::floor(scalar)) return write_integer(static_cast<std::int64_t>(scalar));
   separate(false);
-  format_ == TreeFormat::kCbor ? append_cbor(bytes_, cbor_encode_double, scalar) : str_append(bytes_, scalar);
+  if (format_ == TreeFormat::kCbor) {
+    append_cbor(bytes_, cbor_encode_double, scalar);
+  } else {
+    str_append(bytes_, scalar);
+  }
   return *this;
 }
 

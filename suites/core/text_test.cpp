@@ -53,7 +53,8 @@ TEST(TextFile, EveryEncodingGivesTheSameText) {
   EXPECT_EQ(normalise_text("\xFF\xFE"
                            "a\0\r\0\n\0\xE9\0"s),
             "a\né");
-  EXPECT_EQ(normalise_text("a\n\xE9"), "a\né");
+  EXPECT_EQ(normalise_text("a\n\xE9"), "a\n\xE9");
+  EXPECT_THAT([] { parse_csv("a,b\ncaf\xE9,1\n", "n.csv"); }, suite::Refuses("n.csv:2: 'caf\\xE9,1' is not UTF-8"));
 }
 
 TEST(Csv, FindsTheSeparatorAndKeepsLineNumbers) {

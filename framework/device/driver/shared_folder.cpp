@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
+#include "core/base64.h"
 #include "core/npy.h"
 #include "core/text.h"
-#include "device/driver/base64.h"
 #include "model/external_files.h"
 #include "model/onnx_import.h"
 

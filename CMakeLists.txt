@@ -24,11 +24,11 @@ foreach(layer IN ITEMS
     device_sim
     framework/session
     framework/profile
+    framework/import
     framework/check
-    framework/history)
-  if(EXISTS "${PROJECT_SOURCE_DIR}/${layer}/CMakeLists.txt")
-    add_subdirectory(${layer})
-  endif()
+    framework/history
+    framework/views)
+  add_subdirectory(${layer})
 endforeach()
 tilecheck_link_layers()
 

@@ -1,1 +1,1 @@
-tilecheck_layer(check USES report)
+tilecheck_layer(check USES import)

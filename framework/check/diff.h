@@ -1,6 +1,8 @@
 // What changed between two snapshots, and which ops and modules account for it.
 #pragma once
 
+#include <tilecheck/diff.h>
+
 #include "check/snapshot.h"
 
 namespace tilecheck {
@@ -47,7 +49,6 @@ std::string format_change(double before, double after, const MetricInfo& metric)
 // The ops and modules responsible, as lines that each end in "\n"; "" if none is known.
 std::string blame(const MetricChange& change, std::size_t most_rows = 5);
 
-enum class DiffFormat : std::uint8_t { kText, kMarkdown, kJson };
 // `blame_all` explains every metric that changed, not only the leading ones.
 std::string format_diff(const Diff& diff, DiffFormat format, std::size_t most_rows, bool blame_all);
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "check/sectioned_text.h"
+#include "core/problem.h"
 #include "core/text.h"
 
 namespace tilecheck {
@@ -105,8 +106,7 @@ Rule Rule::parse(std::string_view text, const std::string& where) {
     parse_into(rule);
   } catch (const InputError& error) {
     if (where.empty()) throw;
-    const Problem& problem = error.problem();
-    throw InputError({.where = where + ": " + problem.where, .what = problem.what, .fix = problem.fix});
+    throw InputError(inside(where, error.problem()));
   }
   return rule;
 }

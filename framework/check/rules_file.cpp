@@ -15,18 +15,13 @@ namespace {
 
 constexpr int kRulesVersion = 1;
 
+// Settings may be given once, several times, or several times as NAME=VALUE. Their names are those of the flags.
+const std::map<std::string, std::string> kOptionOfSetting{
+    {"target", "ipuVersion"}, {"precision", "precision"}, {"ipus", "numIPUs"}, {"tiles", "tilesPerIPU"},
+    {"threads", "threads"},   {"warmup", "warmup"},       {"repeat", "repeat"}};
 const std::map<std::string, std::vector<std::string> ModelSettings::*> kLists{{"device", &ModelSettings::devices},
-                                                                              {"dim", &ModelSettings::dims},
-                                                                              {"shape", &ModelSettings::shapes},
-                                                                              {"option", &ModelSettings::options},
                                                                               {"plugin", &ModelSettings::plugins}};
-const std::map<std::string, std::string ModelSettings::*> kTexts{{"target", &ModelSettings::target},
-                                                                 {"precision", &ModelSettings::precision}};
-const std::map<std::string, std::optional<std::int64_t> ModelSettings::*> kNumbers{{"ipus", &ModelSettings::ipus},
-                                                                                   {"tiles", &ModelSettings::tiles},
-                                                                                   {"threads", &ModelSettings::threads},
-                                                                                   {"warmup", &ModelSettings::warmup},
-                                                                                   {"repeat", &ModelSettings::repeat}};
+const std::map<std::string, std::string> kPrefixOfAssignment{{"dim", "dim."}, {"shape", "shape."}, {"option", ""}};
 
 [[noreturn]] void fail(const TextLine& line, std::string what, std::string fix) {
   throw InputError({.where = line.where, .what = std::move(what), .fix = std::move(fix)});
@@ -36,8 +31,8 @@ const std::map<std::string, std::optional<std::int64_t> ModelSettings::*> kNumbe
   std::vector<std::string> keys =
       in_section ? std::vector<std::string>{"model"} : std::vector<std::string>{"version", "baselines"};
   for (const auto& entry : kLists) keys.push_back(entry.first);
-  for (const auto& entry : kTexts) keys.push_back(entry.first);
-  for (const auto& entry : kNumbers) keys.push_back(entry.first);
+  for (const auto& entry : kPrefixOfAssignment) keys.push_back(entry.first);
+  for (const auto& entry : kOptionOfSetting) keys.push_back(entry.first);
   if (key == "model") fail(line, "a model needs a heading", "put a line such as [resnet50] above it");
   fail(line, str_cat("unknown setting ", quote(key), in_section ? " in a model's section" : ""),
        suggest(key, keys) + " (a rule compares with ==)");
@@ -84,7 +79,8 @@ class Reader {
         model.rules.push_back(Rule::parse(line.text, line.where));
         continue;
       }
-      if (!kLists.contains(setting->key) && std::ranges::count(seen, setting->key) > 0)
+      const bool may_repeat = kLists.contains(setting->key) || kPrefixOfAssignment.contains(setting->key);
+      if (!may_repeat && std::ranges::count(seen, setting->key) > 0)
         fail(line, quote(setting->key) + " is set twice", "keep one, or start another [section]");
       seen.push_back(setting->key);
       apply(line, setting->key, unquoted(setting->value), model);
@@ -105,17 +101,16 @@ class Reader {
       file_.baselines = located(value);
     } else if (kLists.contains(key)) {
       std::vector<std::string>& list = model.settings.*kLists.at(key);
-      // A section's "dim = batch=4" replaces the common "dim = batch=1".
-      const auto subject = [&](const std::string& entry) {
-        return key == "device" ? entry : entry.substr(0, entry.find('='));
-      };
-      std::erase_if(list, [&](const std::string& entry) { return subject(entry) == subject(value); });
-      list.push_back(value);
-    } else if (kTexts.contains(key)) {
-      model.settings.*kTexts.at(key) = value;
-    } else if (kNumbers.contains(key)) {
-      model.settings.*kNumbers.at(key) = parse_integer(value);
-      if (!parse_integer(value)) fail(line, str_cat(key, " must be a whole number, not ", quote(value)), "");
+      if (std::ranges::count(list, value) == 0) list.push_back(value);
+    } else if (kPrefixOfAssignment.contains(key)) {
+      const std::size_t equals = value.find('=');
+      if (equals == std::string::npos || equals == 0) fail(line, "expected NAME=VALUE, found " + quote(value), "");
+      model.settings.options[kPrefixOfAssignment.at(key) + value.substr(0, equals)] = value.substr(equals + 1);
+    } else if (kOptionOfSetting.contains(key)) {
+      const bool is_number = key != "target" && key != "precision";
+      if (is_number && !parse_integer(value))
+        fail(line, str_cat(key, " must be a whole number, not ", quote(value)), "");
+      model.settings.options[kOptionOfSetting.at(key)] = value;
     } else {
       refuse_key(line, key, in_section);
     }

@@ -1,16 +1,18 @@
 // A rules file: rules, one to a line, and for a pull-request gate also the models and devices to apply them to.
 #pragma once
 
+#include <map>
+
 #include "check/rule.h"
 #include "check/sectioned_text.h"
 
 namespace tilecheck {
 
-// How to compile and run a model. The names are those of the command line's flags. Paths are ready to open.
+// How to compile and run a model. Paths are ready to open.
 struct ModelSettings {
-  std::vector<std::string> devices, dims, shapes, options, plugins;
-  std::string target, precision;
-  std::optional<std::int64_t> ipus, tiles, threads, warmup, repeat;
+  std::vector<std::string> devices{};
+  std::map<std::string, std::string> options{};  // As Options::set() takes them.
+  std::vector<std::string> plugins{};
 };
 
 // A "[name]" section, with the file's common settings and rules already merged in.

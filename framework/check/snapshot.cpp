@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <unordered_map>
 
 #include "core/text.h"
@@ -133,18 +132,6 @@ Snapshot take_snapshot(const Report& report, Coverage coverage) {
     taker.add(entry.first, measurement, with_shares);
   }
   return taker.finish();
-}
-
-std::string file_name_part(std::string_view text) {
-  constexpr std::size_t kLongest = 80;
-  std::string safe;
-  std::uint32_t hash = 2166136261U;  // FNV-1a, which is the same everywhere.
-  for (const unsigned char c : text) {
-    hash = (hash ^ c) * 16777619U;
-    const bool plain = c < 0x80 && (std::isalnum(c) != 0 || c == '-' || c == '_' || (c == '.' && !safe.empty()));
-    if (safe.size() < kLongest) safe += plain ? static_cast<char>(c) : '_';
-  }
-  return safe == text ? safe : fmt::format("{}-{:06x}", safe, hash & 0xffffffU);
 }
 
 }  // namespace tilecheck

@@ -51,9 +51,9 @@ bool is_leading(const std::string& query, const MetricValues& all);
 // JSON with one line for each metric and op, so that a change shows well in a code review.
 std::string encode_snapshot(const Snapshot& snapshot);
 Snapshot decode_snapshot(std::string_view text, const std::string& origin);
+// Leaves a file that already holds this snapshot untouched. Returns whether it wrote.
+bool save_snapshot(const Snapshot& snapshot, const std::string& path);
 bool is_snapshot_file(const std::string& path);
-
-// Safe as part of a file name, and different for different texts.
-std::string file_name_part(std::string_view text);
+Snapshot read_snapshot(const std::string& path);  // It may be gzipped.
 
 }  // namespace tilecheck

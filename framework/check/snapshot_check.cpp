@@ -1,9 +1,12 @@
-#include "check/snapshot_check.h"
+// Compares a report with a snapshot that is checked in beside a test.
+#include <tilecheck/judge.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "check/amount.h"
 #include "check/diff.h"
+#include "check/evidence.h"
 #include "core/files.h"
 #include "core/format.h"
 #include "core/text.h"
@@ -30,12 +33,13 @@ bool mismatches(const MetricChange& change, double allowed) {
          (change.metric.per_op && change.metric.exact && std::ranges::any_of(change.rows, moved));
 }
 
-std::string describe_mismatches(const Diff& diff, const SnapshotOptions& options) {
+std::string describe_mismatches(const Diff& diff, const SnapshotOptions& options,
+                                const std::vector<MetricTolerance>& tolerances) {
   std::vector<std::vector<std::string>> totals;
   std::string causes;
   std::size_t blamed = 0;
   for (const MetricChange& change : diff.metrics) {
-    const double allowed = allowance(options.tolerances, change.metric, change.before);
+    const double allowed = allowance(tolerances, change.metric, change.before);
     if (!mismatches(change, allowed)) continue;
     totals.push_back({change.metric.name, format_value(change.before, change.metric), "->",
                       format_value(change.after, change.metric),
@@ -67,6 +71,7 @@ bool save_snapshot(const Snapshot& snapshot, const std::string& path) {
 }
 
 Verdict match_snapshot(const Report& report, const std::string& path, const SnapshotOptions& options) {
+  require_whole_evidence(report);
   const Snapshot now =
       options.metrics.empty() ? take_snapshot(report, Coverage::kStable) : take_snapshot(report, options.metrics);
   if (now.metrics.empty())
@@ -74,7 +79,9 @@ Verdict match_snapshot(const Report& report, const std::string& path, const Snap
                       .fix = "name the metrics to keep, and give them a tolerance"});
   std::vector<MetricInfo> kept;
   for (const SnapshotMetric& metric : now.metrics) kept.push_back(metric.info);
-  require_all_apply(options.tolerances, kept);
+  std::vector<MetricTolerance> tolerances;
+  for (const std::string& text : options.tolerances) tolerances.push_back(MetricTolerance::parse(text));
+  require_all_apply(tolerances, kept);
 
   if (options.update) {
     const bool wrote = save_snapshot(now, path);
@@ -97,7 +104,7 @@ Verdict match_snapshot(const Report& report, const std::string& path, const Snap
                       .what = "measurements from different hardware cannot be compared: " + mismatch,
                       .fix = "keep only exact metrics, or write the snapshot on this hardware"});
   const std::string found =
-      diff.metrics.empty() ? "  They have no metric in common.\n" : describe_mismatches(diff, options);
+      diff.metrics.empty() ? "  They have no metric in common.\n" : describe_mismatches(diff, options, tolerances);
   if (found.empty()) return {true, str_cat("The report (", report.label(), ") matches the snapshot ", path, ".\n")};
   return {false,
           str_cat("The report (", report.label(), ") differs from the snapshot ", path, ":\n", found, kHowToUpdate)};

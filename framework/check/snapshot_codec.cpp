@@ -1,15 +1,14 @@
 // Snapshots to and from their JSON file.
 #include <algorithm>
 #include <array>
-#include <cmath>
-#include <filesystem>
 
 #include "check/snapshot.h"
 #include "core/files.h"
 #include "core/text.h"
-#include "core/text_file.h"
 #include "core/tree.h"
 #include "core/tree_writer.h"
+#include "import/importer.h"
+#include "import/input_file.h"
 #include "report/fields.h"
 
 namespace tilecheck {
@@ -17,6 +16,13 @@ namespace {
 
 constexpr std::string_view kFormat = "tilecheck-snapshot";
 constexpr int kSnapshotVersion = 1;
+constexpr const char* kSnapshotImporter = "snapshot";
+
+const ImporterRegistration kSnapshotFormat({
+    .name = kSnapshotImporter,
+    .recognises = [](const FileStart& file) { return file.has_json_string(kFormat); },
+    .refusal = {.what = "is a snapshot, not a whole report", .fix = "give it to `tilecheck diff`, or to --baseline"},
+});
 
 template <class Enum>
 std::string_view word_of(Enum value) {
@@ -42,11 +48,6 @@ std::string read_text(const Field& object, std::string_view key) {
   return field ? std::string(field->as_string()) : "";
 }
 
-void write_number(TreeWriter& out, std::string_view key, double number) {
-  const bool whole = std::abs(number) < 9e15 && number == std::floor(number);
-  whole ? out.field(key, static_cast<std::int64_t>(number)) : out.field(key, number);
-}
-
 // Versions are left out: an upgrade that changes no figure should change no file.
 std::string device_line(const Snapshot& snapshot) {
   TreeWriter out(TreeFormat::kJsonLine);
@@ -60,7 +61,7 @@ std::string device_line(const Snapshot& snapshot) {
 std::string line_of(const SnapshotMetric& metric) {
   TreeWriter out(TreeFormat::kJsonLine);
   out.begin_object().field("name", metric.info.name);
-  write_number(out, "value", metric.value);
+  out.field("value", metric.value);
   if (metric.info.unit != Unit::kCount) out.field("unit", word_of(metric.info.unit));
   write_text(out, "unitLabel", metric.info.unit_label);
   if (metric.info.better != Better::kLower) out.field("better", word_of(metric.info.better));
@@ -76,7 +77,7 @@ std::string line_of(const SnapshotRow& row) {
   write_text(out, "module", row.module);
   write_text(out, "result", row.result);
   out.key("shares").begin_object();
-  for (const auto& [query, share] : row.shares) write_number(out, query, share);
+  for (const auto& [query, share] : row.shares) out.field(query, share);
   return out.end().end().take();
 }
 
@@ -130,11 +131,10 @@ Snapshot decode_snapshot(std::string_view text, const std::string& origin) {
   return snapshot;
 }
 
-bool is_snapshot_file(const std::string& path) {
-  constexpr std::size_t kStartBytes = 512;
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored)) return false;  // Looking into a pipe would empty it.
-  return normalise_text(read_file_start(path, kStartBytes)).find(str_cat('"', kFormat, '"')) != std::string::npos;
+bool is_snapshot_file(const std::string& path) { return format_of(path) == kSnapshotImporter; }
+
+Snapshot read_snapshot(const std::string& path) {
+  return decode_snapshot(read_file(InputFile(path).inflated_path()), path);
 }
 
 }  // namespace tilecheck

@@ -4,16 +4,17 @@
 #include <cmath>
 
 #include "check/diff.h"
+#include "check/evidence.h"
+#include "check/noise.h"
+#include "core/problem.h"
 #include "core/text.h"
 #include "report/metrics.h"
-#include "report/quantile.h"
-#include "report/summary.h"
 
 namespace tilecheck {
 namespace {
 
-constexpr std::size_t kFewestSamples = 5;
-constexpr double kStandardErrors = 3;
+// Noise of more than this share of the baseline excuses nothing.
+constexpr double kMostNoiseExcused = 0.1;
 
 // The limit that a rule comes to, in base units.
 struct Limit {
@@ -21,19 +22,6 @@ struct Limit {
   double band = 0;
   std::optional<double> noise;  // How far two runs of the same program might differ.
 };
-
-// Of a sample quantile, from the spread of the order statistics round it, so it assumes no distribution.
-double standard_error(const std::vector<double>& samples, double fraction) {
-  const auto at = [&](double share) { return quantile(samples, std::clamp(share, 0.0, 1.0)); };
-  const double reach = 2 * std::sqrt(fraction * (1 - fraction) / static_cast<double>(samples.size()));
-  return (at(fraction + reach) - at(fraction - reach)) / 4;
-}
-
-std::optional<double> noise_between(const Measurement& now, const SnapshotMetric& before) {
-  if (std::min(now.samples.size(), before.samples.size()) < kFewestSamples) return std::nullopt;
-  const double fraction = now.metric.name.ends_with(".p90") ? 0.9 : now.metric.name.ends_with(".p99") ? 0.99 : 0.5;
-  return kStandardErrors * std::hypot(standard_error(now.samples, fraction), standard_error(before.samples, fraction));
-}
 
 Limit limit_of(const Rule& rule, const MetricInfo& metric, double baseline) {
   const std::string where = quote(rule.text);
@@ -71,11 +59,6 @@ Comparison effective_comparison(const Rule& rule, const Limit& limit, double bas
   return rule.comparison == Comparison::kGreater && limit.value < baseline ? Comparison::kAtLeast : rule.comparison;
 }
 
-std::string figure_clause(const std::string& query, const Measurement& found, const Report& report) {
-  return str_cat(query, " is ", format_value(found.value, found.metric), found.place.empty() ? "" : " ", found.place,
-                 " (", report.label(), ")");
-}
-
 std::string limit_clause(Comparison comparison, const Measurement& found, const Limit& limit) {
   const bool two_sided = comparison == Comparison::kEqual || comparison == Comparison::kNotEqual;
   const std::string target = str_cat(
@@ -96,11 +79,36 @@ std::string noise_sentence(const Limit& limit, const Measurement& found, const S
                  " samples against ", before.samples.size(), ").");
 }
 
+// A count of something that is nowhere can only answer whether there is any.
+std::string note_on_absence(const Rule& rule, const Report& report, const Measurement& found, const Limit& limit,
+                            double baseline) {
+  const auto absent = found.value == 0 ? absent_target(report, rule.query) : std::nullopt;
+  if (!absent) return "";
+  const bool asks_if_any = holds(rule.comparison, 0, limit) != holds(rule.comparison, 1, limit);
+  // Types come from a fixed list, so one that the baseline had was spelt right. Names can change with an export.
+  const bool is_answer = rule.uses_baseline() ? absent->key == "type" && (asks_if_any || baseline > 0) : asks_if_any;
+  if (!is_answer) refuse_absent_target(report, rule.query, *absent);
+  return str_cat(" Nothing matches ", absent->key, "=", absent->value, ".");
+}
+
 Verdict judge_against_amount(const Rule& rule, const Report& report, const Measurement& found) {
   const Limit limit = limit_of(rule, found.metric, 0);
   const bool passed = holds(rule.comparison, found.value, limit);
-  return {passed, str_cat(figure_clause(to_string(rule.query), found, report), ", ",
-                          limit_clause(rule.comparison, found, limit), ".\n", passed ? "" : explain(found))};
+  return {passed, describe_against_limit(rule, report, found) + (passed ? "" : explain(found))};
+}
+
+// Much noise would excuse any slowdown. The rule must then hold even if all of the noise is against it.
+void refuse_if_too_noisy(const Rule& rule, const Measurement& found, const SnapshotMetric& before, Limit limit,
+                         double noise) {
+  if (noise <= kMostNoiseExcused * std::abs(before.value)) return;
+  limit.noise.reset();
+  if (holds(rule.comparison, found.value - noise, limit) && holds(rule.comparison, found.value + noise, limit)) return;
+  throw InputError({.where = to_string(rule.query),
+                    .what = str_cat("too noisy to judge: it is ", format_value(found.value, found.metric),
+                                    " and the baseline ", format_value(before.value, found.metric),
+                                    ", but noise could explain ", format_value(noise, found.metric), " (",
+                                    found.samples.size(), " samples against ", before.samples.size(), ")"),
+                    .fix = "take more samples with --repeat N, or measure on a quieter machine"});
 }
 
 Verdict judge_against_baseline(const Rule& rule, const Report& report, const Measurement& found,
@@ -109,30 +117,35 @@ Verdict judge_against_baseline(const Rule& rule, const Report& report, const Mea
   const SnapshotMetric* before = baseline != nullptr ? baseline->find(query) : nullptr;
   Limit limit = limit_of(rule, found.metric, before != nullptr ? before->value : 0);
   if (before == nullptr)
-    return {false, str_cat(figure_clause(query, found, report), ", but there is no baseline for it.\n")};
+    return {false, str_cat(figure_clause(rule.query, found, report), ", but there is no baseline for it.\n")};
   if (base_unit_name(before->info) != base_unit_name(found.metric))
     throw InputError({.where = query,
                       .what = str_cat("the baseline is in ", quote(base_unit_name(before->info)), " and the report in ",
                                       quote(base_unit_name(found.metric))),
                       .fix = "record the baseline again"});
+  double noise = 0;
   if (!found.metric.exact || !before->info.exact) {
     if (const std::string mismatch = hardware_mismatch(baseline->device, report.data().device); !mismatch.empty())
       throw InputError({.where = query,
                         .what = "measurements from different hardware cannot be compared: " + mismatch,
                         .fix = "record the baseline on this hardware"});
-    limit.noise = noise_between(found, *before);
+    noise = noise_between(found.samples, before->samples, rule.query.metric);
+    if (std::min(found.samples.size(), before->samples.size()) >= kFewestSamples) limit.noise = noise;
   }
 
   const bool passed = holds(effective_comparison(rule, limit, before->value), found.value, limit);
+  if (passed) refuse_if_too_noisy(rule, found, *before, limit, noise);
   const bool moved = !at_most(std::abs(found.value - before->value), limit.noise.value_or(0)) &&
                      !nearly_equal(found.value, before->value);
   const bool same_device = device_label(baseline->device) == report.label();
-  std::string message = str_cat(figure_clause(query, found, report), ", ", limit_clause(rule.comparison, found, limit),
-                                ". The baseline", same_device ? "" : " (" + device_label(baseline->device) + ")",
-                                " is ", format_value(before->value, found.metric));
+  std::string message =
+      str_cat(figure_clause(rule.query, found, report), ", ", limit_clause(rule.comparison, found, limit),
+              ". The baseline", same_device ? "" : " (" + device_label(baseline->device) + ")", " is ",
+              format_value(before->value, found.metric));
   if (!nearly_equal(found.value, before->value))
     message += " (" + format_change(before->value, found.value, found.metric) + ")";
-  message += "." + noise_sentence(limit, found, *before) + "\n";
+  message +=
+      "." + noise_sentence(limit, found, *before) + note_on_absence(rule, report, found, limit, before->value) + "\n";
   if (!passed) {
     const std::string cause = blame(diff_snapshots(*baseline, take_snapshot(report, {query})).metrics.at(0));
     // Memory is blamed on ops, so its tensors are worth listing as well.
@@ -143,6 +156,17 @@ Verdict judge_against_baseline(const Rule& rule, const Report& report, const Mea
 
 }  // namespace
 
+std::string figure_clause(const Query& query, const Measurement& found, const Report& report) {
+  return str_cat(query, " is ", format_value(found.value, found.metric), found.place.empty() ? "" : " ", found.place,
+                 " (", report.label(), ")");
+}
+
+std::string describe_against_limit(const Rule& rule, const Report& report, const Measurement& found) {
+  const Limit limit = limit_of(rule, found.metric, 0);
+  return str_cat(figure_clause(rule.query, found, report), ", ", limit_clause(rule.comparison, found, limit), ".",
+                 note_on_absence(rule, report, found, limit, 0), "\n");
+}
+
 Verdict judge(const Rule& rule, const Report& report, const Snapshot* baseline) {
   try {
     const Measurement found = evaluate(report.data(), rule.query);
@@ -150,10 +174,7 @@ Verdict judge(const Rule& rule, const Report& report, const Snapshot* baseline) 
                                 : judge_against_amount(rule, report, found);
   } catch (const InputError& error) {
     if (rule.where.empty()) throw;
-    const Problem& problem = error.problem();
-    throw InputError({.where = rule.where + (problem.where.empty() ? "" : ": ") + problem.where,
-                      .what = problem.what,
-                      .fix = problem.fix});
+    throw InputError(inside(rule.where, error.problem()));
   }
 }
 
@@ -164,15 +185,23 @@ Verdict judge(const Rule& rule, const Report& report, const Report& baseline) {
   try {
     before = take_snapshot(baseline, {to_string(rule.query)});
   } catch (const InputError& error) {
-    throw InputError(
-        {.where = "the baseline: " + error.problem().where, .what = error.problem().what, .fix = error.problem().fix});
+    throw InputError(inside("the baseline", error.problem()));
   }
   return judge(rule, report, &before);
 }
 
-Verdict judge_fit(const Report& report) {
-  if (report.fits()) return {true, str_cat("Nothing is over capacity (", report.label(), ").\n")};
-  return {false, describe_out_of_memory(report)};
+Verdict judge_metrics_kept(const Report& report, const Snapshot& baseline) {
+  std::vector<std::string> lost;
+  for (const SnapshotMetric& metric : baseline.metrics) {
+    try {
+      report.metric(metric.info.name);
+    } catch (const InputError&) {
+      lost.push_back(metric.info.name);
+    }
+  }
+  if (lost.empty()) return {true, str_cat("The report (", report.label(), ") has every metric of the baseline.\n")};
+  return {false, str_cat("The report (", report.label(), ") lacks what the baseline has: ", join(lost, ", "),
+                         ".\nIf that is intended, record the baseline again, or write rules that mention it.\n")};
 }
 
 std::vector<Rule> default_baseline_rules(const Report& report, const Snapshot& baseline) {

@@ -1,27 +1,25 @@
-// Applies a rule to a report.
+// Applies one rule to a report. Callers first see to it that the evidence is whole: see evidence.h.
 #pragma once
+
+#include <tilecheck/judge.h>
 
 #include "check/rule.h"
 #include "check/snapshot.h"
 
 namespace tilecheck {
 
-struct Verdict {
-  bool passed = false;
-  // The figure, its device and the limit on one line; after a failure, the ops or tensors responsible below it.
-  std::string message;
-  bool notable = false;  // A pass that says something, such as a figure that differs from its baseline.
-};
-
-// Throws InputError if the rule cannot be judged: an unknown metric or unit, a filter that matches nothing, or a
-// measured baseline from other hardware. A rule that needs a baseline fails if there is none or it lacks the metric.
+// Throws InputError if the rule cannot be judged: an unknown metric or unit, a filter that matches nothing, a measured
+// baseline from other hardware, or too much noise. A rule that needs a baseline fails if that lacks the metric.
 Verdict judge(const Rule& rule, const Report& report, const Snapshot* baseline = nullptr);
 Verdict judge(const Rule& rule, const Report& report, const Report& baseline);
 
-// Whether the model fits the device's memory, and if not, what fills it.
-Verdict judge_fit(const Report& report);
+// "cycles.total is 900 cycles (toy, simulated)"
+std::string figure_clause(const Query& query, const Measurement& found, const Report& report);
+// A line with that, and the distance to the rule's fixed limit.
+std::string describe_against_limit(const Rule& rule, const Report& report, const Measurement& found);
 
-// For a baseline that comes without rules: no leading metric that both have may get worse.
+// For a baseline that comes without rules: the report must have all its metrics, and no leading one may get worse.
+Verdict judge_metrics_kept(const Report& report, const Snapshot& baseline);
 std::vector<Rule> default_baseline_rules(const Report& report, const Snapshot& baseline);
 
 }  // namespace tilecheck

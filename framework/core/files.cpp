@@ -7,10 +7,12 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cctype>
 #include <cstring>
 #include <filesystem>
 
 #include "core/format.h"
+#include "core/random.h"
 #include "core/text.h"
 
 namespace tilecheck {
@@ -95,6 +97,16 @@ std::string parent_folder(const std::string& path) {
 std::string file_name(const std::string& path) { return fs::path(path).filename(); }
 std::string file_stem(const std::string& path) { return fs::path(path).stem(); }
 std::string file_extension(const std::string& path) { return to_lower(fs::path(path).extension().string()); }
+
+std::string file_name_part(std::string_view text) {
+  constexpr std::size_t kLongest = 80;
+  std::string safe;
+  for (const unsigned char c : text) {
+    const bool plain = c < 0x80 && (std::isalnum(c) != 0 || c == '-' || c == '_' || (c == '.' && !safe.empty()));
+    if (safe.size() < kLongest) safe += plain ? static_cast<char>(c) : '_';
+  }
+  return safe == text ? safe : fmt::format("{}-{:06x}", safe, stable_hash<std::uint32_t>(text) & 0xffffffU);
+}
 
 MappedFile::MappedFile(const std::string& path) {
   const OpenFile file(path);

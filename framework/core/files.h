@@ -19,6 +19,8 @@ std::string parent_folder(const std::string& path);  // "." for a bare name.
 std::string file_name(const std::string& path);
 std::string file_stem(const std::string& path);
 std::string file_extension(const std::string& path);  // In lower case, with its dot.
+// Safe as part of a file name, and different for different texts.
+std::string file_name_part(std::string_view text);
 
 // A file's bytes, paged in as they are touched.
 class MappedFile {

@@ -71,13 +71,15 @@ std::string plural(std::int64_t count, const char* noun) {
 
 std::string format_table(const std::vector<std::vector<std::string>>& rows, const std::string& alignment,
                          const std::string& indent) {
+  std::vector<std::vector<std::string>> shown = rows;
   std::vector<std::size_t> widths;
-  for (const auto& row : rows) {
+  for (auto& row : shown) {
+    for (std::string& cell : row) cell = replace_all(printable(cell), "\n", "\\x0A");
     widths.resize(std::max(widths.size(), row.size()));
     for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], display_width(row[i]));
   }
   std::string text;
-  for (const auto& row : rows) {
+  for (const auto& row : shown) {
     std::string line = indent;
     for (std::size_t i = 0; i < row.size(); ++i) {
       const std::string padding(widths[i] - display_width(row[i]), ' ');

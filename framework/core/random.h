@@ -22,10 +22,13 @@ class Random {
   std::uint64_t state_;
 };
 
-// FNV-1a.
-constexpr std::uint64_t stable_hash(std::string_view text) {
-  std::uint64_t hash = 0xCBF29CE484222325U;
-  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001B3U;
+// FNV-1a, in 64 or 32 bits. Seeded weights and the names of snapshot files depend on it, so it can never change.
+template <class Word = std::uint64_t>
+constexpr Word stable_hash(std::string_view text) {
+  constexpr bool kIsWide = sizeof(Word) == 8;
+  constexpr auto kPrime = static_cast<Word>(kIsWide ? 0x100000001B3U : 0x1000193U);
+  auto hash = static_cast<Word>(kIsWide ? 0xCBF29CE484222325U : 0x811C9DC5U);
+  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * kPrime;
   return hash;
 }
 

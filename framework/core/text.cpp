@@ -160,6 +160,24 @@ std::string suggest(std::string_view word, const std::vector<std::string>& candi
   return "use one of " + join(candidates, ", ");
 }
 
+std::string printable(std::string_view text) {
+  const std::string clean = clean_utf8(text);
+  std::string result;
+  for (std::size_t at = 0; at < clean.size(); ++at) {
+    const char c = clean[at];
+    // U+0080 to U+009F are controls too.
+    const bool is_wide_control = c == '\xC2' && static_cast<unsigned char>(clean[at + 1]) < 0xA0;
+    if (is_wide_control) {
+      result += escaped_byte(clean[++at]);
+    } else if ((is_control(c) && c != '\n' && c != '\t') || c == '\x7F') {
+      result += escaped_byte(c);
+    } else {
+      result += c;
+    }
+  }
+  return result;
+}
+
 bool is_utf8(std::string_view text) {
   while (!text.empty()) {
     const std::size_t length = utf8_length(text);

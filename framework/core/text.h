@@ -69,6 +69,9 @@ std::string nearest(std::string_view word, const std::vector<std::string>& candi
 // A fix for a misspelt word: "did you mean 'x'?" if one is close, else "use one of a, b, c".
 std::string suggest(std::string_view word, const std::vector<std::string>& candidates);
 
+// Control characters, which a terminal would obey, become "\xNN". Tabs and line ends stay.
+std::string printable(std::string_view text);
+
 bool is_utf8(std::string_view text);
 std::string clean_utf8(std::string_view text);       // Each byte that is not UTF-8 becomes "\xNN".
 std::string escape_xml(std::string_view text);       // Safe in XML and HTML, as content or as an attribute.

@@ -5,6 +5,8 @@
 
 namespace tilecheck {
 
+inline constexpr const char* kDefaultDevice = "ipu-model";
+
 struct DeviceEntry {
   std::string name;
   std::string summary;

@@ -31,6 +31,9 @@ DeclaredInputs inputs_of(const onnx::GraphProto& graph) {
   DeclaredInputs inputs;
   for (const auto& input : graph.input())
     (weights.contains(input.name()) ? inputs.stored : inputs.fed).push_back(clean_utf8(input.name()));
+  for (const auto& input : graph.input())
+    for (const auto& dim : input.type().tensor_type().shape().dim())
+      if (!dim.dim_param().empty()) inputs.dims.push_back(dim.dim_param());
   return inputs;
 }
 

@@ -27,6 +27,7 @@ Imported import_onnx(const Model& model, const ImportOptions& options);
 // The names that a model declares as inputs: those to be fed, and those that are weights as well.
 struct DeclaredInputs {
   std::vector<std::string> fed, stored;
+  std::vector<std::string> dims;  // The names of the inputs' open dimensions.
 };
 DeclaredInputs declared_inputs(const Model& model);
 

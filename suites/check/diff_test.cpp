@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "check/snapshot_check.h"
+#include "check/verdict.h"
 #include "core/files.h"
 #include "core/text.h"
 #include "reports.h"
@@ -88,7 +88,7 @@ class Snapshots : public ::testing::Test {
  protected:
   void SetUp() override { ASSERT_TRUE(match_snapshot(ffn(), path, {.update = true}).passed); }
   bool matches(const Report& report, const std::string& tolerance) {
-    return match_snapshot(report, path, {.tolerances = {MetricTolerance::parse(tolerance)}}).passed;
+    return match_snapshot(report, path, {.tolerances = {tolerance}}).passed;
   }
   TemporaryFolder folder;
   std::string path = folder / "new/ffn.json";

@@ -133,8 +133,8 @@ TEST(RulesFile, SectionsInheritTheCommonSettingsAndRules) {
   EXPECT_EQ(file.models[0].rules.at(0).text, "ops.count[op=a#b] == 0");
   EXPECT_EQ(file.models[1].file, "/b c.onnx");
   EXPECT_THAT(file.models[1].settings.devices, ElementsAre("cpu", "none"));
-  EXPECT_THAT(file.models[1].settings.dims, ElementsAre("batch=4"));
-  EXPECT_EQ(file.models[1].settings.tiles, 4);
+  EXPECT_EQ(file.models[1].settings.options.at("dim.batch"), "4");
+  EXPECT_EQ(file.models[1].settings.options.at("tilesPerIPU"), "4");
   EXPECT_EQ(file.models[1].rules.size(), 2);
 }
 

@@ -4,8 +4,8 @@
 #include "core/files.h"
 #include "core/tree.h"
 #include "profile/import.h"
-#include "server/routes.h"
 #include "support/support.h"
+#include "views/routes.h"
 
 namespace tilecheck::suite {
 namespace {
@@ -37,14 +37,14 @@ TEST_P(VisualDl, AnswersAgree) {
   const std::string golden = "data/traces/visualdl-golden/" + GetParam() + ".json",
                     run = shared_path("data/traces/" + GetParam());
   SUITE_NEEDS_SHARED(golden);
-  server::Catalog catalog({run}, profile::import_trace);
+  views::Catalog catalog({run}, profile::import_trace);
   const Tree calls = Tree::from_json(read_file(shared_path(golden)), golden);
   for (const Field& call : calls.root().items()) {
     const std::string route(call["route"].as_string());
     if (route == "runs") continue;  // It is the path as it was given.
-    server::Parameters parameters = {{"run", run}};
+    views::Parameters parameters = {{"run", run}};
     for (const auto& [key, value] : call["query"].members()) parameters.emplace(key, value.as_string());
-    const server::Answer reply = server::answer(catalog, "profiler/" + route, parameters);
+    const views::Answer reply = views::answer(catalog, "profiler/" + route, parameters);
     const Tree tree = Tree::from_json(reply.json, route);
     EXPECT_TRUE(covers(tree.root(), call["response"])) << call.location() << " " << route;
     EXPECT_EQ(reply.is_gzipped, call.find("content_encoding").has_value()) << route;

@@ -10,8 +10,8 @@ namespace {
 using ::testing::HasSubstr;
 
 TEST(Http, ServesTheViewerAndTheRoutesToItsOwnHostOnly) {
-  server::Catalog catalog("r", import_text(training_trace(1)));
-  server::HttpServer http(catalog, "127.0.0.1", 0);
+  const tilecheck::Routes routes("r", import_text(training_trace(1)));
+  server::HttpServer http(routes, "127.0.0.1", 0);
   std::thread listener([&] { http.run(); });
   httplib::Client client("127.0.0.1", http.port());
   const auto reply = [](const httplib::Result& result) { return result ? *result : httplib::Response{}; };
@@ -27,7 +27,7 @@ TEST(Http, ServesTheViewerAndTheRoutesToItsOwnHostOnly) {
 
   EXPECT_EQ(reply(client.Get("/app/api/profiler/runs", {{"Host", "example.test"}})).status, 403);
   EXPECT_EQ(reply(client.Get("/t.json")).status, 404);
-  EXPECT_THAT([&] { server::HttpServer(catalog, "127.0.0.1", http.port()); }, Refuses("may be in use"));
+  EXPECT_THAT([&] { server::HttpServer(routes, "127.0.0.1", http.port()); }, Refuses("may be in use"));
   http.stop();
   listener.join();
 }

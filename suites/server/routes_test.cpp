@@ -1,4 +1,4 @@
-#include "server/routes.h"
+#include "views/routes.h"
 
 #include <filesystem>
 
@@ -8,9 +8,9 @@
 namespace tilecheck::suite {
 namespace {
 
-using server::Parameters;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
+using views::Parameters;
 
 Report load(const std::string& path) {
   return profile::is_trace(path) ? profile::import_trace(path) : Report::load(path);
@@ -21,9 +21,9 @@ constexpr std::string_view kSimulated =
   "compilation":{"target":{"architecture":"toy","clockHz":1e6},"cycles":30,"ops":[{"name":"c1","type":"Conv","cycles":30}],
   "steps":[{"kind":"exchange","op":"c1","cycles":10},{"kind":"compute","name":"c1/partials","op":"c1","cycles":20}]}})";
 
-class Routes : public ::testing::Test {
+class RouteTest : public ::testing::Test {
  protected:
-  Routes() {
+  RouteTest() {
     write_file(folder_ / "run/w0.1.pt.trace.json", training_trace(2));
     write_file(folder_ / "run/w1.2.pt.trace.json", training_trace(4, 30, 1));
     write_file(folder_ / "run/sim.json", kSimulated);
@@ -33,7 +33,7 @@ class Routes : public ::testing::Test {
   // The envelope. Unless they are given, the parameters name the first worker and microseconds.
   Field ask(const std::string& route, Parameters parameters = {}) {
     parameters.insert({{"run", run_}, {"worker", "w0"}, {"span", "1"}, {"time_unit", "us"}});
-    tree_ = Tree::from_json(server::answer(catalog_, route, parameters).json, route);
+    tree_ = Tree::from_json(views::answer(catalog_, route, parameters).json, route);
     return tree_->root();
   }
   Field data(const std::string& route, Parameters parameters = {}) {
@@ -51,12 +51,12 @@ class Routes : public ::testing::Test {
 
   TemporaryFolder folder_;
   std::string run_ = folder_ / "run";
-  server::Catalog catalog_{{folder_.path()}, load};
+  views::Catalog catalog_{{folder_.path()}, load};
   std::optional<Tree> tree_;
 };
 
-TEST_F(Routes, TheEnvelopeSaysWhatWentWrong) {
-  EXPECT_EQ(server::answer(catalog_, "profiler/nope", {}).json, R"({"status":1,"msg":"api not found","data":null})");
+TEST_F(RouteTest, TheEnvelopeSaysWhatWentWrong) {
+  EXPECT_EQ(views::answer(catalog_, "profiler/nope", {}).json, R"({"status":1,"msg":"api not found","data":null})");
   EXPECT_THAT(data("views", {{"run", "nope"}}).items(), ::testing::IsEmpty());
   EXPECT_TRUE(data("operator/pie", {{"worker", "nope"}}).is_null());
   EXPECT_TRUE(data("memory/devices").is_null());
@@ -65,7 +65,7 @@ TEST_F(Routes, TheEnvelopeSaysWhatWentWrong) {
   EXPECT_EQ(ask("profiler/distributed/histogram", {{"step", "99"}})["status"].as_integer(), -1);
 }
 
-TEST_F(Routes, BadValuesGiveAnAnswerOrAMessage) {
+TEST_F(RouteTest, BadValuesGiveAnAnswerOrAMessage) {
   for (const char* route : {"profiler/operator/pie", "profiler/operator/pie_expand", "profiler/kernel/table",
                             "profiler/kernel/tensorcore_pie", "profiler/overview/event_type_perspective",
                             "profiler/distributed/histogram", "viewer/timeline"}) {
@@ -80,7 +80,7 @@ TEST_F(Routes, BadValuesGiveAnAnswerOrAMessage) {
   }
 }
 
-TEST_F(Routes, ASimulatedReportHasADerivedTimeline) {
+TEST_F(RouteTest, ASimulatedReportHasADerivedTimeline) {
   const Parameters simulated = {{"worker", "sim"}, {"span", "0"}, {"group_by", "op_name"}};
   const Field row = data("operator/table", simulated)["events"].items().at(0);
   EXPECT_EQ(row["name"].as_string(), "Conv");
@@ -89,7 +89,7 @@ TEST_F(Routes, ASimulatedReportHasADerivedTimeline) {
   EXPECT_EQ(data("overview/environment", simulated)["source"].as_string(), "toy, simulated");
 }
 
-TEST_F(Routes, KernelsByAttributesCountOnceAndCanBeSearched) {
+TEST_F(RouteTest, KernelsByAttributesCountOnceAndCanBeSearched) {
   const auto rows =
       data("kernel/table", {{"group_by", "kernel_name_attributes"}, {"search_name", "gemm"}})["events"].items();
   ASSERT_EQ(rows.size(), 1);
@@ -98,13 +98,13 @@ TEST_F(Routes, KernelsByAttributesCountOnceAndCanBeSearched) {
   EXPECT_EQ(rows[0]["ratio"].as_number(), 50);
 }
 
-TEST_F(Routes, RanksWithTheirOwnStampsShareAHistogram) {
+TEST_F(RouteTest, RanksWithTheirOwnStampsShareAHistogram) {
   const Field histogram = data("distributed/histogram", {{"step", "All"}});
   EXPECT_THAT(histogram["worker_name"].as_strings(), ElementsAre("w0", "w1"));
   EXPECT_THAT(histogram["data"].items().at(3).as_numbers(), ElementsAre(2 * 5, 4 * 15));
 }
 
-TEST_F(Routes, TheStackTableHasFrames) {
+TEST_F(RouteTest, TheStackTableHasFrames) {
   Parameters parameters = {
       {"op_name", "aten::matmul"}, {"group_by", "op_name_input_shape"}, {"input_shape", "[4, 8],[8, 16]"}};
   const Field row = data("operator/stack_table", parameters)["data"].items().at(0);
@@ -114,7 +114,7 @@ TEST_F(Routes, TheStackTableHasFrames) {
   EXPECT_THAT(data("operator/stack_table", parameters)["data"].items(), ::testing::IsEmpty());
 }
 
-TEST_F(Routes, ComparisonsAreOfTheMeanStep) {
+TEST_F(RouteTest, ComparisonsAreOfTheMeanStep) {
   EXPECT_THAT(compare("phase")["order"].as_strings(),
               ElementsAre("Dataloader", "Forward", "Backward", "Optimization", "Other"));
   EXPECT_THAT(compare("phase")["exp"]["gpu"].as_numbers(), ElementsAre(0, 30, 20, 0, 0));
@@ -126,7 +126,7 @@ TEST_F(Routes, ComparisonsAreOfTheMeanStep) {
   EXPECT_TRUE(compare("phase_inner", "Sideways").is_null());
 }
 
-TEST_F(Routes, TheTimelineSendsOnlyTheWindowOrTheLongest) {
+TEST_F(RouteTest, TheTimelineSendsOnlyTheWindowOrTheLongest) {
   EXPECT_THAT(ask("viewer/timeline", {{"from", "181000"}, {"to", "182000"}})["data"]["duration"].as_numbers(),
               ElementsAre(100'000, 15'000));
   const Field longest = ask("viewer/timeline", {{"limit", "2"}})["data"];
@@ -134,7 +134,7 @@ TEST_F(Routes, TheTimelineSendsOnlyTheWindowOrTheLongest) {
   EXPECT_EQ(longest["inWindow"].as_integer(), 24);
 }
 
-TEST_F(Routes, OnlyThePathsGivenAreServed) {
+TEST_F(RouteTest, OnlyThePathsGivenAreServed) {
   const TemporaryFolder outside;
   write_file(outside / "private.json", training_trace(1));
   std::filesystem::create_symlink(outside / "private.json", folder_ / "link.json");
@@ -143,7 +143,7 @@ TEST_F(Routes, OnlyThePathsGivenAreServed) {
   EXPECT_THAT(data("views", {{"run", outside.path()}}).items(), ::testing::IsEmpty());
 }
 
-TEST_F(Routes, FilesThatChangeAreReadAgainAndBrokenOnesAreListed) {
+TEST_F(RouteTest, FilesThatChangeAreReadAgainAndBrokenOnesAreListed) {
   EXPECT_THAT(data("distributed/steps").items(), ::testing::SizeIs(3));
   write_file(folder_ / "run/w0.1.pt.trace.json", training_trace(3));
   write_file(folder_ / "run/broken.json", R"({"traceEvents": []})");

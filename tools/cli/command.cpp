@@ -18,6 +18,14 @@ std::vector<CommandInfo>& registry() {
   return all;
 }
 
+int printing_error = 0;  // The first errno.
+
+void put(std::string_view bytes) {
+  if (bytes.empty() || printing_error != 0) return;
+  if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size() || std::fflush(stdout) != 0)
+    printing_error = errno;
+}
+
 }  // namespace
 
 Registration::Registration(CommandInfo info) {
@@ -27,18 +35,21 @@ Registration::Registration(CommandInfo info) {
 
 const std::vector<CommandInfo>& commands() { return registry(); }
 
-void print(std::string_view text) {
-  if (text.empty()) return;
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
-    throw InputError({.where = "standard output", .what = str_cat("cannot write: ", std::strerror(errno))});
+void print(std::string_view text) { put(printable(text)); }
+
+void finish_printing() {
+  if (printing_error != 0)
+    throw InputError({.where = "standard output", .what = str_cat("cannot write: ", std::strerror(printing_error))});
 }
 
-void print_or_write(const std::string& path, std::string_view text) {
-  path.empty() || path == "-" ? print(text) : write_file(path, text);
+void print_or_write(const std::string& path, std::string_view text, Content content) {
+  if (!path.empty() && path != "-") return write_file(path, text);
+  if (content == Content::kForPrograms && ::isatty(STDOUT_FILENO) == 0) return put(text);
+  print(text);
 }
 
-void note(std::string_view line) { std::fputs(str_cat(line, "\n").c_str(), stderr); }
-bool output_is_terminal() { return ::isatty(STDOUT_FILENO) != 0; }
+void note(std::string_view line) { std::fputs(str_cat(printable(line), "\n").c_str(), stderr); }
+void warn(const std::string& warning) { note("warning: " + warning); }
 bool errors_are_terminal() { return ::isatty(STDERR_FILENO) != 0; }
 
 }  // namespace tilecheck::cli

@@ -24,7 +24,14 @@ struct Flag {
   std::string value_name{};  // In the help, such as "FILE".
   bool required = false;
   std::vector<std::string> choices{};
+  bool is_written = false;
 };
+
+// Marks a flag whose text names something that the command writes. It may then name nothing that the command reads.
+inline Flag written(Flag flag) {
+  flag.is_written = true;
+  return flag;
+}
 
 class Command {
  public:
@@ -56,13 +63,18 @@ std::unique_ptr<Command> make_command() {
 // Sorted by name, so a group comes before its commands.
 const std::vector<CommandInfo>& commands();
 
-// Results go to standard output. Throws InputError if that is closed or full.
+// Results go to standard output, with control characters made harmless. If that is closed or full, the command goes
+// on to write its files, and finish_printing() then throws InputError.
 void print(std::string_view text);
+void finish_printing();
+
+enum class Content { kForPeople, kForPrograms };  // The second is changed only on its way to a terminal.
 // To a file, atomically, or to standard output if the path is empty or "-".
-void print_or_write(const std::string& path, std::string_view text);
+void print_or_write(const std::string& path, std::string_view text, Content content = Content::kForPeople);
+
 // Progress and warnings go to standard error.
 void note(std::string_view line);
-bool output_is_terminal();
+void warn(const std::string& warning);
 bool errors_are_terminal();
 
 }  // namespace tilecheck::cli

@@ -1,4 +1,4 @@
-#include "cli/load.h"
+#include "cli/prepare.h"
 #include "core/files.h"
 #include "core/text.h"
 
@@ -10,10 +10,10 @@ class Compile : public Command {
   std::vector<Flag> flags() override {
     return compile_.after(
         {{"MODEL", &model_, "An ONNX file, or whatever a driver takes", "", true},
-         {"--report", &report_, "Write the report: CBOR if the name ends in .cbor, else JSON", "FILE"},
-         {"--serialized-graph", &graph_, "Write the ops, tensors and tiles in Cap'n Proto", "FILE"},
-         {"--executable", &executable_, "Write an executable for `tilecheck run`", "FILE"},
-         {"--ir", &ir_, "Write the ops as JSON, or as ONNX if the name ends in .onnx", "FILE"},
+         written({"--report", &report_, "Write the report: CBOR if the name ends in .cbor, else JSON", "FILE"}),
+         written({"--serialized-graph", &graph_, "Write the ops, tensors and tiles in Cap'n Proto", "FILE"}),
+         written({"--executable", &executable_, "Write an executable for `tilecheck run`", "FILE"}),
+         written({"--ir", &ir_, "Write the ops as JSON, or as ONNX if the name ends in .onnx", "FILE"}),
          {"--ir-after", &ir_after_, "With --ir: the ops after this pass, not the final ones", "PASS"}});
   }
 
@@ -21,13 +21,15 @@ class Compile : public Command {
     const bool ir_as_onnx = file_extension(ir_) == ".onnx";
     if (!ir_after_.empty() && (ir_.empty() || ir_as_onnx))
       throw InputError({.what = "--ir-after needs --ir with a JSON file"});
-    Options options = options_with_advice(compile_);
+    OpenOptions opening = options_with_advice(compile_);
+    Options& options = opening.options;
     options.debug.retain_pass_ir = options.debug.retain_pass_ir || !ir_after_.empty();
-    Session session = open_session(model_, compile_, options);
+    Session session = open_session(model_, opening);
     const auto overflow = prepare(session);
     if (!report_.empty()) session.report().save(report_);
     if (!graph_.empty()) write_file(graph_, session.serialized_graph());
-    if (!ir_.empty()) ir_as_onnx ? session.optimised_model().save(ir_) : write_file(ir_, session.ir_json(ir_after_));
+    if (ir_as_onnx) session.optimised_model().save(ir_);
+    if (!ir_.empty() && !ir_as_onnx) write_file(ir_, session.ir_json(ir_after_));
     if (!executable_.empty() && !overflow) session.save_executable(executable_);
     print(options.compile_engine ? session.summary()
                                  : "The graph is valid. compileEngine is off, so nothing was compiled.\n");

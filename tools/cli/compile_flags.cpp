@@ -6,8 +6,15 @@
 
 namespace tilecheck::cli {
 
+Flag format_flag(std::string& format) {
+  std::vector<std::string> names;
+  for (const FileFormat& known : file_formats()) names.push_back(known.name);
+  return {"--format-in", &format, "Read files in this format, whatever they look like: " + join(names, ", "), "NAME"};
+}
+
 std::vector<Flag> CompileFlags::after(std::vector<Flag> own) {
-  own.insert(own.end(), {{"--device", &device,
+  own.insert(own.end(), {format_flag(format),
+                         {"--device", &device,
                           "ipu-model (the default), cpu, none, onnxruntime[:PROVIDER] or driver:COMMAND", "DEVICE"},
                          {"--dim", &dims, "Bind an open dimension", "NAME=N"},
                          {"--shape", &shapes, "Give an input's whole shape", "INPUT=1x3x224x224"},
@@ -34,24 +41,38 @@ std::pair<std::string, std::string> split_assignment(const std::string& flag, co
   return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
-Options CompileFlags::to_options() const {
-  Options result{.plugins = plugins};
+std::map<std::string, std::string> CompileFlags::settings() const {
+  std::map<std::string, std::string> result;
   for (const auto& [flag, prefix, texts] :
        {std::tuple{"--option", "", &options}, {"--dim", "dim.", &dims}, {"--shape", "shape.", &shapes}}) {
     for (const std::string& text : *texts) {
       const auto [name, value] = split_assignment(flag, text);
-      result.set(prefix + name, value);
+      result[prefix + name] = value;
     }
   }
-  if (!target.empty()) result.set("ipuVersion", target);
-  if (!precision.empty()) result.set("precision", precision);
+  if (!target.empty()) result["ipuVersion"] = target;
+  if (!precision.empty()) result["precision"] = precision;
   for (const auto& [key, number] : {std::pair{"numIPUs", ipus},
                                     {"tilesPerIPU", tiles},
                                     {"threads", threads},
                                     {"warmup", warmup},
                                     {"repeat", repeat}})
-    if (number) result.set(key, str_cat(*number));
+    if (number) result[key] = str_cat(*number);
   return result;
+}
+
+Options CompileFlags::to_options() const {
+  Options result{.plugins = plugins};
+  for (const auto& [key, value] : settings()) result.set(key, value);
+  return result;
+}
+
+OpenOptions CompileFlags::to_open_options() const {
+  return {.format = format,
+          .device = device,
+          .options = to_options(),
+          .run = repeat ? RunModel::kYes : RunModel::kNo,
+          .warn = warn};
 }
 
 }  // namespace tilecheck::cli

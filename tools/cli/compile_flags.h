@@ -1,13 +1,14 @@
 // The flags of every command that may compile a model.
 #pragma once
 
-#include <tilecheck/options.h>
+#include <tilecheck/open.h>
 
 #include "cli/command.h"
 
 namespace tilecheck::cli {
 
 struct CompileFlags {
+  std::string format;                // Empty to go by content.
   std::string device;                // Empty for the default.
   std::vector<std::string> dims;     // NAME=N
   std::vector<std::string> shapes;   // INPUT=1x3x224x224
@@ -23,8 +24,12 @@ struct CompileFlags {
   std::vector<Flag> with_run_flags_after(std::vector<Flag> own);
 
   std::string device_name() const { return device.empty() ? "ipu-model" : device; }
+  std::map<std::string, std::string> settings() const;  // By the keys of Options::set().
   Options to_options() const;
+  OpenOptions to_open_options() const;
 };
+
+Flag format_flag(std::string& format);  // --format-in
 
 // The two halves of NAME=VALUE. Throws InputError, naming the flag, if there is no '='.
 std::pair<std::string, std::string> split_assignment(const std::string& flag, const std::string& text);

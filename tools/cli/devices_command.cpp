@@ -1,37 +1,11 @@
+#include <tilecheck/device_test.h>
+#include <tilecheck/views.h>
+
 #include "cli/compile_flags.h"
-#include "core/format.h"
 #include "core/text.h"
-#include "device/driver/conformance.h"
-#include "device/driver/connection.h"
-#include "device/registry.h"
-#include "device_sim/target.h"
 
 namespace tilecheck::cli {
 namespace {
-
-std::string capabilities_of(const std::string& device) {
-  if (device == "driver") return "can: what its command says";
-  try {
-    return "can: " + join(driver::capability_words(open_device(device)->info().capabilities), ", ");
-  } catch (const DeviceError& error) {
-    const Problem& problem = error.problem();
-    return str_cat("unavailable: ", problem.what, problem.fix.empty() ? "" : "\nfix: ", problem.fix);
-  }
-}
-
-void list_devices() {
-  std::vector<std::vector<std::string>> devices, targets;
-  for (const DeviceEntry& entry : registered_devices()) {
-    devices.push_back({entry.name, entry.summary});
-    const std::string state = capabilities_of(entry.name);
-    for (const std::string_view line : split(state, '\n')) devices.push_back({"", std::string(line)});
-  }
-  for (const sim::Target& target : sim::built_in_targets())
-    targets.push_back({target.name, plural(target.tiles, "tile"), str_cat(Bytes{target.bytes_per_tile}, " each"),
-                       format_number(target.clock_hz / 1e9) + " GHz"});
-  print(str_cat("Devices (--device):\n", format_table(devices, "ll"), "\nSimulated targets of ipu-model (--target):\n",
-                format_table(targets, "llll")));
-}
 
 class Devices : public Command {
  public:
@@ -44,16 +18,16 @@ class Devices : public Command {
   Status run() override {
     if (!device_.empty()) return test();
     if (!model_.empty() || !compile_.options.empty()) throw InputError({.what = "--model and --option need --test"});
-    list_devices();
+    print(devices_table());
     return Status::kPassed;
   }
 
  private:
   Status test() const {
-    using driver::Outcome;
+    using Outcome = DeviceFinding::Outcome;
     std::map<Outcome, int> counts;
     const auto model = model_.empty() ? std::nullopt : std::optional(Model::load(model_));
-    driver::test_device(device_, model, compile_.to_options(), [&](const driver::Finding& finding) {
+    test_device(device_, model, compile_.to_options(), [&](const DeviceFinding& finding) {
       ++counts[finding.outcome];
       switch (finding.outcome) {
         case Outcome::kPassed: return print(str_cat("ok    ", finding.check, "\n"));

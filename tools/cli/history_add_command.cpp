@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "cli/load.h"
+#include "cli/compile_flags.h"
 #include "core/files.h"
 #include "core/format.h"
 #include "core/text.h"
@@ -103,7 +103,7 @@ class HistoryAdd : public Command {
   }
 
   std::vector<Run> runs_in(const std::string& path) {
-    if (is_folder(path)) return {run_of_report(load_report(path, compile_), path)};
+    if (is_folder(path)) return {run_of_report(open(path, compile_.to_open_options()), path)};
     const std::string extension = file_extension(path);
     if (extension == ".csv" || extension == ".tsv") {
       CsvRuns table = read_results_csv(path);
@@ -117,7 +117,7 @@ class HistoryAdd : public Command {
     if (has_log_extension(path) || (!log_format_path_.empty() && !named_as_other))
       return {run_of_log(read_log(path, log_format_, model_), path)};
     if (auto run = read_benchmark_json(path)) return {std::move(*run)};
-    return {run_of_report(load_report(path, compile_), path)};
+    return {run_of_report(open(path, compile_.to_open_options()), path)};
   }
 
   // Returns whether the file had any result.

@@ -1,8 +1,8 @@
 // `history gate`, and `history accept`, which answers it.
 #include <algorithm>
 
-#include "cli/check_job.h"
 #include "cli/history_flags.h"
+#include "cli/result_files.h"
 #include "core/format.h"
 #include "core/text.h"
 #include "history/gate.h"

@@ -1,7 +1,7 @@
 // The flags that give a model its inputs.
 #pragma once
 
-#include <tilecheck/options.h>
+#include <tilecheck/inputs.h>
 
 #include "cli/command.h"
 
@@ -12,11 +12,7 @@ struct InputFlags {
   std::vector<std::string> files;  // NAME=FILE
 
   std::vector<Flag> after(std::vector<Flag> own);
-
-  // Reads the inputs of a model that is not yet compiled, and binds its open dimensions to their shapes.
-  Tensors read_and_bind(const std::string& model_path, Options& options) const;
-  // Adds those that the folder holds for these names.
-  void read_named(const std::vector<std::string>& names, Tensors& tensors) const;
+  InputFiles to_files() const;
 };
 
 }  // namespace tilecheck::cli

@@ -1,11 +1,7 @@
-#include <algorithm>
+#include <tilecheck/views.h>
 
-#include "cli/load.h"
-#include "core/format.h"
+#include "cli/compile_flags.h"
 #include "core/text.h"
-#include "core/text_file.h"
-#include "profile/analysis/pyprof_columns.h"
-#include "profile/derive.h"
 
 namespace tilecheck::cli {
 namespace {
@@ -19,33 +15,27 @@ class Kernels : public Command {
          "Of idx, seq, altseq, tid, layer, trace, dir, sub, mod, op, kernel, params, sil, tc, device, stream, grid, "
          "block, flops and bytes",
          "A,B"},
-        {"--csv", &csv_, "Print CSV"}};
+        {"--csv", &csv_, "Print CSV"},
+        format_flag(format_)};
   }
 
   Status run() override {
-    const Report report = load_report(file_, {});
-    const auto timeline = profile::timeline_of(report);
-    const std::vector<std::string_view> columns = split(columns_, ',');
-    std::vector<std::vector<std::string>> rows;
-    for (const Recording& recording : timeline->recordings) {
-      const auto own = profile::pyprof_table(recording, {columns.begin(), columns.end()});
-      rows.insert(rows.end(), own.begin() + (rows.empty() ? 0 : 1), own.end());
-    }
-    if (rows.size() == 1) throw InputError({file_, "has no kernels", "record the device's activity too"});
+    const Report report = open(file_, {.format = format_, .warn = warn});
+    std::vector<std::string> columns;
+    if (!columns_.empty())
+      for (const std::string_view column : split(columns_, ',')) columns.emplace_back(column);
     if (report.data().device.figures != Figures::kMeasured)
       note(str_cat("These figures are from ", report.label(), "."));
-    std::string text = csv_ ? "" : format_table(rows, std::string(columns.size(), 'l'), "");
-    for (std::size_t i = 0; csv_ && i < rows.size(); ++i) {
-      std::ranges::replace(rows[i], std::string("-"), std::string());
-      text += csv_line(rows[i]);
+    if (csv_) {
+      print_or_write("-", kernels_csv(report, columns), Content::kForPrograms);
+    } else {
+      print(kernels_table(report, columns));
     }
-    print(text);
     return Status::kPassed;
   }
 
  private:
-  std::string file_;
-  std::string columns_{profile::kDefaultPyProfColumns};
+  std::string file_, format_, columns_;
   bool csv_ = false;
 };
 

@@ -7,6 +7,7 @@
 #include <csignal>
 
 #include "cli/command.h"
+#include "cli/overwrite.h"
 #include "core/text.h"
 
 namespace tilecheck::cli {
@@ -106,9 +107,12 @@ Status run(int argc, char** argv) {
   const CLI::App* chosen = &root;
   for (refuse_extras(root); !chosen->get_subcommands().empty(); refuse_extras(*chosen))
     chosen = chosen->get_subcommands().front();
-  if (by_parser.contains(chosen)) return by_parser[chosen]->run();
-  note(chosen->help());
-  return Status::kBadInput;
+  if (!by_parser.contains(chosen)) {
+    note(chosen->help());
+    return Status::kBadInput;
+  }
+  refuse_overwrites(by_parser[chosen]->flags());
+  return by_parser[chosen]->run();
 }
 
 // Files are put in place whole or not at all, so there is nothing to tidy.
@@ -121,7 +125,9 @@ void say_interrupted(int signal) {
 
 Status run_and_report_errors(int argc, char** argv) {
   try {
-    return run(argc, argv);
+    const Status status = run(argc, argv);
+    finish_printing();
+    return status;
   } catch (const DeviceError& error) {
     note(str_cat("tilecheck: ", error.what()));
     return Status::kDeviceFailed;

@@ -1,28 +1,10 @@
-#include "cli/load.h"
-#include "core/format.h"
+#include <tilecheck/views.h>
+
+#include "cli/compile_flags.h"
 #include "core/text.h"
-#include "core/tree_writer.h"
-#include "report/metrics.h"
 
 namespace tilecheck::cli {
 namespace {
-
-std::string as_json(const Report& report) {
-  TreeWriter out(TreeFormat::kJson);
-  out.begin_object();
-  for (const auto& [name, value] : report.metrics()) out.field(name, value);
-  return out.end().take();
-}
-
-std::string as_table(const Report& report) {
-  std::vector<std::vector<std::string>> rows;
-  for (const auto& entry : report.metrics()) {
-    const Measurement found = evaluate(report.data(), parse_query(entry.first), Detail::kValue);
-    rows.push_back({entry.first, format_value(found.value, found.metric)});
-  }
-  for (const auto& [name, reason] : report.data().incomplete) rows.push_back({name, "incomplete", reason});
-  return str_cat("Metrics (", report.label(), "):\n", format_table(rows, "lrl"));
-}
 
 class Metrics : public Command {
  public:
@@ -32,8 +14,8 @@ class Metrics : public Command {
   }
 
   Status run() override {
-    const Report report = load_report(file_, compile_);
-    print(json_ ? as_json(report) : as_table(report));
+    const Report report = open(file_, compile_.to_open_options());
+    print(json_ ? metrics_json(report) : metrics_table(report));
     if (json_ && errors_are_terminal()) note(str_cat("These figures are from ", report.label(), "."));
     return report.fits() ? Status::kPassed : Status::kFailed;
   }

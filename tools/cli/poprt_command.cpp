@@ -1,24 +1,16 @@
-#include "cli/load.h"
+#include <tilecheck/views.h>
+
+#include "cli/overwrite.h"
 #include "cli/poprt_flags.h"
+#include "cli/prepare.h"
 #include "core/files.h"
-#include "core/format.h"
 #include "core/text.h"
-#include "passes/pipeline.h"
 
 namespace tilecheck::cli {
 namespace {
 
 constexpr const char* kExample =
     "tilecheck poprt --input_model resnet18.onnx --precision fp16 --export_popef --output_dir out";
-
-std::string list_passes(const Options& options) {
-  const Extensions extensions(options.plugins, {});
-  const PipelineOptions defaults;
-  std::vector<std::vector<std::string>> rows;
-  for (const Pass& pass : pipeline(defaults, extensions))
-    rows.push_back({pass.name, pass.enabled ? "on" : "off", pass.summary});
-  return format_table(rows, "lll", "");
-}
 
 class Poprt : public Command {
  public:
@@ -28,16 +20,19 @@ class Poprt : public Command {
   Status run() override {
     const PoprtJob job = parse_poprt_flags(arguments_);
     if (job.help || job.list_passes) {
-      print(job.help ? str_cat(poprt_help(), "\nExample:\n  ", kExample, "\n") : list_passes(job.options));
+      print(job.help ? str_cat(poprt_help(), "\nExample:\n  ", kExample, "\n") : passes_table(job.options));
       return Status::kPassed;
     }
     if (job.input_model.empty())
       throw InputError({.what = "--input_model is required", .fix = "see `tilecheck poprt --help`"});
+    refuse_overwrite(job.ir_path, job.input_model);
     Session session(Model::load(job.input_model), "ipu-model", job.options);
     const auto overflow = prepare(session);
     const auto place = [&](const std::string& name) {
       const std::string path = name.starts_with('/') ? name : job.output_dir + "/" + name;
-      return note("Writing " + path), path;
+      refuse_overwrite(path, job.input_model);
+      note("Writing " + path);
+      return path;
     };
     session.optimised_model().save(
         place(job.output_model.empty() ? file_name(job.input_model) + ".optimized.onnx" : job.output_model));

@@ -1,4 +1,4 @@
-#include "cli/load.h"
+#include "cli/compile_flags.h"
 #include "core/text.h"
 #include "server/http.h"
 
@@ -20,13 +20,12 @@ class Serve : public Command {
     if (port_ && (*port_ < 0 || *port_ > kLastPort))
       throw InputError({"--port", str_cat("there is no port ", *port_), "use 0 to 65535"});
     if (host_.empty()) throw InputError({"--host", "is empty", "leave it out to listen on loopback"});
-    server::Catalog catalog(paths_, [&](const std::string& path) { return load_report(path, compile_); });
-    server::HttpServer http(catalog, host_, static_cast<int>(port_.value_or(kDefaultPort)));
+    const Routes routes(paths_, compile_.to_open_options());
+    server::HttpServer http(routes, host_, static_cast<int>(port_.value_or(kDefaultPort)));
     const bool is_ipv6 = host_.find(':') != std::string::npos;
     print(
         str_cat("Serving at http://", is_ipv6 ? "[" + host_ + "]" : host_, ":", http.port(), "/ (Ctrl-C stops it)\n"));
-    if (catalog.run_names().empty() && catalog.histories().empty())
-      note("There is no report or trace there yet. Reload the page when there is.");
+    if (routes.empty()) note("There is no report or trace there yet. Reload the page when there is.");
     http.run();
     return Status::kPassed;
   }

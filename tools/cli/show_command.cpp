@@ -1,11 +1,10 @@
+#include <tilecheck/views.h>
+
 #include <algorithm>
 
-#include "cli/load.h"
+#include "cli/compile_flags.h"
 #include "core/files.h"
-#include "profile/derive.h"
-#include "profile/export_trace.h"
-#include "report/ops.h"
-#include "server/viewer/page.h"
+#include "server/page.h"
 
 namespace tilecheck::cli {
 namespace {
@@ -20,20 +19,10 @@ std::string as_html(const Report& report) {
   return server::standalone_page(report, model && !model->name.empty() ? model->name : report.data().device.name);
 }
 
-std::string as_trace(const Report& report) {
-  const auto timeline = profile::timeline_of(report);
-  if (timeline->recordings.front().events.empty())
-    throw InputError({.what = "the report (" + report.label() + ") has no times or cycles to lay out",
-                      .fix = "run the model, or compile it for a device that counts cycles"});
-  TreeWriter out(TreeFormat::kJsonLine);
-  profile::write_chrome_trace(timeline->recordings, out);
-  return out.take() + "\n";
-}
-
 const std::vector<Format>& formats() {
   static const std::vector<Format> kFormats{
       {"text", &Report::summary}, {"json", &Report::to_json}, {"cbor", &Report::to_cbor},
-      {"csv", ops_as_csv},        {"html", as_html},          {"trace", as_trace},
+      {"csv", ops_csv},           {"html", as_html},          {"trace", chrome_trace},
   };
   return kFormats;
 }
@@ -46,16 +35,17 @@ class Show : public Command {
     return compile_.with_run_flags_after(
         {{"FILE", &file_, "A model, executable, report or trace", "", true},
          {"--format", &format_, "By default the one that the output's extension names, or text", "", false, names},
-         {"-o,--output", &output_, "Write here, not to standard output", "FILE"}});
+         written({"-o,--output", &output_, "Write here, not to standard output", "FILE"})});
   }
 
   Status run() override {
-    const Report report = load_report(file_, compile_);
+    const Report report = open(file_, compile_.to_open_options());
     auto format = std::ranges::find_if(formats(), [&](const Format& each) {
       return format_.empty() ? "." + each.name == file_extension(output_) : each.name == format_;
     });
     if (format == formats().end()) format = formats().begin();
-    print_or_write(output_, format->render(report));
+    print_or_write(output_, format->render(report),
+                   format->name == "text" ? Content::kForPeople : Content::kForPrograms);
     return Status::kPassed;
   }
 

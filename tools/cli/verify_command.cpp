@@ -20,7 +20,7 @@ class Verify : public Command {
 
   Status run() override {
     Options options = compile_.to_options();
-    VerifyRequest request{.against = against_, .inputs = inputs_.read_and_bind(model_, options)};
+    VerifyRequest request{.against = against_, .inputs = read_inputs(inputs_.to_files(), model_, options)};
     if (relative_ || absolute_)
       request.tolerance = {relative_.value_or(Tolerance{}.relative), absolute_.value_or(Tolerance{}.absolute)};
     if (request.inputs.empty()) note("Using seeded random inputs.");

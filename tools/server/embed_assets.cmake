@@ -13,5 +13,5 @@ foreach(name IN LISTS names ITEMS chart.min.js)
   string(APPEND arrays "const unsigned char ${array}[] = {${bytes}};\n")
   string(APPEND entries "  {\"${name}\", {reinterpret_cast<const char*>(${array}), sizeof ${array}}},\n")
 endforeach()
-file(WRITE "${OUTPUT}" "#include \"server/viewer/assets.h\"\nnamespace {\n${arrays}}\n"
+file(WRITE "${OUTPUT}" "#include \"server/assets.h\"\nnamespace {\n${arrays}}\n"
      "std::vector<tilecheck::server::Asset> tilecheck::server::viewer_assets() { return {\n${entries}}; }\n")

@@ -4,8 +4,7 @@
 
 #include "core/text.h"
 #include "server/gzip.h"
-#include "server/routes.h"
-#include "server/viewer/page.h"
+#include "server/page.h"
 
 namespace tilecheck::server {
 namespace {
@@ -23,14 +22,15 @@ void send(httplib::Response& response, int status, const char* type, std::string
       });
 }
 
-void handle(Catalog& catalog, const std::string& host, const httplib::Request& request, httplib::Response& response) {
+void handle(const Routes& routes, const std::string& host, const httplib::Request& request,
+            httplib::Response& response) {
   if (!is_own_host(request.get_header_value("Host"), host)) {
     send(response, 403, "text/plain", "This server answers only to its own address.\n");
   } else if (request.method != "GET" && request.method != "HEAD" && request.method != "POST") {
     send(response, 405, "text/plain", "Use GET or POST.\n");
   } else if (request.path.starts_with(kApiPrefix)) {
-    Answer reply =
-        answer(catalog, request.path.substr(kApiPrefix.size()), {request.params.begin(), request.params.end()});
+    RouteAnswer reply =
+        routes.answer(request.path.substr(kApiPrefix.size()), {request.params.begin(), request.params.end()});
     send(response, 200, "application/json", reply.is_gzipped ? gzip(reply.json) : std::move(reply.json));
     if (reply.is_gzipped) response.set_header("Content-Encoding", "gzip");
   } else if (request.path == "/" || request.path == "/app" || request.path == "/app/") {
@@ -55,13 +55,14 @@ bool is_own_host(std::string_view header, std::string_view bound_host) {
 
 class HttpServer::Listener : public httplib::Server {};
 
-HttpServer::HttpServer(Catalog& catalog, const std::string& host, int port) : listener_(std::make_unique<Listener>()) {
+HttpServer::HttpServer(const Routes& routes, const std::string& host, int port)
+    : listener_(std::make_unique<Listener>()) {
   // Answers come before any body is read, so a connection cannot be used again.
   listener_->set_keep_alive_max_count(1);
-  listener_->set_pre_routing_handler([&catalog, host](const httplib::Request& request, httplib::Response& response) {
+  listener_->set_pre_routing_handler([routes, host](const httplib::Request& request, httplib::Response& response) {
     // The library would cut the body to a range, yet keep our status of 200.
     const_cast<httplib::Request&>(request).ranges.clear();
-    handle(catalog, host, request, response);
+    handle(routes, host, request, response);
     return httplib::Server::HandlerResponse::Handled;
   });
   listener_->set_default_headers({{"Accept-Ranges", "none"},

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/catalog.h"
+#include <tilecheck/routes.h>
 
 namespace tilecheck::server {
 
@@ -8,7 +8,7 @@ namespace tilecheck::server {
 class HttpServer {
  public:
   // Binds at once; port 0 picks a free one. Throws InputError if it cannot.
-  HttpServer(Catalog& catalog, const std::string& host, int port);
+  HttpServer(const Routes& routes, const std::string& host, int port);
   HttpServer(const HttpServer&) = delete;
   HttpServer& operator=(const HttpServer&) = delete;
   ~HttpServer();

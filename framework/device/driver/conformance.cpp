@@ -1,6 +1,5 @@
-#include "device/driver/conformance.h"
-
 #include <tilecheck/builder.h>
+#include <tilecheck/device_test.h>
 
 #include <algorithm>
 
@@ -150,7 +149,10 @@ class Tester {
 
  private:
   bool honours(const std::string& key) const { return driver_ == nullptr || driver_->description().honours(key); }
-  DriverDevice& driver() const { return need(driver_ != nullptr, "it is not a driver"), *driver_; }
+  DriverDevice& driver() const {
+    need(driver_ != nullptr, "it is not a driver");
+    return *driver_;
+  }
   Executable& compiled() const { return need(executable_ != nullptr, "nothing was compiled"), *executable_; }
   Executable& runnable() const {
     need(info_.has(kExecution), "it only compiles");
@@ -188,9 +190,13 @@ constexpr std::pair<const char*, void (Tester::*)()> kChecks[]{
 };
 
 }  // namespace
+}  // namespace tilecheck::driver
+
+namespace tilecheck {
 
 void test_device(const std::string& name, const std::optional<Model>& model, const Options& options,
-                 const std::function<void(const Finding&)>& found) {
+                 const std::function<void(const DeviceFinding&)>& found) {
+  using Outcome = DeviceFinding::Outcome;
   constexpr const char* kOpens = "starts and describes itself";
   std::shared_ptr<Device> device;
   try {
@@ -201,12 +207,12 @@ void test_device(const std::string& name, const std::optional<Model>& model, con
     return found({kOpens, Outcome::kFailed, error.what()});
   }
   found({kOpens, Outcome::kPassed, ""});
-  Tester tester(device, model, options);
-  for (const auto& [title, check] : kChecks) {
-    Finding finding{title, Outcome::kPassed, ""};
+  driver::Tester tester(device, model, options);
+  for (const auto& [title, check] : driver::kChecks) {
+    DeviceFinding finding{title, Outcome::kPassed, ""};
     try {
       (tester.*check)();
-    } catch (const Skip& skip) {
+    } catch (const driver::Skip& skip) {
       finding = {title, Outcome::kSkipped, skip.reason};
     } catch (const Error& error) {
       finding = {title, Outcome::kFailed, error.what()};
@@ -215,4 +221,4 @@ void test_device(const std::string& name, const std::optional<Model>& model, con
   }
 }
 
-}  // namespace tilecheck::driver
+}  // namespace tilecheck

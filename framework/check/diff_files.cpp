@@ -1,0 +1,53 @@
+#include <tilecheck/diff.h>
+
+#include "check/diff.h"
+#include "check/evidence.h"
+#include "core/problem.h"
+#include "core/text.h"
+#include "import/model_pair.h"
+#include "report/query.h"
+
+namespace tilecheck {
+namespace {
+
+Snapshot narrowed(Snapshot snapshot, const std::vector<std::string>& queries, const std::string& path) {
+  if (queries.empty()) return snapshot;
+  std::vector<std::string> names;
+  for (const SnapshotMetric& metric : snapshot.metrics) names.push_back(metric.info.name);
+  std::vector<SnapshotMetric> kept;
+  for (const std::string& query : queries) {
+    if (snapshot.find(query) == nullptr)
+      throw InputError({.where = path, .what = "does not hold " + query, .fix = suggest(query, names)});
+    kept.push_back(*snapshot.find(query));
+  }
+  snapshot.metrics = std::move(kept);
+  return snapshot;
+}
+
+Snapshot snapshot_of_file(const std::string& path, const std::vector<std::string>& queries,
+                          const OpenOptions& options) {
+  if (is_snapshot_file(path)) return narrowed(read_snapshot(path), queries, path);
+  const Report report = open(path, options);
+  if (const std::string loss = describe_loss(report); !loss.empty() && options.warn) options.warn(path + ": " + loss);
+  try {
+    return queries.empty() ? take_snapshot(report, Coverage::kFull) : take_snapshot(report, queries);
+  } catch (const InputError& error) {
+    throw InputError(inside(path, error.problem()));
+  }
+}
+
+}  // namespace
+
+std::string diff_files(const std::string& before, const std::string& after, const DiffOptions& options) {
+  std::vector<std::string> queries;
+  for (const std::string& query : options.metrics) queries.push_back(to_string(parse_query(query)));
+  const Snapshot first = snapshot_of_file(before, queries, options_beside(before, after, options.open));
+  const Snapshot second = snapshot_of_file(after, queries, options_beside(after, before, options.open));
+  const Diff diff = diff_snapshots(first, second);
+  if (diff.metrics.empty())
+    throw InputError({.what = str_cat(before, " and ", after, " have no metric in common"),
+                      .fix = "`tilecheck metrics FILE` lists what each has"});
+  return format_diff(diff, options.format, options.most_ops, !queries.empty());
+}
+
+}  // namespace tilecheck

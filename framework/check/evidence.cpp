@@ -1,0 +1,95 @@
+#include "check/evidence.h"
+
+#include <algorithm>
+
+#include "check/verdict.h"
+#include "core/format.h"
+#include "core/problem.h"
+#include "core/text.h"
+#include "report/metrics.h"
+
+namespace tilecheck {
+namespace {
+
+constexpr const char* kLossMetric = "trace.skipped";
+constexpr std::size_t kMostWarningsListed = 5;
+
+double count_losses(const Report& report) {
+  if (!report.data().timeline && !report.data().metrics.contains(kLossMetric)) return 0;
+  return report.metric(kLossMetric);
+}
+
+// Other filters choose among things that a report lists, such as steps, and refuse one that it lacks.
+bool names_a_target(const Filter& filter) {
+  return filter.key == "op" || filter.key == "module" || filter.key == "name" || filter.key == "type";
+}
+
+bool model_had_type(const Report& report, const std::string& glob) {
+  const auto& model = report.data().model;
+  const auto matches = [&](const std::string& type) { return glob_matches(glob, type); };
+  return model && std::ranges::any_of(model->ops, matches, &SourceOp::type);
+}
+
+// What the filter could have matched.
+std::vector<std::string> candidates_for(const Report& report, const Query& query, const Filter& filter) {
+  std::vector<std::string> candidates;
+  for (const Contribution& part : evaluate(report.data(), {query.metric}).parts) {
+    const std::string& text = filter.key == "module" ? part.module : filter.key == "type" ? part.kind : part.name;
+    if (!text.empty()) candidates.push_back(text);
+  }
+  std::ranges::sort(candidates);
+  candidates.erase(std::unique(candidates.begin(), candidates.end()), candidates.end());
+  return candidates;
+}
+
+}  // namespace
+
+bool is_rule_on_loss(const Rule& rule) { return rule.query.metric == kLossMetric; }
+
+std::string describe_loss(const Report& report) {
+  const double losses = count_losses(report);
+  if (losses == 0) return "";
+  std::string text =
+      str_cat("the figures (", report.label(), ") are partial: trace.skipped is ", format_number(losses));
+  const std::vector<std::string>& warnings = report.data().warnings;
+  for (std::size_t i = 0; i < std::min(warnings.size(), kMostWarningsListed); ++i) text += "\n  " + warnings[i];
+  return text;
+}
+
+void require_whole_evidence(const Report& report, const std::vector<Rule>& rules) {
+  const std::string loss = describe_loss(report);
+  const auto allows_loss = [&](const Rule& rule) {
+    return is_rule_on_loss(rule) && rule.query.filters.empty() && !rule.uses_baseline() && judge(rule, report).passed;
+  };
+  if (loss.empty() || std::ranges::any_of(rules, allows_loss)) return;
+  throw InputError({.what = loss,
+                    .fix = str_cat("record the trace again, or allow the loss with the rule trace.skipped <= ",
+                                   format_exact(count_losses(report)))});
+}
+
+void require_whole_baseline(const Report& baseline, const std::vector<Rule>& rules) {
+  try {
+    require_whole_evidence(baseline, rules);
+  } catch (const InputError& error) {
+    throw InputError(inside("the baseline", error.problem()));
+  }
+}
+
+std::optional<Filter> absent_target(const Report& report, const Query& query) {
+  if (!query.metric.ends_with(".count") || !is_built_in_metric(query.metric)) return std::nullopt;
+  for (const Filter& filter : query.filters) {
+    if (!names_a_target(filter) || (filter.key == "type" && model_had_type(report, filter.value))) continue;
+    if (evaluate(report.data(), {query.metric, {filter}}, Detail::kValue).value == 0) return filter;
+  }
+  return std::nullopt;
+}
+
+void refuse_absent_target(const Report& report, const Query& query, const Filter& filter) {
+  throw InputError({.where = to_string(query),
+                    .what = str_cat("nothing in the report (", report.label(), ") matches ", filter.key, "=",
+                                    filter.value, ", so there is nothing to limit"),
+                    .fix = "to ask that there be none, write == 0; otherwise " +
+                           suggest(filter.value, candidates_for(report, query, filter))});
+}
+
+}  // namespace tilecheck

@@ -1,0 +1,22 @@
+// Whether a report holds enough to be judged. Without these checks, less evidence would make a pass more likely.
+#pragma once
+
+#include <tilecheck/report.h>
+
+#include "check/rule.h"
+
+namespace tilecheck {
+
+bool is_rule_on_loss(const Rule& rule);  // On trace.skipped.
+// What a trace lost, or "" if it lost nothing.
+std::string describe_loss(const Report& report);
+// Throws InputError if a trace lost something, unless one of the rules is a fixed limit on all its loss, and holds.
+void require_whole_evidence(const Report& report, const std::vector<Rule>& rules = {});
+void require_whole_baseline(const Report& baseline, const std::vector<Rule>& rules);
+
+// The first filter of a count that names an op, module, kernel or type of which the report has no trace at all.
+// An op type that the model had before it was compiled counts as there.
+std::optional<Filter> absent_target(const Report& report, const Query& query);
+[[noreturn]] void refuse_absent_target(const Report& report, const Query& query, const Filter& filter);
+
+}  // namespace tilecheck

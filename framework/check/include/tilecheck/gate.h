@@ -1,0 +1,46 @@
+// All that `tilecheck check` does: it applies rules and baselines to files, or to the models that a gate file lists.
+//
+//   GateResult result = run_gate({.rules_files = {"tilecheck.rules"}});
+//   std::cout << result.text();
+#pragma once
+
+#include <tilecheck/open.h>
+#include <tilecheck/results.h>
+
+#pragma GCC visibility push(default)
+namespace tilecheck {
+
+struct GateJob {
+  std::vector<std::string> files{};        ///< Whatever open() takes. With none, the models of the rules files.
+  std::vector<std::string> rules_files{};  ///< With no files either, tilecheck.rules.
+  std::vector<std::string> rules{};
+  std::string baseline{};  ///< A snapshot, report, trace or model, or a folder of snapshots.
+  bool accept = false;     ///< Write the baselines from this run.
+  std::string only{};      ///< A glob of the rules files' sections.
+  int jobs = 0;            ///< Models to compile at once; 0 for one on each core.
+
+  // These replace a rules file's settings.
+  std::string format{};
+  std::string device{};
+  std::map<std::string, std::string> options{};  ///< As Options::set() takes them. With "repeat", models are run.
+  std::vector<std::string> plugins{};
+
+  /// Hears of each file that is to be read, before any is. It may throw to stop the gate.
+  std::function<void(const std::string& path)> will_read{};
+  /// Hears each subject's result, in order, as soon as those before it are in.
+  std::function<void(const SuiteResult& result, std::size_t index, std::size_t count)> finished{};
+  std::function<void(const std::string&)> warn{};
+};
+
+struct GateResult {
+  std::vector<SuiteResult> suites{};  ///< One for each file and device.
+
+  bool passed() const { return overall_outcome(suites) == Outcome::kPassed; }
+  std::string text() const;
+};
+
+/// Throws InputError for a wrong job or rules file. An error in checking one subject becomes its result.
+GateResult run_gate(const GateJob& job);
+
+}  // namespace tilecheck
+#pragma GCC visibility pop

@@ -1,0 +1,98 @@
+#include <tilecheck/judge.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "check/evidence.h"
+#include "check/verdict.h"
+#include "core/closeness.h"
+#include "core/text.h"
+#include "report/metrics.h"
+#include "report/summary.h"
+
+namespace tilecheck {
+namespace {
+
+// Beyond any figure, and within the range in which a double holds every whole number.
+constexpr double kFar = 4e15;
+
+// A test such as GoogleMock's Le() does not give up its bound, so that is found by bisection: the accepted value
+// nearest to the refused one. There is none for a test that accepts neither extreme, such as Eq().
+std::optional<double> nearest_accepted(const std::function<bool(double)>& accepts, double refused, bool whole) {
+  if (accepts(-kFar) == accepts(kFar)) return std::nullopt;
+  double accepted = accepts(-kFar) ? -kFar : kFar;
+  for (;;) {
+    const double half = (accepted + refused) / 2, middle = whole ? std::floor(half) : half;
+    if (middle == accepted || middle == refused) break;
+    (accepts(middle) ? accepted : refused) = middle;
+  }
+  return std::isnormal(accepted) ? accepted : 0;
+}
+
+Verdict judge_all(const std::vector<Rule>& rules, const Report& report, const Report* baseline) {
+  if (!std::ranges::all_of(rules, is_rule_on_loss)) require_whole_evidence(report, rules);
+  if (baseline != nullptr) require_whole_baseline(*baseline, rules);
+  Verdict all{.passed = true};
+  for (const Rule& rule : rules) {
+    const Verdict verdict = baseline != nullptr ? judge(rule, report, *baseline) : judge(rule, report);
+    all = {all.passed && verdict.passed, all.message + verdict.message, all.notable || verdict.notable};
+  }
+  return all;
+}
+
+}  // namespace
+
+struct Rules::Parsed {
+  std::vector<Rule> rules;
+};
+
+Rules::Rules(const std::vector<std::string>& rules) {
+  if (rules.empty()) throw InputError({.what = "there are no rules", .fix = "give at least one"});
+  Parsed parsed;
+  for (const std::string& text : rules) parsed.rules.push_back(Rule::parse(text));
+  parsed_ = std::make_shared<const Parsed>(std::move(parsed));
+}
+
+std::string Rules::text() const {
+  std::vector<std::string> texts;
+  for (const Rule& rule : parsed_->rules) texts.push_back(rule.text);
+  return join(texts, " and ");
+}
+
+bool Rules::uses_baseline() const { return std::ranges::any_of(parsed_->rules, &Rule::uses_baseline); }
+
+Verdict Rules::judge(const Report& report) const {
+  if (uses_baseline()) throw InputError({quote(text()), "there is no baseline", "give the report to compare with"});
+  return judge_all(parsed_->rules, report, nullptr);
+}
+
+Verdict Rules::judge(const Report& report, const Report& baseline) const {
+  return judge_all(parsed_->rules, report, &baseline);
+}
+
+Verdict judge_metric(const Report& report, const std::string& query, const std::function<bool(double)>& accepts,
+                     bool whole) {
+  Rule rule{.query = parse_query(query)};
+  if (!is_rule_on_loss(rule)) require_whole_evidence(report);
+  const Measurement found = evaluate(report.data(), rule.query);
+  const bool passed = accepts(found.value);
+  if (const auto absent = absent_target(report, rule.query); absent && accepts(0) == accepts(1))
+    refuse_absent_target(report, rule.query, *absent);
+  const auto limit = passed ? std::nullopt : nearest_accepted(accepts, found.value, whole);
+  if (!limit) return {passed, str_cat(figure_clause(rule.query, found, report), ".\n", explain(found))};
+  rule.comparison = *limit < found.value ? Comparison::kAtMost : Comparison::kAtLeast;
+  rule.amount = Amount{*limit};
+  return {false, describe_against_limit(rule, report, found) + explain(found)};
+}
+
+Verdict judge_fit(const Report& report) {
+  if (report.fits()) return {true, str_cat("Nothing is over capacity (", report.label(), ").\n")};
+  return {false, describe_out_of_memory(report)};
+}
+
+Verdict judge_tensor(const Tensor& actual, const Tensor& expected, Tolerance tolerance) {
+  const auto found = difference(actual, expected, {tolerance.relative, tolerance.absolute, true});
+  return {!found, found.value_or("every element agrees") + "."};
+}
+
+}  // namespace tilecheck

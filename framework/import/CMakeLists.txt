@@ -1,0 +1,1 @@
+tilecheck_layer(import USES session profile)

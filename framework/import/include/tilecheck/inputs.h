@@ -1,0 +1,22 @@
+// A model's inputs and outputs as NumPy files. In a folder, the tensor "a/b" is the file "a%2Fb.npy".
+#pragma once
+
+#include <tilecheck/session.h>
+
+#pragma GCC visibility push(default)
+namespace tilecheck {
+
+struct InputFiles {
+  std::string folder{};
+  std::map<std::string, std::string> files{};  ///< From an input's name to a path. These win over the folder's.
+};
+
+/// Reads the inputs of a model that is not yet compiled, and binds its open dimensions to their shapes.
+Tensors read_inputs(const InputFiles& files, const std::string& model_path, Options& options);
+/// Adds what a prepared session still needs: from the folder, or else seeded random. Gives the names of the random
+/// ones.
+std::vector<std::string> complete_inputs(const InputFiles& files, const Session& session, Tensors& inputs);
+void save_tensors(const Tensors& tensors, const std::string& folder);
+
+}  // namespace tilecheck
+#pragma GCC visibility pop

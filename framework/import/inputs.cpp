@@ -1,0 +1,56 @@
+#include <tilecheck/inputs.h>
+#include <tilecheck/open.h>
+
+#include "core/npy.h"
+#include "import/input_file.h"
+#include "model/onnx_import.h"
+
+namespace tilecheck {
+namespace {
+
+void read_from_folder(const std::string& folder, const std::string& name, Tensors& tensors) {
+  if (folder.empty() || tensors.contains(name)) return;
+  if (const std::string path = folder + "/" + npy_file_name(name); file_exists(path)) tensors[name] = load_npy(path);
+}
+
+}  // namespace
+
+Tensors read_inputs(const InputFiles& files, const std::string& model_path, Options& options) {
+  if (!files.folder.empty() && !is_folder(files.folder))
+    throw InputError({.where = files.folder, .what = "is not a folder", .fix = "give --inputs a folder of .npy files"});
+  Tensors tensors;
+  for (const auto& [name, path] : files.files) tensors[name] = load_npy(path);
+  if ((files.folder.empty() && tensors.empty()) || format_of(model_path) != "onnx") return tensors;
+
+  const DeclaredInputs declared = declared_inputs(Model::load(InputFile(model_path).inflated_path()));
+  for (const std::string& name : declared.stored) read_from_folder(files.folder, name, tensors);
+  for (const std::string& name : declared.fed) {
+    read_from_folder(files.folder, name, tensors);
+    if (!tensors.contains(name)) continue;
+    const Shape& shape = tensors[name].shape();
+    const bool starts_with_batches = options.batches_per_step > 1 && !shape.empty();
+    options.shapes.try_emplace(name, shape.begin() + (starts_with_batches ? 1 : 0), shape.end());
+  }
+  return tensors;
+}
+
+std::vector<std::string> complete_inputs(const InputFiles& files, const Session& session, Tensors& inputs) {
+  std::vector<std::string> random;
+  for (const TensorInfo& input : session.inputs()) {
+    read_from_folder(files.folder, input.name, inputs);
+    const auto given = inputs.find(input.name);
+    if (given == inputs.end()) {
+      random.push_back(input.name);
+    } else if (input.type.dtype == DataType::kBFloat16 && given->second.dtype() == DataType::kFloat32) {
+      given->second = given->second.cast(DataType::kBFloat16);  // NumPy has no bfloat16.
+    }
+  }
+  if (!random.empty()) inputs.merge(random_inputs(session));
+  return random;
+}
+
+void save_tensors(const Tensors& tensors, const std::string& folder) {
+  for (const auto& [name, tensor] : tensors) save_npy(folder + "/" + npy_file_name(name), tensor);
+}
+
+}  // namespace tilecheck

@@ -1,0 +1,1 @@
+tilecheck_layer(views USES history device_sim)

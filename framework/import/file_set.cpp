@@ -27,7 +27,7 @@ class FileSet {
   // False for a file that is not to be read with the others.
   bool add(const std::string& path) {
     InputFile file(path);
-    const Importer* importer = importer_by_content(file);
+    const FormatImporter* importer = importer_by_content(file);
     if (importer == nullptr) files_.unclaimed.push_back(path);
     if (importer == nullptr || !importer->combines_files) return false;
     files_.paths.push_back(path);
@@ -49,7 +49,7 @@ class FileSet {
   }
 
  private:
-  void choose(const Importer& importer, const std::string& path) {
+  void choose(const FormatImporter& importer, const std::string& path) {
     if (importer_ == nullptr || importer.refines == importer_->name) importer_ = &importer;
     const bool agrees = &importer == importer_ || importer.name == importer_->refines;
     if (!agrees && options_.format.empty())
@@ -59,7 +59,7 @@ class FileSet {
 
   const OpenOptions& options_;
   SourceFiles files_;
-  const Importer* importer_ = nullptr;
+  const FormatImporter* importer_ = nullptr;
 };
 
 }  // namespace

@@ -22,7 +22,7 @@ struct SourceFiles {
   std::vector<std::string> unclaimed;  // The files of a folder that are in no known format.
 };
 
-struct Importer {
+struct FormatImporter {
   std::string name;
   std::string summary;
   // Wants positive evidence. If two importers claim a file, one must refine the other.
@@ -42,10 +42,10 @@ struct Importer {
 };
 
 struct ImporterRegistration {
-  explicit ImporterRegistration(Importer importer);
+  explicit ImporterRegistration(FormatImporter importer);
 };
 
 // By name.
-const std::vector<Importer>& importers();
+const std::vector<FormatImporter>& importers();
 
 }  // namespace tilecheck

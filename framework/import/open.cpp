@@ -11,8 +11,8 @@ namespace {
 enum class Wanted { kReport, kSession };
 
 // Null if the file is for the device to read.
-const Importer* choose_importer(InputFile& file, const OpenOptions& options, Wanted wanted) {
-  const Importer* importer = options.format.empty() ? importer_by_content(file) : &importer_named(options.format);
+const FormatImporter* choose_importer(InputFile& file, const OpenOptions& options, Wanted wanted) {
+  const FormatImporter* importer = options.format.empty() ? importer_by_content(file) : &importer_named(options.format);
   const auto serves = [&] {
     return importer != nullptr && (wanted == Wanted::kReport ? bool{importer->read} : bool{importer->open_session});
   };
@@ -27,7 +27,7 @@ const Importer* choose_importer(InputFile& file, const OpenOptions& options, Wan
 
 // Calls `read` on a path that the importer can read. Errors name the user's file, not our copy of it.
 template <class Read>
-auto read_as(const Importer& importer, InputFile& file, const Read& read) {
+auto read_as(const FormatImporter& importer, InputFile& file, const Read& read) {
   const std::string path = importer.inflates ? file.stored_path() : file.inflated_path();
   try {
     return read(path);
@@ -43,7 +43,7 @@ auto read_as(const Importer& importer, InputFile& file, const Read& read) {
 Report open(const std::string& path, const OpenOptions& options) {
   if (is_folder(path)) return open_folder(path, options);
   InputFile file(path);
-  const Importer* importer = choose_importer(file, options, Wanted::kReport);
+  const FormatImporter* importer = choose_importer(file, options, Wanted::kReport);
   if (importer == nullptr) return compile_to_report(model_session, file.stored_path(), options);
   return read_as(*importer, file, [&](const std::string& readable) {
     return importer->read({.name = path, .paths = {readable}}, options);
@@ -57,7 +57,7 @@ Report open(const std::vector<std::string>& paths, const OpenOptions& options) {
 
 Session open_session(const std::string& path, const OpenOptions& options) {
   InputFile file(path);
-  const Importer* importer = choose_importer(file, options, Wanted::kSession);
+  const FormatImporter* importer = choose_importer(file, options, Wanted::kSession);
   if (importer == nullptr) return model_session(file.stored_path(), options);
   return read_as(*importer, file,
                  [&](const std::string& readable) { return importer->open_session(readable, options); });

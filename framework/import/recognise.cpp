@@ -18,12 +18,12 @@ std::vector<std::string> format_names() {
   return names;
 }
 
-const Importer* only_claimant(const FileStart& start, const std::string& file) {
-  std::vector<const Importer*> claimants;
-  for (const Importer& importer : importers())
+const FormatImporter* only_claimant(const FileStart& start, const std::string& file) {
+  std::vector<const FormatImporter*> claimants;
+  for (const FormatImporter& importer : importers())
     if (importer.recognises(start)) claimants.push_back(&importer);
-  for (const Importer* claimant : std::vector(claimants))
-    std::erase_if(claimants, [&](const Importer* other) { return other->name == claimant->refines; });
+  for (const FormatImporter* claimant : std::vector(claimants))
+    std::erase_if(claimants, [&](const FormatImporter* other) { return other->name == claimant->refines; });
   if (claimants.size() > 1)
     throw InputError({.where = file,
                       .what = str_cat("looks like both ", claimants[0]->name, " and ", claimants[1]->name),
@@ -33,11 +33,11 @@ const Importer* only_claimant(const FileStart& start, const std::string& file) {
 
 }  // namespace
 
-const Importer* importer_by_content(InputFile& file) {
+const FormatImporter* importer_by_content(InputFile& file) {
   const std::string first_bytes = file.start(kStartBytes);
   const std::string first_text = normalise_text(first_bytes);
   const FileStart start{first_bytes, trim(first_text)};
-  if (const Importer* importer = only_claimant(start, file.name())) return importer;
+  if (const FormatImporter* importer = only_claimant(start, file.name())) return importer;
 
   // An object's keys come in any order, so the one that names its format may be the last.
   const bool is_object = start.text.starts_with('{') || looks_like_cbor(first_bytes);
@@ -48,14 +48,14 @@ const Importer* importer_by_content(InputFile& file) {
   return only_claimant({whole.bytes(), trim(whole_text)}, file.name());
 }
 
-const Importer* importer_by_extension(const InputFile& file) {
-  for (const Importer& importer : importers())
+const FormatImporter* importer_by_extension(const InputFile& file) {
+  for (const FormatImporter& importer : importers())
     if (std::ranges::count(importer.extensions, file.extension()) > 0) return &importer;
   return nullptr;
 }
 
-const Importer& importer_named(const std::string& name) {
-  for (const Importer& importer : importers())
+const FormatImporter& importer_named(const std::string& name) {
+  for (const FormatImporter& importer : importers())
     if (importer.read && equals_ignoring_case(importer.name, name)) return importer;
   throw InputError({.what = "unknown format " + quote(name), .fix = suggest(name, format_names())});
 }
@@ -72,7 +72,7 @@ std::string format_of(const std::string& path) {
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(path, ignored)) return "";  // Looking into a pipe would empty it.
   InputFile file(path);
-  const Importer* importer = importer_by_content(file);
+  const FormatImporter* importer = importer_by_content(file);
   return importer != nullptr ? importer->name : "";
 }
 

@@ -7,11 +7,11 @@
 namespace tilecheck {
 
 // These two give null if none claims the file.
-const Importer* importer_by_content(InputFile& file);
-const Importer* importer_by_extension(const InputFile& file);
+const FormatImporter* importer_by_content(InputFile& file);
+const FormatImporter* importer_by_extension(const InputFile& file);
 
 // Throws InputError, with the nearest name, if no importer of that name reads files.
-const Importer& importer_named(const std::string& name);
+const FormatImporter& importer_named(const std::string& name);
 
 // Throws UnsupportedError, with the list of formats.
 [[noreturn]] void refuse_unknown_format(const InputFile& file);

@@ -47,7 +47,7 @@ bool is_report_or_trace(const std::string& path) {
   if (extension != ".json" && extension != ".gz" && extension != ".cbor") return false;
   try {
     InputFile file(path);
-    const Importer* importer = importer_by_content(file);
+    const FormatImporter* importer = importer_by_content(file);
     return importer != nullptr && importer->read && !importer->open_session;
   } catch (const InputError&) {
     return true;  // Loading it will say what is wrong.

@@ -51,14 +51,16 @@ void refuse_overwrite(const std::string& output, const std::string& input) {
 void refuse_overwrites(const std::vector<Flag>& flags) {
   for (const Flag& flag : flags) {
     if (!flag.is_written) continue;
-    const std::string& output = *std::get<std::string*>(flag.target);
-    for (const Flag& other : flags) {
-      if (&other == &flag || !is_stored(output)) continue;
-      for (const std::string& path : possible_paths(other)) {
-        if (!other.is_written) refuse_overwrite(output, path);
-        if (other.is_written && is_stored(path) && same_place(output, path))
-          throw InputError({output, str_cat("both ", flag.names, " and ", other.names, " would be written here"),
-                            "give each its own name"});
+    const auto* list = std::get_if<std::vector<std::string>*>(&flag.target);
+    for (const std::string& output : list != nullptr ? **list : std::vector{*std::get<std::string*>(flag.target)}) {
+      for (const Flag& other : flags) {
+        if (&other == &flag || !is_stored(output)) continue;
+        for (const std::string& path : possible_paths(other)) {
+          if (!other.is_written) refuse_overwrite(output, path);
+          if (other.is_written && is_stored(path) && same_place(output, path))
+            throw InputError({output, str_cat("both ", flag.names, " and ", other.names, " would be written here"),
+                              "give each its own name"});
+        }
       }
     }
   }

@@ -19,12 +19,16 @@ constexpr double kBetterJumpRatio = 1.5;
 constexpr double kJumpSigmas = 20;
 constexpr double kJumpOverPastSpikes = 3;
 
+// Points that form no level are a step all the same if the last three or more are each this far out.
+constexpr double kDepartureSigmas = 8;
+
 constexpr std::size_t kMostCreepPoints = 20;  // At each end of the series.
 constexpr double kCreepStandardErrors = 5;
 
 // Positive if `to` is the worse.
 double loss(Better better, double from, double to) {
-  return better == Better::kNeither ? 0 : better == Better::kLower ? to - from : from - to;
+  if (better == Better::kNeither) return 0;
+  return better == Better::kLower ? to - from : from - to;
 }
 
 bool regresses(const Policy& policy, double from, double to) {
@@ -107,41 +111,154 @@ std::optional<Change> find_creep(std::span<const double> values, const Policy& p
   return Change{Change::Kind::kCreep, values.size() - count, count / 2, before, after};
 }
 
-Assessment assess_noisy(std::span<const double> values, const Policy& policy) {
-  const std::size_t skipped = values.size() - std::min(values.size(), kLookBack);
-  const auto recent = values.subspan(skipped);
-  LevelFit fit = fit_levels(recent);
-  for (Level& level : fit.levels) level = {level.begin + skipped, level.end + skipped, level.value};
-  Assessment result = assess_levels(
-      fit.levels, policy, [&](double from, double to) { return std::abs(fit.distance(from, to)) >= kLeastSigmas; });
+// How many of the values lie most of the way to where a change went, or beyond.
+std::size_t count_reaching(std::span<const double> values, const Change& change) {
+  constexpr double kMostOfTheWay = 0.8;
+  return static_cast<std::size_t>(std::ranges::count_if(
+      values, [&](double value) { return (value - change.before) / (change.after - change.before) > kMostOfTheWay; }));
+}
+
+// Whether the points from `begin` on, however they scatter, all lie far on the worse side of the level before them.
+std::optional<Change> departure_at(std::span<const double> values, std::size_t begin, const Policy& policy) {
+  const auto past = values.first(begin), rest = values.subspan(begin);
+  const LevelFit past_fit = fit_levels(past);
+  const double level = past_fit.levels.back().value;
+  const double best = policy.better == Better::kLower ? std::ranges::min(rest) : std::ranges::max(rest);
+  const Change change{Change::Kind::kStep, begin, begin - 1, level, median(rest)};
+  if (!regresses(policy, level, best)) return std::nullopt;
+  if (count_reaching(past, change) >= kShortestLevel) return std::nullopt;  // The series has a second mode.
+  const auto is_beyond = [](const LevelFit& fit, double from, double to, double sigmas) {
+    return (fit.logarithmic && (from <= 0 || to <= 0)) || std::abs(fit.distance(from, to)) > sigmas;
+  };
+  const bool knows_noise = begin >= 2 * kShortestLevel;
+  if (knows_noise && is_beyond(past_fit, level, best, kDepartureSigmas)) return change;
+  // A short past says little about the noise, so the step must also be large, and either side may vouch for it.
+  if (!is_large(policy.better, level, best)) return std::nullopt;
+  if (begin > 1 && is_beyond(past_fit, level, best, kJumpSigmas)) return change;
+  if (!knows_noise && is_beyond(fit_levels(rest), level, change.after, kDepartureSigmas)) return change;
+  return std::nullopt;
+}
+
+// The fit takes too short a level for spikes. So it misses a series that left its level in its first runs, and one
+// that left it without settling on another.
+std::optional<Change> find_departure(std::span<const double> values, const LevelFit& fit, const Policy& policy) {
+  if (policy.better == Better::kNeither || values.size() <= kShortestLevel) return std::nullopt;
+  const double level = fit.levels.back().value;
+  const auto is_far_worse = [&](double value) {
+    return loss(policy.better, level, value) > 0 && std::abs(fit.distance(level, value)) > kDepartureSigmas;
+  };
+  double best = values.back();  // Of the points from `begin` on.
+  for (std::size_t begin = values.size() - 1; begin > 0; --begin) {
+    if (loss(policy.better, best, values[begin]) < 0) best = values[begin];
+    const double previous = values[begin - 1];
+    if (values.size() - begin < kShortestLevel || loss(policy.better, previous, best) <= 0) continue;
+    const bool leaves_level = is_far_worse(best) && !is_far_worse(previous);
+    if (!leaves_level && !is_large(policy.better, previous, best)) continue;
+    if (const auto change = departure_at(values, begin, policy)) return change;
+  }
+  return std::nullopt;
+}
+
+// Whether a quarter of the values lie at each end of a change, so that the series has long switched between the two.
+bool is_between_modes(std::span<const double> values, const Change& change) {
+  constexpr double kNear = 0.05;  // Of the change.
+  const double reach = kNear * std::abs(change.after - change.before);
+  const auto count_near = [&](double mode) {
+    return std::ranges::count_if(values, [&](double value) { return std::abs(value - mode) < reach; });
+  };
+  return 4 * std::min(count_near(change.before), count_near(change.after)) >= std::ssize(values);
+}
+
+void shift_indexes(Assessment& assessment, std::size_t offset) {
+  for (std::optional<Change>* change : {&assessment.latest, &assessment.regression}) {
+    if (!*change) continue;
+    (*change)->begin += offset;
+    (*change)->reference += offset;
+  }
+}
+
+void apply_jump(Assessment& result, const Change& jump, const Policy& policy) {
+  result.latest = jump;
+  // A jump back from a regression ends it; any other is not yet trusted to be a gain.
+  if (result.regression && loss(policy.better, result.regression->before, jump.after) < kLeastSigmas * result.noise)
+    result.regression.reset();
+  else if (result.regression)
+    result.regression->after = jump.after;
+  else if (regresses(policy, jump.before, jump.after))
+    result.regression = jump;
+}
+
+struct StepSearch {
+  Assessment assessment;
+  std::size_t level_begin = 0;  // Of the newest level.
+  bool has_jumped = false;
+};
+
+StepSearch search_steps(std::span<const double> values, const Policy& policy) {
+  const LevelFit fit = fit_levels(values);
+  const auto are_distinct = [&](double from, double to) { return std::abs(fit.distance(from, to)) >= kLeastSigmas; };
+  StepSearch search{assess_levels(fit.levels, policy, are_distinct), fit.levels.back().begin};
+  Assessment& result = search.assessment;
   result.noise = fit.sigma * (fit.logarithmic ? result.level : 1);
 
-  for (std::size_t count = kShortestLevel - 1; count > 0; --count) {
-    auto jump = find_jump(recent, count, policy.better);
-    if (!jump) continue;
-    jump->begin += skipped;
-    jump->reference += skipped;
-    result.latest = jump;
-    // A jump back from a regression ends it; any other is not yet trusted to be a gain.
-    if (result.regression && loss(policy.better, result.regression->before, jump->after) < kLeastSigmas * result.noise)
-      result.regression.reset();
-    else if (result.regression)
-      result.regression->after = jump->after;
-    else if (regresses(policy, jump->before, jump->after))
-      result.regression = jump;
-    return result;
+  if (const auto departure = result.regression ? std::nullopt : find_departure(values, fit, policy)) {
+    result.regression = departure;
+    if (!result.latest || result.latest->begin < departure->begin) result.latest = departure;
+  }
+  for (std::size_t count = kShortestLevel - 1; count > 0 && !search.has_jumped; --count) {
+    const auto jump = find_jump(values, count, policy.better);
+    if (jump) apply_jump(result, *jump, policy);
+    search.has_jumped = jump.has_value();
   }
 
-  if (const auto creep = find_creep(values, policy)) {
-    if (!result.latest) result.latest = creep;
-    // A fix in the last few runs clears it before they are the most of the end.
-    const double newest = fit.levels.back().begin > creep->begin ? result.level : creep->after;
-    if (std::abs(newest - creep->before) <= policy.creep * std::abs(creep->before)) return result;
-    if (!result.regression && regresses(policy, creep->before, creep->after) &&
-        regresses(policy, creep->before, newest))
-      result.regression = creep;
-  }
+  const auto quiet = result.regression ? std::nullopt : start_of_quiet_end(values, fit);
+  if (!quiet) return search;
+  StepSearch of_end = search_steps(values.subspan(*quiet), policy);
+  shift_indexes(of_end.assessment, *quiet);
+  of_end.level_begin += *quiet;
+  const std::optional<Change>& latest = of_end.assessment.latest;
+  const auto earlier = values.first(*quiet);
+  // A jump is also held against the spikes of the whole series.
+  if (latest && of_end.has_jumped && count_reaching(earlier, *latest) > 0) return search;
+  if (latest && is_between_modes(earlier, *latest)) return search;
+  if (latest) return of_end;
+  result.level = of_end.assessment.level;
+  result.noise = of_end.assessment.noise;
+  return search;
+}
+
+Assessment assess_noisy(std::span<const double> values, const Policy& policy) {
+  const std::size_t skipped = values.size() - std::min(values.size(), kLookBack);
+  auto [result, level_begin, has_jumped] = search_steps(values.subspan(skipped), policy);
+  shift_indexes(result, skipped);
+  const auto creep = has_jumped ? std::nullopt : find_creep(values, policy);
+  if (!creep) return result;
+  if (!result.latest) result.latest = creep;
+  // A fix in the last few runs clears it before they are the most of the end.
+  const double newest = level_begin + skipped > creep->begin ? result.level : creep->after;
+  if (std::abs(newest - creep->before) <= policy.creep * std::abs(creep->before)) return result;
+  if (!result.regression && regresses(policy, creep->before, creep->after) && regresses(policy, creep->before, newest))
+    result.regression = creep;
   return result;
+}
+
+// The steps that the noise of the whole shows, and those that show only against the noise of its quiet end.
+std::vector<Level> noisy_levels(std::span<const double> values) {
+  const LevelFit fit = fit_levels(values);
+  const auto quiet = start_of_quiet_end(values, fit);
+  if (!quiet) return fit.levels;
+  const std::vector<Level> of_end = noisy_levels(values.subspan(*quiet));
+  if (of_end.size() == 1) return fit.levels;
+  std::vector<Level> levels = fit.levels;
+  const std::size_t first_step = *quiet + of_end[1].begin;
+  std::erase_if(levels, [&](const Level& level) { return level.begin + kShortestLevel > first_step; });
+  levels.back().end = first_step;
+  levels.back().value = levels.back().begin + kShortestLevel > *quiet
+                            ? of_end.front().value
+                            : median(values.subspan(levels.back().begin, first_step - levels.back().begin));
+  for (std::size_t i = 1; i < of_end.size(); ++i)
+    levels.push_back({*quiet + of_end[i].begin, *quiet + of_end[i].end, of_end[i].value});
+  return levels;
 }
 
 }  // namespace
@@ -166,7 +283,7 @@ bool looks_exact(std::span<const double> values) {
 }
 
 std::vector<Change> find_changes(std::span<const double> values, bool exact) {
-  const std::vector<Level> levels = exact ? exact_levels(values) : fit_levels(values).levels;
+  const std::vector<Level> levels = exact ? exact_levels(values) : noisy_levels(values);
   std::vector<Change> changes;
   for (std::size_t i = 1; i < levels.size(); ++i) changes.push_back(step_between(levels[i - 1], levels[i]));
   return changes;

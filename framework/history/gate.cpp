@@ -13,7 +13,7 @@ constexpr std::int64_t kNightMicroseconds = std::int64_t{12} * 3600 * 1'000'000;
 // Tells whether a run is part of the newest night, which parallel jobs may have stored as many runs.
 class Tonight {
  public:
-  Tonight(const History& history, const Selection& selection) : history_(history), rerun_(history.runs.size(), false) {
+  Tonight(const StoredHistory& history, const Selection& selection) : history_(history), rerun_(history.runs.size(), false) {
     // The commit that was first seen last: a slow job for an older commit may finish after it.
     std::set<std::string_view> seen;
     for (const StoredRun& run : history.runs)
@@ -33,18 +33,33 @@ class Tonight {
   }
 
  private:
-  const History& history_;
+  const StoredHistory& history_;
   std::string commit_;
   std::vector<bool> rerun_;  // Whether the job that made a run has made another since.
 };
 
 // The run of the last result, or failure, of each subject.
-std::map<Subject, std::uint32_t> last_runs(const History& history, bool of_failures) {
+std::map<Subject, std::uint32_t> last_runs(const StoredHistory& history, bool of_failures) {
   std::map<Subject, std::uint32_t> runs;
   for (const Series& series : history.series)
     if (series.is_failures() == of_failures && (series.points.back().marks & kDropped) == 0)
       runs[series.subject] = std::max(runs[series.subject], series.points.back().run);
   return runs;
+}
+
+Policy policy_for(const MetricInfo& metric, const GateOptions& options) {
+  return {metric.better, metric.exact, [&](double base) { return allowance(options.tolerances, metric, base); },
+          options.creep};
+}
+
+// A time that was always above zero and now is not comes from a timer that never ran. It is no gain.
+bool has_stopped_timing(const Judgement& judgement) {
+  if (judgement.metric.unit != Unit::kSeconds || judgement.metric.better != Better::kLower) return false;
+  const std::vector<Point>& points = judgement.points;
+  const auto first_zero = std::ranges::find_if(points, [](const Point& point) { return point.value <= 0; });
+  return first_zero != points.begin() && first_zero != points.end() &&
+         std::all_of(first_zero, points.end(),
+                     [](const Point& point) { return point.value <= 0 && (point.marks & kRetired) == 0; });
 }
 
 void assess_series(Judgement& judgement, const GateOptions& options) {
@@ -53,9 +68,7 @@ void assess_series(Judgement& judgement, const GateOptions& options) {
       std::find_if(points.rbegin(), points.rend(), [](const Point& p) { return (p.marks & kStartsLevel) != 0; });
   if (start != points.rend()) points.erase(points.begin(), start.base() - 1);
   const MetricInfo& metric = judgement.metric;
-  judgement.assessment = assess(
-      values_of(points), {metric.better, metric.exact,
-                          [&](double base) { return allowance(options.tolerances, metric, base); }, options.creep});
+  judgement.assessment = assess(values_of(points), policy_for(metric, options));
   const auto& latest = judgement.assessment.latest;
   const bool is_recent = latest && latest->begin + (metric.exact ? 1 : kShortestLevel) >= points.size();
   if (judgement.assessment.regression)
@@ -68,7 +81,7 @@ void assess_series(Judgement& judgement, const GateOptions& options) {
 
 }  // namespace
 
-std::vector<Judgement> judge_history(const History& history, const GateOptions& options) {
+std::vector<Judgement> judge_history(const StoredHistory& history, const GateOptions& options) {
   const Tonight tonight(history, options.selection);
   const auto last_results = last_runs(history, false), last_failures = last_runs(history, true);
   const auto is_later = [](const auto& runs, const Series& series) {
@@ -77,7 +90,7 @@ std::vector<Judgement> judge_history(const History& history, const GateOptions& 
   std::vector<Judgement> judgements;
   std::vector<MetricInfo> metrics;
   for (const Series& series : history.series) {
-    if (!options.selection.has(series) || (series.traits.minor && options.selection.metric.empty())) continue;
+    if (!selects(options.selection, series) || (series.traits.minor && options.selection.metric.empty())) continue;
     Judgement judgement{.series = &series, .metric = series.info(), .points = series.kept_points()};
     const std::uint8_t marks = series.points.back().marks;
     if (!series.is_failures()) metrics.push_back(judgement.metric);
@@ -87,6 +100,9 @@ std::vector<Judgement> judge_history(const History& history, const GateOptions& 
       judgement.standing = Standing::kCrashed;
     } else if (!tonight.has(series) || is_later(last_failures, series)) {
       judgement.standing = Standing::kMissing;
+    } else if (has_stopped_timing(judgement)) {
+      judgement.standing = Standing::kMissing;
+      judgement.is_untimed = true;
     } else {
       assess_series(judgement, options);
     }
@@ -96,13 +112,17 @@ std::vector<Judgement> judge_history(const History& history, const GateOptions& 
   return judgements;
 }
 
-PointMark acceptance_of(const Judgement& judgement, const History& history) {
+PointMark acceptance_of(const Judgement& judgement, const StoredHistory& history, const GateOptions& options) {
   const Series& series = *judgement.series;
   const Assessment& assessment = judgement.assessment;
   if (!assessment.regression) return {series.id, history.runs[series.points.back().run].id, kRetired};
   // The new level keeps the points that it already has, so its noise is known at once.
   const bool crept = assessment.regression->kind == Change::Kind::kCreep;
-  const std::size_t begin = crept ? judgement.points.size() - kShortestLevel : assessment.latest->begin;
+  std::size_t begin = crept ? judgement.points.size() - kShortestLevel : assessment.latest->begin;
+  // After a climb in quick steps, those points may hold a regression of their own.
+  const std::vector<double> values = values_of(judgement.points);
+  while (const auto left = assess(std::span(values).subspan(begin), policy_for(judgement.metric, options)).regression)
+    begin += left->begin;
   return {series.id, history.runs[judgement.points[begin].run].id, kStartsLevel};
 }
 

@@ -22,19 +22,20 @@ struct Judgement {
   MetricInfo metric{};
   std::vector<Point> points{};  // Since the last accepted level; the assessment's indexes are into these.
   Assessment assessment{};
+  bool is_untimed = false;  // Missing, in that its newest time is zero or less.
 
   bool fails() const { return standing >= Standing::kRegressed; }
 };
 
 // `history` has been narrowed to the selection, and has to outlive the result.
-std::vector<Judgement> judge_history(const History& history, const GateOptions& options);
+std::vector<Judgement> judge_history(const StoredHistory& history, const GateOptions& options);
 
 // One suite for each subject. `store` has the snapshots that name the ops responsible.
-std::vector<SuiteResult> explain_judgements(const std::vector<Judgement>& judgements, const History& history,
+std::vector<SuiteResult> explain_judgements(const std::vector<Judgement>& judgements, const StoredHistory& history,
                                             const Store& store);
 
 // The mark that makes a failing series pass: its present level becomes the reference, or it is no longer expected.
-PointMark acceptance_of(const Judgement& judgement, const History& history);
+PointMark acceptance_of(const Judgement& judgement, const StoredHistory& history, const GateOptions& options);
 
 // "abc1234..def5678", or the times of the runs if they have no commits.
 std::string commit_range(const StoredRun& before, const StoredRun& after);

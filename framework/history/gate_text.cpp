@@ -5,6 +5,7 @@
 #include "core/format.h"
 #include "core/text.h"
 #include "history/gate.h"
+#include "history/levels.h"
 #include "report/metrics.h"
 
 namespace tilecheck::history {
@@ -25,7 +26,7 @@ std::string figure(const Judgement& judgement, double value) {
                  label.empty() ? "" : " (" + join(label, ", ") + ")");
 }
 
-std::string describe_change(const Judgement& judgement, const Change& change, const History& history,
+std::string describe_change(const Judgement& judgement, const Change& change, const StoredHistory& history,
                             const Store& store) {
   const auto run_at = [&](std::size_t point) -> const StoredRun& { return history.runs[judgement.points[point].run]; };
   const MetricInfo& metric = judgement.metric;
@@ -39,6 +40,8 @@ std::string describe_change(const Judgement& judgement, const Change& change, co
   else
     text += str_cat(", since ", commit_range(run_at(change.begin - 1), run_at(change.begin)), " (",
                     plural(static_cast<std::int64_t>(judgement.points.size() - change.begin), "run"), ").\n");
+  if (change.kind == Change::Kind::kStep && change.begin < kShortestLevel && !metric.exact)
+    text += "Few runs came before it. If they were wrong, drop them with `history accept --drop --commit SHA`.\n";
   if (change.kind == Change::Kind::kJump)
     text += "That is too few runs for a new level, but far outside the noise.\n";
   else if (change.kind == Change::Kind::kStep && change.reference + 1 < change.begin)
@@ -48,7 +51,7 @@ std::string describe_change(const Judgement& judgement, const Change& change, co
   return text + blame_between(store, reference, newest, metric.name);
 }
 
-std::string message_of(const Judgement& judgement, const History& history, const Store& store) {
+std::string message_of(const Judgement& judgement, const StoredHistory& history, const Store& store) {
   const Point& last = judgement.points.back();
   const MetricInfo& metric = judgement.metric;
   const Assessment& assessment = judgement.assessment;
@@ -56,6 +59,9 @@ std::string message_of(const Judgement& judgement, const History& history, const
     case Standing::kCrashed:
       return str_cat("It failed at ", run_name(history.runs[last.run]), ": ", judgement.series->failures.at(last.run));
     case Standing::kMissing:
+      if (judgement.is_untimed)
+        return str_cat(figure(judgement, last.value), " at ", run_name(history.runs[last.run]),
+                       ", so nothing was timed.");
       return str_cat(metric.name, " is missing from ", run_name(history.runs.back()), ". The last result is from ",
                      run_name(history.runs[last.run]), ": ", figure(judgement, last.value), ".");
     case Standing::kRegressed: return describe_change(judgement, *assessment.regression, history, store);
@@ -106,7 +112,7 @@ std::string blame_between(const Store& store, const StoredRun& before, const Sto
   return change == diff.metrics.end() ? "" : blame(*change);
 }
 
-std::vector<SuiteResult> explain_judgements(const std::vector<Judgement>& judgements, const History& history,
+std::vector<SuiteResult> explain_judgements(const std::vector<Judgement>& judgements, const StoredHistory& history,
                                             const Store& store) {
   std::vector<SuiteResult> suites;
   for (const Judgement& judgement : judgements) {

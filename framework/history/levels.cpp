@@ -238,11 +238,45 @@ LevelFit fit_levels(std::span<const double> values) {
     noise = noise_around(x, fit.levels, least_sigma);
   }
   fit.sigma = noise.sigma;
+  fit.digit = digit;
   noise.digit = digit;
   fit.levels = without_short_levels(x, fit.levels);
   merge_weak_steps(x, fit.levels, noise);
   for (Level& level : fit.levels) level.value = median_of(values, level);
   return fit;
+}
+
+// Compares the mean logarithm of the differences between neighbours, before and after each point. On that scale a step
+// or a spike adds little, and normal noise of any size has the same spread.
+std::optional<std::size_t> start_of_quiet_end(std::span<const double> values, const LevelFit& fit) {
+  constexpr std::size_t kShortestPart = 8;
+  constexpr double kLeastRatio = 3;
+  constexpr double kSpreadOfLogarithm = 1.11;  // The standard deviation of ln |N(0, 1)|.
+  constexpr double kLeastEvidence = 5;         // In standard errors.
+  if (values.size() <= 2 * kShortestPart) return std::nullopt;
+  std::vector<double> differences;
+  std::vector<double> sums{0};  // Of their logarithms, up to each point.
+  for (std::size_t i = 1; i < values.size(); ++i) {
+    differences.push_back(std::max(std::abs(fit.distance(values[i - 1], values[i])), fit.digit / fit.sigma));
+    sums.push_back(sums.back() + std::log(differences.back()));
+  }
+  std::optional<std::size_t> start;
+  double most_evidence = kLeastEvidence;
+  for (std::size_t i = kShortestPart; i + kShortestPart < values.size(); ++i) {
+    const auto before = static_cast<double>(i), after = static_cast<double>(values.size() - 1 - i);
+    const double drop = (sums[i] / before) - ((sums.back() - sums[i]) / after);
+    const double evidence = drop / (kSpreadOfLogarithm * std::sqrt((1 / before) + (1 / after)));
+    if (drop < std::log(kLeastRatio) || evidence <= most_evidence) continue;
+    most_evidence = evidence;
+    start = i;
+  }
+  if (!start) return std::nullopt;
+  // A series with two modes may rest in one for a while. Its small differences are then no smaller than before.
+  constexpr double kSmall = 0.25;
+  constexpr double kLeastRatioOfSmall = 2;
+  const auto split = differences.begin() + static_cast<std::ptrdiff_t>(*start);
+  const double drop = quantile({differences.begin(), split}, kSmall) / quantile({split, differences.end()}, kSmall);
+  return drop >= kLeastRatioOfSmall ? start : std::nullopt;
 }
 
 }  // namespace tilecheck::history

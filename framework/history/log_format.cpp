@@ -17,7 +17,9 @@ constexpr int kVersion = 1;
 constexpr std::string_view kCvitek = R"(
 test = ^test\s+(?<test>\S+)(?:\s+batch\s+0*(?<batch>[1-9]\d*))?\s*$
 name = {test}_bs{batch=1}
-failure = Segmentation fault|Bus error|core dumped
+failure = Segmentation fault|Bus error|core dumped|Illegal instruction|Floating point exception|Kernel panic
+failure = (?:^|\d\s+)(?:Aborted|Killed|Terminated)\b|^terminate called|Assertion .* failed|Out of memory: Kill
+failure = \bSIG(?:SEGV|ABRT|BUS|ILL|FPE|KILL)\b|stack smashing detected|double free or corruption
 
 [metric inference]
 pattern = tdma_exe_ms:\s*[\d.]+ms,\s*tiu_exe_ms:\s*[\d.]+ms,\s*inference_ms:\s*(?<value>[\d.]+)ms

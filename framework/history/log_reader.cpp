@@ -64,6 +64,7 @@ class LogReader {
     for (Pending& each : pending_) {
       LogTest& test = log_.tests[each.test];
       const std::string where = str_cat(path_, ":", each.line);
+      require_utf8(str_cat(each.sample.name, " ", each.sample.text, " ", each.sample.unit), where);
       if (each.sample.text.find_first_of("0123456789") == std::string::npos) {  // "nan", "inf", "-"
         test.failure = str_cat(each.sample.name, " is ", quote(each.sample.text), " at ", where);
         continue;
@@ -89,7 +90,10 @@ class LogReader {
 
   void open(const std::string& name) {
     const auto [entry, is_new] = indexes_.emplace(name, log_.tests.size());
-    if (is_new) log_.tests.push_back({name});
+    if (is_new) {
+      require_utf8(name, str_cat(path_, ":", number_));
+      log_.tests.push_back({name});
+    }
     open_ = entry->second;
   }
 
@@ -105,7 +109,7 @@ class LogReader {
   void read_line() {
     if (const auto found = format_.test ? search(*format_.test) : std::nullopt) open(fill_in(format_.name, *found));
     for (const auto& [name, pattern] : format_.versions)
-      if (const auto found = search(pattern)) log_.versions[name] = trim((*found)["value"]);
+      if (const auto found = search(pattern)) log_.versions[name] = clean_utf8(trim((*found)["value"]));
     for (const Pattern& pattern : format_.failures)
       if (const auto found = search(pattern); found && find_test(*found))
         log_.tests[*open_].failure = str_cat(quote(trim(bare_line_)), " at ", path_, ":", number_);
@@ -149,7 +153,9 @@ Run run_of_log(const Log& log, const std::string& path) {
     const std::size_t first = run.results.size();
     for (const LogSample& sample : test.samples) {
       Result& result = run.add({test.name}, sample.name, sample.value, sample.unit);
-      result.traits = {result.traits.unit, "measured", sample.metric->better, sample.metric->exact};
+      result.traits.figures = "measured";
+      result.traits.better = sample.metric->better;
+      result.traits.exact = sample.metric->exact;
       if (result.traits.unit == "s" && sample.value <= 0) run.results.pop_back();  // A counter that never ran.
     }
     if (test.failure.empty() && run.results.size() > first) continue;

@@ -70,4 +70,21 @@ std::optional<Captures> Pattern::search(std::string_view text) const {
   return captures;
 }
 
+std::string Pattern::replace_all(std::string_view text, std::string_view replacement) const {
+  constexpr std::uint32_t kOptions =
+      PCRE2_SUBSTITUTE_GLOBAL | PCRE2_SUBSTITUTE_LITERAL | PCRE2_SUBSTITUTE_OVERFLOW_LENGTH;
+  std::string result;
+  PCRE2_SIZE length = text.size() + 1;
+  int status = PCRE2_ERROR_NOMEMORY;
+  while (status == PCRE2_ERROR_NOMEMORY) {  // That sets `length` to the room needed.
+    result.resize(length);
+    status = pcre2_substitute(code_->compiled.get(), bytes_of(text), text.size(), 0, kOptions, nullptr, nullptr,
+                              bytes_of(replacement), replacement.size(), reinterpret_cast<PCRE2_UCHAR*>(result.data()),
+                              &length);
+  }
+  if (status < 0) throw InputError({.where = where_, .what = error_text(status)});
+  result.resize(length);
+  return result;
+}
+
 }  // namespace tilecheck::history

@@ -24,6 +24,7 @@ class Pattern {
 
   bool has_group(const std::string& name) const;
   std::optional<Captures> search(std::string_view text) const;
+  std::string replace_all(std::string_view text, std::string_view replacement) const;
   const std::string& where() const { return where_; }
 
  private:

@@ -15,11 +15,18 @@ bool matches(const std::string& glob, const std::string& text) {
   return glob.empty() || glob == text || glob_matches(glob, text);
 }
 
+// By device and tags.
+bool selects_place(const Selection& selection, const Subject& subject) {
+  return matches(selection.device, subject.device) && std::ranges::all_of(selection.tags, [&](const auto& tag) {
+           return subject.tags.contains(tag.first) && matches(tag.second, subject.tags.at(tag.first));
+         });
+}
+
 // Which runs hold a selected device and tags. One with no results at all may have been meant for any.
-std::vector<bool> runs_in_place(const History& history, const Selection& selection) {
+std::vector<bool> runs_in_place(const StoredHistory& history, const Selection& selection) {
   std::vector<bool> selected(history.runs.size(), false), used(history.runs.size(), false);
   for (const Series& series : history.series) {
-    const bool in_place = selection.has_place(series.subject);
+    const bool in_place = selects_place(selection, series.subject);
     for (const Point& point : series.points) {
       used[point.run] = true;
       if (in_place) selected[point.run] = true;
@@ -30,14 +37,46 @@ std::vector<bool> runs_in_place(const History& history, const Selection& selecti
   return selected;
 }
 
-void keep_one_branch(const History& history, const Selection& selection, std::vector<bool>& kept) {
+using RunIndexes = std::vector<std::size_t>;
+
+bool is_named_as_main(const std::string& branch) {
+  const std::string name = branch.substr(branch.rfind('/') + 1);
+  const bool is_plain = name == branch || branch.starts_with("origin/") || branch == "refs/heads/" + name;
+  return is_plain && (name == "main" || name == "master" || name == "trunk");
+}
+
+// The branch with most of these runs, among those that are named as main branches are, if any is.
+std::optional<std::string> main_branch_among(const StoredHistory& history, const RunIndexes& runs) {
   std::map<std::string, int> counts;
+  for (const std::size_t run : runs) ++counts[history.runs[run].branch];
+  if (counts.empty()) return std::nullopt;
+  const auto claim = [](const auto& entry) { return std::pair(is_named_as_main(entry.first), entry.second); };
+  return std::ranges::max_element(counts, {}, claim)->first;
+}
+
+// The runs of other branches against which a branch's own are judged, given the first of those.
+RunIndexes runs_branched_from(const StoredHistory& history, const RunIndexes& others, std::size_t fork) {
+  const std::string& branch = history.runs[fork].branch;
+  const auto is_trunk = [](const std::string& name) { return name.empty() || is_named_as_main(name); };
+  RunIndexes base = others;
+  std::erase_if(base, [&](std::size_t run) {
+    return run > fork || (is_named_as_main(branch) && !is_trunk(history.runs[run].branch));
+  });
+  // A branch may have been measured before the main one ever was.
+  const auto is_on_main = [&](std::size_t run) { return is_named_as_main(history.runs[run].branch); };
+  if (!is_trunk(branch) && std::ranges::none_of(base, is_on_main) && std::ranges::any_of(others, is_on_main))
+    base = others;
+  const std::optional<std::string> main_branch = main_branch_among(history, base);
+  std::erase_if(base, [&](std::size_t run) { return history.runs[run].branch != main_branch; });
+  return base;
+}
+
+RunIndexes line_of_development(const StoredHistory& history, const Selection& selection,
+                               const std::vector<bool>& in_place) {
   std::optional<std::size_t> last;
-  for (std::size_t i = 0; i < kept.size(); ++i) {
+  for (std::size_t i = 0; i < in_place.size(); ++i) {
     const StoredRun& run = history.runs[i];
-    if (!kept[i]) continue;
-    ++counts[run.branch];
-    if ((selection.branch.empty() || run.branch == selection.branch) &&
+    if (in_place[i] && (selection.branch.empty() || run.branch == selection.branch) &&
         (selection.commit.empty() || is_commit(run, selection.commit)))
       last = i;
   }
@@ -46,18 +85,20 @@ void keep_one_branch(const History& history, const Selection& selection, std::ve
         {.what = str_cat("no run is stored", selection.commit.empty() ? "" : " for commit " + quote(selection.commit),
                          selection.branch.empty() ? "" : " on branch " + quote(selection.branch)),
          .fix = "store one with `history add`; `history export` lists what there is"});
-  const std::string& branch = history.runs[*last].branch;
-  const std::string& main_branch =
-      std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
-  bool forked = false;
-  for (std::size_t i = 0; i < kept.size(); ++i) {
-    const std::string& own = history.runs[i].branch;
-    forked |= kept[i] && own == branch;
-    kept[i] = kept[i] && i <= *last && (own == branch || (own == main_branch && !forked));
+  RunIndexes own, others;
+  for (std::size_t i = 0; i < in_place.size(); ++i) {
+    if (!in_place[i]) continue;
+    if (history.runs[i].branch != history.runs[*last].branch)
+      others.push_back(i);
+    else if (i <= *last)
+      own.push_back(i);
   }
+  RunIndexes line = runs_branched_from(history, others, own.front());
+  line.insert(line.end(), own.begin(), own.end());
+  return line;
 }
 
-[[noreturn]] void refuse(const History& history, const Selection& selection) {
+[[noreturn]] void refuse(const StoredHistory& history, const Selection& selection) {
   if (history.series.empty())
     throw InputError({.what = "the history is empty", .fix = "store runs with `history add`"});
   const auto lacks = [&](const char* what, const std::string& glob, const auto& name_of) {
@@ -90,15 +131,16 @@ MetricInfo Series::info() const {
   return result;
 }
 
-bool Selection::has_place(const Subject& subject) const {
-  return matches(device, subject.device) && std::ranges::all_of(tags, [&](const auto& tag) {
-           return subject.tags.contains(tag.first) && matches(tag.second, subject.tags.at(tag.first));
-         });
+bool selects(const Selection& selection, const Series& series) {
+  return selects_place(selection, series.subject) && matches(selection.model, series.subject.model) &&
+         (series.is_failures() || matches(selection.metric, series.metric));
 }
 
-bool Selection::has(const Series& series) const {
-  return has_place(series.subject) && matches(model, series.subject.model) &&
-         (series.is_failures() || matches(metric, series.metric));
+void require_match(const StoredHistory& history, const Selection& selection) {
+  const auto is_match = [&](const Series& series) {
+    return selects(selection, series) && (selection.metric.empty() || !series.is_failures());
+  };
+  if (std::ranges::none_of(history.series, is_match)) refuse(history, selection);
 }
 
 bool is_commit(const StoredRun& run, std::string_view commit_or_start) {
@@ -107,31 +149,32 @@ bool is_commit(const StoredRun& run, std::string_view commit_or_start) {
          (commit_or_start.size() >= kShortestHash && run.commit.starts_with(commit_or_start));
 }
 
-History narrow(History history, const Selection& selection) {
-  const auto selected = [&](const Series& series) {
-    return selection.has(series) && (selection.metric.empty() || !series.is_failures());
-  };
-  if (std::ranges::none_of(history.series, selected)) refuse(history, selection);
+StoredHistory narrow(StoredHistory history, const Selection& selection) {
+  require_match(history, selection);
   std::vector<bool> kept = runs_in_place(history, selection);
   // A commit that ran only elsewhere still counts, so that a dead board's results are seen to be missing.
   for (std::size_t run = 0; run < kept.size() && !selection.commit.empty(); ++run)
     if (is_commit(history.runs[run], selection.commit)) kept[run] = true;
-  keep_one_branch(history, selection, kept);
+  const RunIndexes line = line_of_development(history, selection, kept);
+  const bool is_reordered = !std::ranges::is_sorted(line);
 
-  History result;
+  StoredHistory result;
   std::vector<std::uint32_t> renumbered(kept.size());
-  for (std::size_t run = 0; run < kept.size(); ++run) {
+  kept.assign(kept.size(), false);
+  for (const std::size_t run : line) {
+    kept[run] = true;
     renumbered[run] = static_cast<std::uint32_t>(result.runs.size());
-    if (kept[run]) result.runs.push_back(std::move(history.runs[run]));
+    result.runs.push_back(std::move(history.runs[run]));
   }
   for (Series& series : history.series) {
     std::erase_if(series.points, [&](const Point& point) { return !kept[point.run]; });
-    if (series.points.empty() || !selection.has_place(series.subject)) continue;
+    if (series.points.empty() || !selects_place(selection, series.subject)) continue;
     std::map<std::uint32_t, std::string> failures;
     for (auto& [run, reason] : series.failures)
       if (kept[run]) failures[renumbered[run]] = std::move(reason);
     series.failures = std::move(failures);
     for (Point& point : series.points) point.run = renumbered[point.run];
+    if (is_reordered) std::ranges::sort(series.points, {}, &Point::run);
     result.series.push_back(std::move(series));
   }
   return result;

@@ -1,6 +1,8 @@
 // What comes out of the history: series of points, in the order of their runs.
 #pragma once
 
+#include <tilecheck/history.h>
+
 #include "history/run.h"
 
 namespace tilecheck::history {
@@ -21,7 +23,7 @@ enum Mark : std::uint8_t {
 };
 
 struct Point {
-  std::uint32_t run = 0;  // Index into History::runs.
+  std::uint32_t run = 0;  // Index into StoredHistory::runs.
   std::uint8_t marks = 0;
   double value = 0;
 };
@@ -40,27 +42,23 @@ struct Series {
   MetricInfo info() const;
 };
 
-struct History {
+struct StoredHistory {
   std::vector<StoredRun> runs;  // Oldest first, without the dropped ones.
   std::vector<Series> series;   // By subject, then metric.
 };
 
-// Which part of a history to look at. Empty fields select everything; all but `branch` and `commit` are globs.
-struct Selection {
-  std::string model{}, metric{}, device{};
-  Labels tags{};
-  std::string branch{};  // Empty for that of the newest run.
-  std::string commit{};  // Or its start. Later runs are left out.
+using Selection = HistorySelection;
 
-  bool has_place(const Subject& subject) const;  // Device and tags.
-  bool has(const Series& series) const;
-};
+// A subject's failures belong to every choice of metric.
+bool selects(const Selection& selection, const Series& series);
+// Throws InputError, with what was probably meant, if no series is selected.
+void require_match(const StoredHistory& history, const Selection& selection);
 
 bool is_commit(const StoredRun& run, std::string_view commit_or_start);
 
 // Keeps one line of development on the selected devices and tags: the branch's runs, after those of the main branch
-// (the one with most runs) that came before them. Throws InputError if the selection matches nothing.
-History narrow(History history, const Selection& selection);
+// that came before them. Throws InputError if the selection matches nothing.
+StoredHistory narrow(StoredHistory history, const Selection& selection);
 
 std::vector<double> values_of(const std::vector<Point>& points);
 

@@ -6,9 +6,8 @@
 
 #include "check/snapshot.h"
 #include "core/files.h"
+#include "core/format.h"
 #include "core/text.h"
-#include "core/text_file.h"
-#include "core/tree.h"
 #include "report/model_name.h"
 
 namespace tilecheck::history {
@@ -32,46 +31,13 @@ std::string config_of(const Report& report, const Snapshot& snapshot) {
   return join(parts, " ");
 }
 
-std::string text_of(const Field& object, std::string_view key) {
-  const auto field = object.find(key);
-  return field ? std::string(field->as_string()) : "";
-}
-
-void add_benchmark(Run& run, const Subject& subject, const Field& entry) {
-  static const std::set<std::string_view> kNotResults{
-      "family_index", "per_family_instance_index", "repetitions", "repetition_index", "threads", "iterations"};
-  for (const auto& [key, field] : entry.members()) {
-    if (!field.is_number() || kNotResults.contains(key)) continue;
-    const bool is_time = key == "real_time" || key == "cpu_time";
-    const std::string unit = is_time                     ? std::string(entry["time_unit"].as_string())
-                             : key == "bytes_per_second" ? "B/s"
-                                                         : "";
-    MetricTraits& traits = run.add(subject, std::string(key), field.as_number(), unit).traits;
-    traits.figures = "measured";
-    traits.minor = key != "real_time";
-  }
-}
-
-void read_google_benchmark(const Field& root, Run& run) {
-  if (const auto context = root.find("context")) {
-    run.time = parse_moment(text_of(*context, "date"));
-    if (context->find("library_version")) run.versions["benchmark"] = text_of(*context, "library_version");
-  }
-  // Repetitions if the file has them; else their median; else their mean.
-  std::map<std::string, std::map<std::string, std::vector<Field>>> entries;
-  for (const Field& entry : root["benchmarks"].items()) {
-    const std::string name(entry[entry.find("run_name") ? "run_name" : "name"].as_string());
-    const auto is_set = [&](const char* key) { return entry.find(key) && entry[key].as_bool(); };
-    if (is_set("error_occurred"))
-      run.add_failure({name}, text_of(entry, "error_message"));
-    else if (!is_set("skipped"))
-      entries[name][text_of(entry, "aggregate_name")].push_back(entry);
-  }
-  for (auto& [name, by_aggregate] : entries)
-    for (const Field& entry : by_aggregate[by_aggregate.contains("")         ? ""
-                                           : by_aggregate.contains("median") ? "median"
-                                                                             : "mean"])
-      add_benchmark(run, {name}, entry);
+// Totals of a trace that lost events are too low, and would become the level to beat.
+std::string describe_loss(const Report& report, std::int64_t allow_skipped) {
+  if (!report.data().timeline) return "";
+  const Measurement skipped = report.measure("trace.skipped");
+  if (skipped.value == 0 || skipped.value <= static_cast<double>(allow_skipped)) return "";
+  return str_cat("the trace is partial: trace.skipped is ", format_number(skipped.value), " (",
+                 skipped.parts.front().name, "); --allow-skipped N stores its figures all the same");
 }
 
 bool is_result_file(const std::string& path) {
@@ -92,7 +58,7 @@ DatedFile dated(const fs::path& file, const fs::path& folder) {
 
 }  // namespace
 
-Run run_of_report(const Report& report, const std::string& path) {
+Run run_of_report(const Report& report, const std::string& path, std::int64_t allow_skipped) {
   const Snapshot snapshot = take_snapshot(report, Coverage::kBrief);
   const ReportData& data = report.data();
   std::string name = data.model ? data.model->name : "";
@@ -101,6 +67,10 @@ Run run_of_report(const Report& report, const std::string& path) {
 
   Run run{.source = path, .versions = data.device.versions, .snapshot = encode_snapshot(snapshot)};
   if (!data.device.hardware.empty()) run.versions["hardware"] = data.device.hardware;
+  if (std::string loss = describe_loss(report, allow_skipped); !loss.empty()) {
+    run.add_failure(subject, std::move(loss));
+    return run;
+  }
   const MetricValues totals = snapshot.totals();
   const bool has_leading =
       std::ranges::any_of(totals, [&](const auto& total) { return is_leading(total.first, totals); });
@@ -113,29 +83,6 @@ Run run_of_report(const Report& report, const std::string& path) {
          value});
   }
   if (!report.fits()) run.add_failure(subject, "the model does not fit (" + report.label() + ")");
-  return run;
-}
-
-std::optional<Run> read_benchmark_json(const std::string& path) {
-  constexpr std::size_t kStartBytes = 65'536;  // A trace may be too large to parse only to find out.
-  const std::string start = normalise_text(read_file_start(path, kStartBytes));
-  const auto has_key = [&](const char* key) { return start.find(str_cat('"', key, '"')) != std::string::npos; };
-  const bool is_list = trim(start).starts_with('[') && has_key("name") && has_key("value") && !has_key("ph");
-  if (!is_list && !(trim(start).starts_with('{') && has_key("benchmarks") && !has_key("ph") && !has_key("device")))
-    return std::nullopt;
-
-  const Tree tree = Tree::from_json(read_file(path, kMaxTextFileBytes), path);
-  Run run{.source = path};
-  if (!is_list) {
-    read_google_benchmark(tree.root(), run);
-    return run;
-  }
-  for (const Field& entry : tree.root().items()) {
-    const std::string name(entry["name"].as_string()), unit = text_of(entry, "unit"), metric = text_of(entry, "metric");
-    // With no metric named, the entry's name is all that can tell its unit and direction.
-    Result& result = run.add({name}, metric.empty() ? name : metric, entry["value"].as_number(), unit);
-    if (entry.find("better")) result.traits.better = parse_better(text_of(entry, "better"), entry.location());
-  }
   return run;
 }
 

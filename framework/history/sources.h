@@ -7,9 +7,10 @@
 
 namespace tilecheck::history {
 
-Run run_of_report(const Report& report, const std::string& path);
+// A trace that skipped more than is allowed gives a failure and no values.
+Run run_of_report(const Report& report, const std::string& path, std::int64_t allow_skipped);
 
-// Google Benchmark's JSON, or an array of {"name", "unit", "value"}. Nothing if the file is neither.
+// Google Benchmark's JSON, or an array of {"name", "unit", "value"}. Nothing if the content is neither.
 std::optional<Run> read_benchmark_json(const std::string& path);
 
 struct CsvRuns {

@@ -77,7 +77,7 @@ Labels decode_labels(const std::string& json, const std::string& origin) {
   return labels;
 }
 
-// FNV-1a: the same in every version and on every machine, as merging needs.
+// FNV-1a is part of the file's format: stored runs are known by it, and what went into it is not all stored.
 std::string digest_of(std::string_view text) {
   std::uint64_t hash = 14695981039346656037U;
   for (const unsigned char byte : text) hash = (hash ^ byte) * 1099511628211U;
@@ -88,14 +88,12 @@ std::string digest_of(std::string_view text) {
 std::string digest_of(const Run& run) {
   std::string text = str_cat(run.commit, '\0', run.branch, '\0', run.time ? to_iso(*run.time) : "", '\0', run.sequence,
                              '\0', encode_labels(run.versions));
-  for (const Result& result : run.results)
-    text += str_cat('\0', to_string(result.subject), '\0', result.metric, '\0', result.traits.unit, '\0',
+  for (const Result& result : run.results) {
+    const std::string& unit = result.traits.former_unit.empty() ? result.traits.unit : result.traits.former_unit;
+    text += str_cat('\0', to_string(result.subject), '\0', result.metric, '\0', unit, '\0',
                     result.value ? str_cat(*result.value) : "failed");
+  }
   return digest_of(text);
-}
-
-std::string word_of(const std::optional<Better>& better) {
-  return !better ? "" : *better == Better::kLower ? "lower" : *better == Better::kHigher ? "higher" : "neither";
 }
 
 constexpr const char* kSelectSeries =
@@ -181,16 +179,20 @@ class Writer {
     const std::optional<double> exact = traits.exact ? std::optional<double>(*traits.exact) : std::nullopt;
     upsert_series_
         .with(subject.model, subject.device, subject.config, tags, metric, traits.unit, traits.figures,
-              word_of(traits.better), exact, std::int64_t{traits.minor})
+              traits.better ? direction_word(*traits.better) : "", exact, std::int64_t{traits.minor})
         .step();
     find_series_.with(subject.model, subject.device, subject.config, tags, metric).step();
-    if (const std::string unit = find_series_.text(1); unit != traits.unit)
+    const std::int64_t id = find_series_.integer(0);
+    const std::string unit = find_series_.text(1);
+    if (!traits.former_unit.empty() && unit == traits.former_unit)
+      correct_unit_.with(traits.unit, id).step();
+    else if (unit != traits.unit)
       throw InputError(
           {.where = source,
            .what = str_cat(metric, " of ", to_string(subject), " is in ", quote(traits.unit),
                            ", which cannot be converted to the ", quote(unit), " of its history; nothing was stored"),
            .fix = "correct the unit, or give the metric another name"});
-    return find_series_.integer(0);
+    return id;
   }
 
   const Database& database_;
@@ -209,6 +211,7 @@ class Writer {
       "SET better = coalesce(excluded.better, better), exact = coalesce(excluded.exact, exact)"};
   Statement find_series_{database_,
                          "SELECT id, unit FROM series WHERE (model, device, config, tags, metric) = (?, ?, ?, ?, ?)"};
+  Statement correct_unit_{database_, "UPDATE series SET unit = ? WHERE id = ?"};
   Statement insert_point_{database_,
                           "INSERT INTO points VALUES (?, ?, ?, nullif(?, ''), ?) "
                           "ON CONFLICT (series, run) DO UPDATE SET marks = marks | excluded.marks"};
@@ -260,9 +263,9 @@ void Store::drop_runs(const std::vector<std::int64_t>& runs) {
   transaction.commit();
 }
 
-History Store::load() const {
+StoredHistory Store::load() const {
   const Transaction reading(database_, Transaction::Kind::kRead);
-  History history;
+  StoredHistory history;
   if (!has_schema(database_)) return history;
   std::unordered_map<std::int64_t, std::uint32_t> run_index;
   for (Statement row(database_,

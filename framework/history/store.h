@@ -26,7 +26,7 @@ class Store {
   void mark(const std::vector<PointMark>& marks);
   void drop_runs(const std::vector<std::int64_t>& runs);
 
-  History load() const;
+  StoredHistory load() const;
   std::string snapshot(std::int64_t id) const;
 
  private:

@@ -79,6 +79,45 @@ TEST(Changes, ASeriesThatHasSpikedBeforeIsNotFailedByAnotherSpike) {
   EXPECT_FALSE(assess(values, {}).regression);
 }
 
+TEST(Changes, ALargeStepFailsOnEveryNightHoweverFewRunsCameBefore) {
+  for (std::size_t before = 1; before <= 8; ++before) {
+    for (const double factor : {2.0, 10.0}) {
+      std::vector<double> values = noisy(before + 25, static_cast<unsigned>(before));
+      for (std::size_t i = before; i < values.size(); ++i) values[i] *= factor;
+      std::vector<double> rates;
+      for (const double value : values) rates.push_back(1 / value);
+      for (std::size_t nights = before + 1; nights <= values.size(); ++nights) {
+        SCOPED_TRACE(str_cat(before, " runs, then ", factor, " times, on night ", nights));
+        EXPECT_TRUE(assess(std::span(values).first(nights), {}).regression);
+        EXPECT_TRUE(assess(std::span(rates).first(nights), {.better = Better::kHigher}).regression);
+      }
+      EXPECT_FALSE(assess(rates, {}).regression);
+    }
+  }
+}
+
+TEST(Changes, ARegressionThatSettlesOnNoLevelFails) {
+  std::vector<double> values = noisy(100, 5);
+  for (const double value : {140.0, 115.0, 190.0, 128.0, 165.0}) values.push_back(value);
+  const auto regression = assess(values, {}).regression;
+  ASSERT_TRUE(regression);
+  EXPECT_EQ(regression->begin, 100);
+  values.push_back(100);
+  EXPECT_FALSE(assess(values, {}).regression);
+}
+
+TEST(Changes, ANoisyPastDoesNotHideAStepInAQuietPresent) {
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    std::vector<double> values = noisy(200, seed);  // 10% noise round 200, then 0.4% round 160.
+    for (std::size_t i = 0; i < values.size(); ++i)
+      values[i] = i < 160 ? 200 + (20 * (values[i] - 100)) : 160 + (0.6 * (values[i] - 100));
+    EXPECT_FALSE(assess(values, {}).regression) << "seed " << seed;
+    shift(values, 190, 10);
+    EXPECT_TRUE(assess(values, {}).regression) << "seed " << seed;
+    EXPECT_THAT(steps_in(values), ::testing::Contains(190)) << "seed " << seed;
+  }
+}
+
 TEST(Changes, CreepWithNoStepInItIsBounded) {
   std::vector<double> values = noisy(8000, 4);  // 1% in the thousand runs that are searched for steps.
   for (std::size_t i = 0; i < values.size(); ++i) values[i] += static_cast<double>(i) / 1000;

@@ -174,6 +174,48 @@ TEST_F(Gate, ABranchIsJudgedAgainstMainAndDoesNotSpoilIt) {
   EXPECT_EQ(gate({"--branch", "main"}), 0);
 }
 
+TEST_F(Gate, ABranchIsJudgedAgainstMainHoweverManyRunsItHas) {
+  for (const char* trunk : {"main", "nightly"}) {
+    database = folder / (std::string(trunk) + ".db");
+    nights("latency_ms", repeated(2, {"10.5", "10.52"}), {"--branch", trunk});
+    nights("latency_ms", repeated(8, {"21.1", "21.03"}), {"--branch", "another"});
+    EXPECT_EQ(gate(), 1) << trunk;
+  }
+  database = folder / "main.db";
+  nights("latency_ms", {"21.1"}, {"--branch", "third"});
+  EXPECT_EQ(gate(), 1);
+}
+
+TEST_F(Gate, ABranchThatRanBeforeMainEverDidIsStillJudgedAgainstIt) {
+  add_report(600, "1", {"--commit", "f1", "--branch", "feature"});
+  add_report(500, "1", {"--commit", "m1", "--branch", "main"});
+  EXPECT_EQ(gate(), 0);
+  add_report(600, "1", {"--commit", "f2", "--branch", "feature"});
+  EXPECT_EQ(gate(), 1);
+}
+
+TEST_F(Gate, ARegressionFromTheSecondNightFailsUntilItIsAccepted) {
+  nights("latency_ms", {"10.5", "52"});
+  nights("latency_ms", repeated(4, {"105.1", "104.7"}));
+  EXPECT_EQ(gate(), 1);
+  history("accept");
+  EXPECT_EQ(gate(), 0);
+}
+
+TEST_F(Gate, ATimeThatFallsToZeroIsNoGain) {
+  nights("latency_ms", {"10.5", "10.6", "10.4", "0", "0"});
+  EXPECT_EQ(gate(), 1);
+  EXPECT_THAT(gate_text(), HasSubstr("nothing was timed"));
+  history("accept");
+  nights("latency_ms", {"0"});
+  EXPECT_EQ(gate(), 0);
+}
+
+TEST_F(Gate, SeriesThatCannotRegressAreNoPass) {
+  history("add", {file("t.csv", "model,value,better\nnet,5,neither\n")});
+  EXPECT_EQ(gate(), 2);
+}
+
 TEST_F(Gate, AnAbsentHistoryIsAnErrorNotAPass) {
   EXPECT_EQ(gate(), 2);
   EXPECT_FALSE(file_exists(database));

@@ -52,6 +52,34 @@ TEST_F(Nightly, ACrashIsAFailureNotAGain) {
   EXPECT_EQ(outcome("net_bs1,10.00", board_test("net", "0.00")), "net_bs1,10.00,-100.0,-100.00%, NNNNNN\n1");
 }
 
+TEST_F(Nightly, ACrashAfterTheTimeIsStillACrash) {
+  for (const char* crash : {"Segmentation fault (core dumped)", "Aborted", "./run.sh: line 9:   412 Killed   runner",
+                            "terminate called after throwing an instance of 'std::bad_alloc'", "Illegal instruction"}) {
+    const std::string log = str_cat(board_test("net", "10.00"), crash, "\n");
+    EXPECT_EQ(outcome("net_bs1,10.00", log), "net_bs1,10.00,-100.0,-100.00%, NNNNNN\n1") << crash;
+  }
+  EXPECT_THAT(nightly("net_bs1,10.00", board_test("net", "10.00") + "Bus error\n").err,
+              AllOf(HasSubstr("net_bs1 crashed: 'Bus error'"), HasSubstr("night.log:3")));
+}
+
+TEST_F(Nightly, ABestRowThatCannotBeReadIsAnErrorNotANewNetwork) {
+  const std::string start = "CV183x,650Mhz,2023-02-20\nNet,Inference Cycle(ms)\na_bs1,10.00\n";
+  const std::string log = board_test("a", "10.00") + board_test("net", "10.00");
+  for (const char* row : {"net_bs1 5.00", "net_bs1;5.00", "net_bs1=5", "net,5.00", "net_bs,5.00", "net 5.00",
+                          "net_bs1x,5.00", "b_bs1,1,net_bs1,5", "b_bs1 1 net_bs1,5"}) {
+    const CommandResult result = nightly(start + row + "\n", log);
+    EXPECT_EQ(result.status, 2) << row;
+    EXPECT_THAT(result.err, HasSubstr("best.csv:4")) << row;
+  }
+  EXPECT_EQ(nightly(start + "# net_bs1 5.00\nTotal,10.00\nMeasured on 2023-02-20\n", log).status, 0);
+}
+
+TEST_F(Nightly, WritesOverNoInput) {
+  const std::string best = file("out_release.csv", "net_bs1,10.00\n");
+  EXPECT_EQ(run({best, file("night.log", board_test("net", "10.00")), "out.csv", "chip"}).status, 2);
+  EXPECT_EQ(read_file(best), "net_bs1,10.00\n");
+}
+
 TEST_F(Nightly, OnlyASlowdownFails) {
   EXPECT_EQ(outcome("net_bs1,10.00", board_test("net", "9.00")), "net_bs1,10.00,9.00,10.00%,YYYYYY\n0");
   EXPECT_EQ(outcome("net_bs1,10.00", board_test("net", "10.20")), "net_bs1,10.00,10.20,-2.00%,NNNNNN\n1");

@@ -72,7 +72,7 @@ TEST_F(Add, ANumberThatIsNotFiniteStoresNoHalfRun) {
   const CommandResult result = history(
       "add", {file("r.json", R"([{"name":"a","unit":"ms","value":1.5},{"name":"b","unit":"ms","value":-nan}])")});
   EXPECT_EQ(result.status, 2);
-  EXPECT_THAT(result.err, AllOf(HasSubstr("r.json"), HasSubstr("line 1, column 7")));
+  EXPECT_THAT(result.err, AllOf(HasSubstr("r.json"), HasSubstr("line 1"), HasSubstr("-nan")));
   EXPECT_THAT(history("add", {file("r.csv", "model,value\na,1.5\nb,inf\n")}).err, HasSubstr("r.csv:3"));
   EXPECT_EQ(stored_values(), 1);
 }

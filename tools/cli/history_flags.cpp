@@ -1,5 +1,7 @@
 #include "cli/history_flags.h"
 
+#include "core/text.h"
+
 namespace tilecheck::cli {
 namespace {
 
@@ -22,10 +24,21 @@ std::vector<Flag> HistoryFlags::before(const std::vector<Flag>& own, bool needs_
   return flags;
 }
 
-history::Selection HistoryFlags::selection() const {
-  history::Selection result = partial;
-  result.tags = history::parse_labels(tags, "--tag");
+HistorySelection HistoryFlags::selection() const {
+  HistorySelection result = partial;
+  result.tags = parse_labels(tags, "--tag");
   return result;
+}
+
+std::map<std::string, std::string> parse_labels(const std::vector<std::string>& entries, const std::string& flag) {
+  std::map<std::string, std::string> labels;
+  for (const std::string_view entry : entries) {
+    const std::size_t equals = entry.find('=');
+    if (equals == std::string_view::npos || trim(entry.substr(0, equals)).empty())
+      throw InputError({.where = flag, .what = "expected NAME=VALUE, found " + quote(entry)});
+    labels[std::string(trim(entry.substr(0, equals)))] = trim(entry.substr(equals + 1));
+  }
+  return labels;
 }
 
 }  // namespace tilecheck::cli

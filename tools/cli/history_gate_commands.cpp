@@ -1,17 +1,13 @@
 // `history gate`, and `history accept`, which answers it.
-#include <algorithm>
+#include <tilecheck/history.h>
 
 #include "cli/history_flags.h"
 #include "cli/result_files.h"
 #include "core/format.h"
 #include "core/text.h"
-#include "history/gate.h"
-#include "report/metrics.h"
 
 namespace tilecheck::cli {
 namespace {
-
-using namespace history;
 
 struct GateFlags {
   HistoryFlags history;
@@ -26,9 +22,8 @@ struct GateFlags {
     return history.before(own);
   }
 
-  GateOptions options() const {
-    GateOptions result{history.selection()};
-    for (const std::string& text : tolerances) result.tolerances.push_back(MetricTolerance::parse(text));
+  HistoryGateOptions options() const {
+    HistoryGateOptions result{history.selection(), tolerances};
     if (creep.empty()) return result;
     const auto percent = creep.ends_with('%') ? parse_number(creep.substr(0, creep.size() - 1)) : std::nullopt;
     if (!percent || *percent < 0)
@@ -45,20 +40,13 @@ class Gate : public Command {
   }
 
   Status run() override {
-    const GateOptions options = gate_.options();
-    const Store store(gate_.history.database, Store::IfAbsent::kFail);
-    const History history = narrow(store.load(), options.selection);
-    const std::vector<Judgement> judgements = judge_history(history, options);
-    if (judgements.empty())
-      throw InputError({.what = "every selected series was retired or dropped, so there is nothing to judge"});
-    const std::vector<SuiteResult> results = explain_judgements(judgements, history, store);
-    for (const SuiteResult& suite : results) print(to_text(suite, !all_));
-    const auto young = std::ranges::count(judgements, Standing::kNew, &Judgement::standing);
-    print(str_cat(tally_line(results), " at ", run_name(history.runs.back()),
-                  young > 0 ? str_cat(" (", young, " with few runs to go by)") : "", "\n"));
-    if (count_of(results, Outcome::kFailed) > 0)
+    const HistoryVerdict verdict = History(gate_.history.database).gate(gate_.options());
+    const Status status = results_.write(verdict.suites, "tilecheck history gate");
+    for (const SuiteResult& suite : verdict.suites) print(to_text(suite, !all_));
+    print(verdict.summary + "\n");
+    if (!verdict.passed)
       note("If a change is intended: tilecheck history accept --db " + gate_.history.database + " --model NAME");
-    return results_.write(results, "tilecheck history gate");
+    return status;
   }
 
  private:
@@ -76,70 +64,19 @@ class Accept : public Command {
 
   Status run() override {
     if (run_ && !drop_) throw InputError({.where = "--run", .what = "needs --drop"});
-    const GateOptions options = gate_.options();
-    Store store(gate_.history.database, Store::IfAbsent::kFail);
-    const History history = run_ ? store.load() : narrow(store.load(), options.selection);
-    drop_ ? drop(store, history, options.selection) : accept(store, history, options);
+    const HistoryGateOptions options = gate_.options();
+    History history(gate_.history.database);
+    if (drop_) {
+      const HistoryDropped dropped = history.drop(options.selection, run_);
+      print("Dropped " + (dropped.runs > 0 ? plural(dropped.runs, "run") : plural(dropped.results, "result")) + ".\n");
+    } else {
+      const std::vector<std::string> lines = history.accept(options);
+      print(lines.empty() ? "Nothing fails, so there is nothing to accept.\n" : join(lines, "\n") + "\n");
+    }
     return Status::kPassed;
   }
 
  private:
-  static void accept(Store& store, const History& history, const GateOptions& options) {
-    std::vector<PointMark> marks;
-    std::string text;
-    for (const Judgement& judgement : judge_history(history, options)) {
-      if (!judgement.fails()) continue;
-      marks.push_back(acceptance_of(judgement, history));
-      const auto& regression = judgement.assessment.regression;
-      text += str_cat(to_string(judgement.series->subject), ": ", judgement.metric.name,
-                      regression                                 ? " now stands at " + format_level(judgement)
-                      : judgement.standing == Standing::kMissing ? " is no longer expected"
-                                                                 : "its failure is set aside",
-                      "\n");
-    }
-    store.mark(marks);
-    print(marks.empty() ? "Nothing fails, so there is nothing to accept.\n" : text);
-  }
-
-  static std::string format_level(const Judgement& judgement) {
-    const std::string& figures = judgement.series->traits.figures;
-    return format_value(judgement.assessment.regression->after, judgement.metric) +
-           (figures.empty() ? "" : " (" + figures + ")");
-  }
-
-  void drop(Store& store, const History& history, const Selection& selection) const {
-    const auto is_bad = [&](const StoredRun& run) {
-      if (run_) return run.id == *run_;
-      return selection.commit.empty() ? &run == &history.runs.back() : is_commit(run, selection.commit);
-    };
-    std::vector<std::int64_t> runs;
-    for (const StoredRun& run : history.runs)
-      if (is_bad(run)) runs.push_back(run.id);
-    if (runs.empty())
-      throw InputError(
-          {.where = "--run", .what = str_cat("there is no run ", *run_), .fix = "`history export` lists them"});
-    if (selection.model.empty() && selection.metric.empty() && selection.device.empty() && selection.tags.empty()) {
-      store.drop_runs(runs);
-      return print("Dropped " + plural(std::ssize(runs), "run") + ".\n");
-    }
-    std::vector<PointMark> marks;
-    for (const Series& series : history.series) {
-      if (!selection.has(series)) continue;
-      // "The newest" is each series' own, as parallel jobs store a night as many runs.
-      for (const Point& point : series.points)
-        if (run_ || !selection.commit.empty() ? is_bad(history.runs[point.run]) : is_newest(history, series, point))
-          marks.push_back({series.id, history.runs[point.run].id, kDropped});
-    }
-    store.mark(marks);
-    print("Dropped " + plural(std::ssize(marks), "result") + ".\n");
-  }
-
-  static bool is_newest(const History& history, const Series& series, const Point& point) {
-    return &point == &series.points.back() && std::ranges::none_of(history.series, [&](const Series& other) {
-      return other.subject == series.subject && other.points.back().run > point.run;
-    });
-  }
-
   GateFlags gate_;
   bool drop_ = false;
   std::optional<std::int64_t> run_;

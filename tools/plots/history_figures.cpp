@@ -4,63 +4,75 @@
 #include <array>
 #include <cmath>
 
-#include "check/amount.h"
 #include "core/format.h"
 #include "core/text.h"
-#include "history/gate.h"
 
 namespace tilecheck::plots {
 namespace {
 
 constexpr std::size_t kMostMarks = 12;
 
-// The largest unit in which the largest value is at least 1.
-std::pair<std::string, double> axis_unit(const MetricInfo& metric, double largest) {
-  std::vector<const char*> names;
-  if (metric.unit == Unit::kSeconds) names = {"ns", "us", "ms", "s"};
-  if (metric.unit == Unit::kBytes) names = {"B", "KiB", "MiB", "GiB"};
-  if (metric.unit == Unit::kFlops) names = {"FLOP", "MFLOP", "GFLOP", "TFLOP"};
-  if (metric.unit == Unit::kFraction) names = {"%"};
-  std::pair<std::string, double> unit{base_unit_name(metric), 1};
-  for (const char* name : names)
-    if (const double size = find_unit(name)->to_base(1); name == names.front() || size <= largest) unit = {name, size};
-  return unit;
+struct AxisUnit {
+  std::string name;
+  double size = 1;  // In base units.
+};
+
+std::vector<AxisUnit> axis_units(const MetricInfo& metric) {
+  constexpr double kKi = 1024;
+  switch (metric.unit) {
+    case Unit::kSeconds: return {{"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3}, {"s"}};
+    case Unit::kBytes: return {{"B"}, {"KiB", kKi}, {"MiB", kKi * kKi}, {"GiB", kKi * kKi * kKi}};
+    case Unit::kFlops: return {{"FLOP"}, {"MFLOP", 1e6}, {"GFLOP", 1e9}, {"TFLOP", 1e12}};
+    case Unit::kFraction: return {{"%", 0.01}};
+    case Unit::kCycles: return {{"cycles"}};
+    default: return {{metric.unit_label}};
+  }
 }
 
-Panel series_panel(const history::History& all, const history::Series& series) {
-  const std::vector<history::Point> points = series.kept_points();
-  const std::vector<double> values = history::values_of(points);
-  const MetricInfo metric = series.info();
+// The largest unit in which the largest value is at least 1.
+AxisUnit axis_unit(const HistorySeries& series) {
   double largest = 0;
-  for (const double value : values) largest = std::max(largest, std::abs(value));
-  const auto [unit, size] = axis_unit(metric, largest);
-  std::vector<std::string> notes{unit, series.traits.figures};
-  std::erase(notes, "");
+  for (const HistoryPoint& point : series.points) largest = std::max(largest, std::abs(point.value));
+  const std::vector<AxisUnit> units = axis_units(series.metric);
+  AxisUnit chosen = units.front();
+  for (const AxisUnit& unit : units)
+    if (unit.size <= largest) chosen = unit;
+  return chosen;
+}
 
+std::string step_label(const HistoryStep& step, const std::string& run) {
+  if (step.before == 0) return "at " + run;
+  const double share = (step.after - step.before) / std::abs(step.before);
+  return str_cat(share > 0 ? "+" : "", format_percent(share), " at ", run);
+}
+
+Panel series_panel(const HistorySeries& series) {
+  const AxisUnit unit = axis_unit(series);
+  std::vector<std::string> notes{unit.name, series.figures};
+  std::erase(notes, "");
   Panel panel{clean_utf8(
-      str_cat(series.metric, notes.empty() ? "" : " (" + join(notes, ", ") + ")", " of ", to_string(series.subject)))};
+      str_cat(series.metric.name, notes.empty() ? "" : " (" + join(notes, ", ") + ")", " of ", series.subject))};
+
   Line measured, levels{.dashed_with_markers = false};
-  for (const history::Point& point : points) {
-    panel.x_labels.push_back(clean_utf8(history::run_name(all.runs[point.run])));
-    measured.values.emplace_back(point.value / size);
+  for (const HistoryPoint& point : series.points) {
+    panel.x_labels.push_back(clean_utf8(point.run));
+    measured.values.emplace_back(point.value / unit.size);
   }
-  const std::vector<history::Change> changes = history::find_changes(values, metric.exact);
-  for (const history::Change& change : changes) {
-    levels.values.resize(change.begin, change.before / size);
-    const double share = change.before == 0 ? 0 : (change.after - change.before) / std::abs(change.before);
-    if (&changes.back() - &change < static_cast<std::ptrdiff_t>(kMostMarks))
-      panel.marks.push_back({change.begin, str_cat(share > 0 ? "+" : "", share == 0 ? "" : format_percent(share) + " ",
-                                                   "at ", panel.x_labels[change.begin])});
+  for (std::size_t i = 0; i < series.steps.size(); ++i) {
+    const HistoryStep& step = series.steps[i];
+    levels.values.resize(step.begin, step.before / unit.size);
+    if (i + kMostMarks >= series.steps.size())
+      panel.marks.push_back({step.begin, step_label(step, panel.x_labels[step.begin])});
   }
-  if (!changes.empty() && !metric.exact) levels.values.resize(values.size(), changes.back().after / size);
+  if (!series.steps.empty()) levels.values.resize(series.points.size(), series.steps.back().after / unit.size);
   panel.lines = {std::move(measured)};
-  if (!metric.exact) panel.lines.push_back(std::move(levels));
+  if (!series.metric.exact) panel.lines.push_back(std::move(levels));
   return panel;
 }
 
 }  // namespace
 
-Figure nightly_figure(const history::NightlyHistory& nightly) {
+Figure nightly_figure(const NightlyHistory& nightly) {
   constexpr std::array<double, 3> kBandStarts{5, 20, 100};
   Panel empty;
   for (const std::string& day : nightly.days) empty.x_labels.push_back(clean_utf8(day));
@@ -74,9 +86,9 @@ Figure nightly_figure(const history::NightlyHistory& nightly) {
   return figure;
 }
 
-Figure series_figure(const history::History& all, const std::vector<const history::Series*>& chosen) {
+Figure series_figure(const std::vector<HistorySeries>& chosen) {
   Figure figure{.columns = chosen.size() > 1 ? 2U : 1U, .panel_height = 360};
-  for (const history::Series* series : chosen) figure.panels.push_back(series_panel(all, *series));
+  for (const HistorySeries& series : chosen) figure.panels.push_back(series_panel(series));
   return figure;
 }
 

@@ -130,6 +130,13 @@ std::string NightlyComparison::unknown_release_names(const std::vector<std::stri
   return unknown.empty() ? "" : "These release names match no network: " + join(unknown, ", ");
 }
 
+std::vector<std::string> NightlyComparison::crashes() const {
+  std::vector<std::string> lines;
+  for (const NetworkTime& network : tonight_)
+    if (!network.failure.empty()) lines.push_back(str_cat(network.key, " crashed: ", network.failure));
+  return lines;
+}
+
 bool NightlyComparison::fails() const {
   return std::ranges::any_of(keys(), [&](const std::string& key) {
     const Timing *best = find_timing(best_, key), *now = find_timing(tonight_, key);

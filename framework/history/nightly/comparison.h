@@ -1,19 +1,11 @@
 // Tonight's times against the best ones, in the files and lines of CVITEK's parse_performance.py.
 #pragma once
 
+#include <tilecheck/nightly.h>
+
 #include "history/nightly/inputs.h"
 
 namespace tilecheck::history {
-
-// Each network's time on each past day.
-struct NightlyHistory {
-  struct Row {
-    std::string key;
-    std::vector<std::optional<double>> milliseconds;
-  };
-  std::vector<std::string> days;
-  std::vector<Row> rows;
-};
 
 class NightlyComparison {
  public:
@@ -24,6 +16,7 @@ class NightlyComparison {
   std::string console_lines() const;
   // A line for the names that neither input has, or "".
   std::string unknown_release_names(const std::vector<std::string>& names) const;
+  std::vector<std::string> crashes() const;  // A line for each network that crashed tonight.
   // Whether a network is slower, lost or crashed.
   bool fails() const;
 

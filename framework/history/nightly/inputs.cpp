@@ -22,7 +22,7 @@ constexpr std::string_view kCvitekRelease =
 
 // The key that a cell holds, or "".
 std::string key_in(std::string_view cell) {
-  static const Pattern key(R"(^(?<name>[^#].*)_[bB][sS](?<batch>\d+)$)", "the key pattern");
+  static const Pattern key(R"(^(?<name>[^#\s,;][^\s,;]*)_[bB][sS](?<batch>\d+)$)", "the key pattern");
   const std::string text(trim(replace_all(cell, "\u00a0", " ")));
   const auto found = key.search(text);
   return found ? str_cat((*found)["name"], "_bs", (*found)["batch"]) : "";
@@ -33,24 +33,43 @@ struct BestRow {
   std::string_view time;
 };
 
+// Titles, headers and sums are passed over. A row that was meant to give a network's time is not.
+bool is_meant_as_data(const CsvRow& row, bool is_below_title) {
+  static const Pattern kHasKey(R"((?i)\S_bs\d)", "the key pattern");
+  static const Pattern kEndsInTime(R"([A-Za-z].*[\s,;:=|]\d+(?:[.,]\d+)?\s*(?:ms)?[\s,;|]*(?:#.*)?$)", "the time pattern");
+  const std::string text = join(row.cells, " ");
+  if (kHasKey.search(text)) return true;
+  const bool is_name_and_time = row.cells.size() > 1 && !row.cells[0].empty() && parse_number(row.cells[1]);
+  const bool is_sum = equals_ignoring_case(row.cells.front(), "total");
+  return !is_sum && (is_name_and_time || (is_below_title && kEndsInTime.search(text)));
+}
+
 // The time is in the column whose header says so, or else right after the key.
 std::vector<BestRow> best_rows(const CsvTable& table, const std::string& path) {
   std::vector<BestRow> rows;
   std::optional<std::size_t> time_column;
+  const auto is_key = [](const std::string& cell) { return !key_in(cell).empty(); };
+  const auto is_time_header = [](const std::string& cell) { return to_lower(cell).find("(ms)") != std::string::npos; };
   for (const CsvRow& row : table.rows) {
     if (row.cells.front().starts_with('#')) continue;
-    const auto key = std::ranges::find_if(row.cells, [](const std::string& cell) { return !key_in(cell).empty(); });
-    if (key == row.cells.end()) {
-      const auto time = std::ranges::find_if(
-          row.cells, [](const std::string& cell) { return to_lower(cell).find("(ms)") != std::string::npos; });
+    const std::string where = str_cat(path, ":", row.line);
+    const auto keys = std::ranges::count_if(row.cells, is_key);
+    if (keys > 1 || (keys == 0 && is_meant_as_data(row, time_column || !rows.empty())))
+      throw InputError({.where = where,
+                        .what = quote(join(row.cells, std::string(1, table.separator))) +
+                                " is not one network and its best time",
+                        .fix = "write NAME_bsN,MILLISECONDS, or start the line with # to leave it out"});
+    if (keys == 0) {
+      const auto time = std::ranges::find_if(row.cells, is_time_header);
       if (time != row.cells.end() && std::ranges::count(row.cells, "") + 1 < std::ssize(row.cells))
         time_column = time - row.cells.begin();
       continue;
     }
+    const auto key = std::ranges::find_if(row.cells, is_key);
     std::string_view time = cell_at(row, time_column.value_or(key - row.cells.begin() + 1));
     time = trim(time.substr(0, time.find('#')));
     if (time.ends_with("ms")) time = trim(time.substr(0, time.size() - 2));
-    rows.push_back({key_in(*key), str_cat(path, ":", row.line), time});
+    rows.push_back({key_in(*key), where, time});
   }
   return rows;
 }
@@ -102,7 +121,8 @@ NetworkTimes read_board_log(const std::string& path) {
   NetworkTimes times;
   for (LogTest& test : read_log(path, kFormat).tests) {
     std::erase_if(test.samples, [](const LogSample& sample) { return sample.value <= 0; });
-    times.push_back({test.name, test.samples.empty() ? std::nullopt : std::optional(median_timing(test.samples))});
+    times.push_back({test.name, std::nullopt, test.failure});
+    if (test.failure.empty() && !test.samples.empty()) times.back().timing = median_timing(test.samples);
   }
   return times;
 }

@@ -34,7 +34,7 @@ const char* word_of(Standing standing) {
 
 void write_history_overview(const Request& request, TreeWriter& out) {
   const Store store = open_store(request);
-  const History all = narrow(store.load(), {});
+  const StoredHistory all = narrow(store.load(), {});
   out.begin_object().field("runs", all.runs.size()).field("newest", run_name(all.runs.back()));
   out.field("branch", all.runs.back().branch).key("series").begin_array();
   for (const Judgement& judgement : judge_history(all, {})) {
@@ -53,7 +53,7 @@ void write_history_overview(const Request& request, TreeWriter& out) {
 
 void write_series(const Request& request, TreeWriter& out) {
   const Store store = open_store(request);
-  const History all = narrow(store.load(), {});
+  const StoredHistory all = narrow(store.load(), {});
   const auto series = std::ranges::find(all.series, request.integer("series"), &Series::id);
   if (series == all.series.end()) throw InputError({.what = "this series is gone", .fix = "reload the page"});
   const std::vector<Point> points = series->kept_points();

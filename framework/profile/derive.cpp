@@ -5,6 +5,7 @@
 #include <map>
 
 #include "profile/import/interner.h"
+#include "report/nesting.h"
 #include "report/timeline/steps.h"
 
 namespace tilecheck::profile {
@@ -47,9 +48,11 @@ class Derivation {
     } else if (compilation && !compilation->steps.empty()) {
       add_steps(compilation->steps, cycle);
     } else if (compilation) {
-      for (const OpRecord& op : compilation->ops) {
-        if (op.cycles) extend(begin_op(op.name), static_cast<double>(op.cycles->count()) * cycle);
-      }
+      const OpTree tree(compilation->ops);
+      const OpTotal total = tree.total(tree.all(), [](const OpRecord& op) {
+        return op.cycles ? std::optional(static_cast<double>(op.cycles->count())) : std::nullopt;
+      });
+      for (const OpShare& share : total.shares) extend(begin_op(share.op->name), share.value * cycle);
     }
     recording_.events.front().duration = now();
     if (recording_.events.size() == 1) recording_.events.clear();

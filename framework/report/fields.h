@@ -59,6 +59,9 @@ void fields(auto& v, Is<SourceOp> auto& r) {
   v.required("type", r.type, "As in the model.");
   v.optional("module", r.module, "PyTorch module path.");
   v.required("macs", r.macs, "Multiply-accumulates, without bias.");
+  v.optional("parent", r.parent, "The earlier op that it is nested in, whose MACs include its own.");
+  v.optional("branch", r.branch, "The branch of its parent that it is in, if only one of several runs.");
+  v.optional("uncounted", r.uncounted, "Why its MACs are not known, if they are not.");
 }
 
 void fields(auto& v, Is<ModelRecord> auto& r) {
@@ -66,6 +69,7 @@ void fields(auto& v, Is<ModelRecord> auto& r) {
   v.optional("parameters", r.parameters, "Elements of its weights.");
   v.optional("macs", r.macs, "Multiply-accumulates of one inference, without bias.");
   v.optional("ops", r.ops, "The ops that do them.");
+  v.optional("opTypes", r.op_types, "The types of all its ops before passes, each once.");
 }
 
 void fields(auto& v, Is<TargetRecord> auto& r) {
@@ -108,6 +112,9 @@ void fields(auto& v, Is<OpRecord> auto& r) {
   v.optional("matrixUnit", r.matrix_unit, "Whether it runs on the matrix unit.");
   v.optional("tiles", r.tiles, "Where it runs.");
   v.optional("metrics", r.metrics, "Its share of declared metrics.");
+  v.optional("parent", r.parent, "The earlier op that it is nested in, whose figures include its own.");
+  v.optional("branch", r.branch, "The branch of its parent that it is in, if only one of several runs.");
+  v.optional("domain", r.domain, "Of its type, unless that is one of ONNX's own.");
 }
 
 void fields(auto& v, Is<TensorRecord> auto& r) {

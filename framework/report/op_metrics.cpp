@@ -1,14 +1,14 @@
 // Metrics that are sums over ops: counts, work and cycles.
 #include <algorithm>
 #include <numeric>
+#include <unordered_map>
+#include <unordered_set>
 
 #include "core/text.h"
 #include "report/ops.h"
 
 namespace tilecheck {
 namespace {
-
-using OpFigure = std::function<std::optional<double>(const OpRecord&)>;
 
 template <class Tag>
 std::optional<double> as_number(const std::optional<Quantity<Tag>>& quantity) {
@@ -21,17 +21,24 @@ bool any_op_has(const ReportData& report, const OpFigure& figure) {
          });
 }
 
-void add_up(const MetricRequest& request, const std::vector<const OpRecord*>& ops, const OpFigure& figure,
-            Measurement& result) {
-  for (const OpRecord* op : ops) {
-    const auto value = figure(*op);
-    if (!value)
-      request.fail(str_cat("the total is incomplete: op ", quote(op->name), " (", op->type, ") ",
-                           op->uncounted.empty() ? "has no figure for it" : op->uncounted),
-                   "select ops that have one, with [op=...] or [type=...]");
-    result.value += *value;
-    if (request.detail == Detail::kParts) result.parts.push_back({op->name, *value, op->type, op->name, op->module});
-  }
+void add_part(const MetricRequest& request, const OpRecord& op, double value, Measurement& result) {
+  if (request.detail == Detail::kParts) result.parts.push_back({op.name, value, op.type, op.name, op.module});
+}
+
+// Of the ops that pass the filters.
+OpTotal add_up(const MetricRequest& request, const std::vector<OpRecord>& ops, const OpFigure& figure,
+               Measurement& result) {
+  OpTotal total = OpTree(ops).total(select_ops(request, ops, IfNone::kFail), figure);
+  for (const OpShare& share : total.shares) add_part(request, *share.op, share.value, result);
+  result.value = total.value;
+  return total;
+}
+
+void require_complete(const MetricRequest& request, const OpTotal& total) {
+  if (const OpRecord* op = total.lacking)
+    request.fail(str_cat("the total is incomplete: op ", quote(op->name), " (", op->type, ") ",
+                         op->uncounted.empty() ? "has no figure for it" : op->uncounted),
+                 "select ops that have one, with [op=...] or [type=...]");
 }
 
 // `whole` gives the figure of the whole program where that is more than its ops.
@@ -42,10 +49,9 @@ MetricSource op_sum(MetricInfo info, const OpFigure& figure,
     return whole && report.compilation ? whole(*report.compilation) : std::nullopt;
   };
   const auto measure = [=](const MetricRequest& request, Measurement& result) {
-    const auto ops = select_ops(request, request.report.compilation->ops, IfNone::kFail);
+    const OpTotal of_ops = add_up(request, request.report.compilation->ops, figure, result);
     const auto total = request.query.filters.empty() ? whole_of(request.report) : std::nullopt;
-    if (!total) return add_up(request, ops, figure, result);
-    add_up(request, ops, [&](const OpRecord& op) { return figure(op).value_or(0); }, result);
+    if (!total) return require_complete(request, of_ops);
     if (*total > result.value && request.detail == Detail::kParts)
       result.parts.push_back({"(host streams and other work outside ops)", *total - result.value});
     result.value = *total;
@@ -76,7 +82,8 @@ bool has_graph(const ReportData& report) {
 
 void count_ops(const MetricRequest& request, Measurement& result) {
   const auto ops = select_ops(request, ops_after(request.report, request.query.filter("after")), IfNone::kEmpty);
-  add_up(request, ops, [](const OpRecord&) { return 1; }, result);
+  for (const OpRecord* op : ops) add_part(request, *op, 1, result);
+  result.value = static_cast<double>(ops.size());
   if (!ops.empty()) result.context = "The ops are";
 }
 
@@ -84,8 +91,12 @@ void count_compute_sets(const MetricRequest& request, Measurement& result) {
   const Compilation& compilation = *request.report.compilation;
   const auto name = request.query.filter("name");
   const bool by_op = request.query.filters.size() > (name ? 1U : 0U);
-  std::map<std::string_view, const OpRecord*> ops;
-  for (const OpRecord* op : select_ops(request, compilation.ops, IfNone::kEmpty)) ops[op->name] = op;
+  std::unordered_map<std::string_view, const OpRecord*> ops;
+  std::unordered_set<std::string_view> with_steps;
+  for (const StepRecord& step : compilation.steps) with_steps.insert(step.op);
+  for (const OpRecord* op : recorded_ops(request, compilation.ops, select_ops(request, compilation.ops, IfNone::kEmpty),
+                                         [&](const OpRecord& each) { return with_steps.contains(each.name); }))
+    ops[op->name] = op;
   for (const StepRecord& step : compilation.steps) {
     const auto op = ops.find(step.op);
     if (step.kind != StepKind::kCompute || (by_op && op == ops.end()) || (name && !glob_matches(*name, step.name)))
@@ -100,9 +111,14 @@ void count_macs(const MetricRequest& request, Measurement& result) {
   const ModelRecord& model = *request.report.model;
   std::vector<OpRecord> ops;
   for (const SourceOp& op : model.ops)
-    ops.push_back({.name = op.name, .type = op.type, .module = op.module, .flops = Flops{op.macs}});
-  add_up(
-      request, select_ops(request, ops, IfNone::kFail), [](const OpRecord& op) { return as_number(op.flops); }, result);
+    ops.push_back({.name = op.name,
+                   .type = op.type,
+                   .module = op.module,
+                   .flops = op.uncounted.empty() ? std::optional(Flops{op.macs}) : std::nullopt,
+                   .uncounted = op.uncounted,
+                   .parent = op.parent,
+                   .branch = op.branch});
+  require_complete(request, add_up(request, ops, [](const OpRecord& op) { return as_number(op.flops); }, result));
   if (request.query.filters.empty()) result.value = static_cast<double>(*model.macs);
 }
 
@@ -175,7 +191,7 @@ void add_op_metrics(MetricSources& sources) {
       [](const Compilation& compilation) { return as_number(compilation.cycles); });
   cycles.present = [](const ReportData& report) {
     return report.compilation &&
-           (report.compilation->cycles ||
+           (report.compilation->cycles || report.incomplete.contains("cycles.total") ||
             std::ranges::any_of(report.compilation->ops, [](const OpRecord& op) { return op.cycles.has_value(); }));
   };
   sources.push_back(std::move(cycles));

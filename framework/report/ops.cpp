@@ -31,6 +31,11 @@ constexpr std::string_view kOnnxOpTypes =
 
 bool name_matches(std::string_view glob, std::string_view name) { return glob == name || glob_matches(glob, name); }
 
+// The type may be given with its domain, as in "com.microsoft.Attention".
+bool op_has_type(const OpRecord& op, std::string_view glob) {
+  return name_matches(glob, op.type) || (!op.domain.empty() && name_matches(glob, str_cat(op.domain, ".", op.type)));
+}
+
 std::vector<std::string> op_names(const std::vector<OpRecord>& ops) {
   std::vector<std::string> names;
   for (const OpRecord& op : ops) {
@@ -53,19 +58,18 @@ bool in_module(std::string_view module, std::string_view glob) {
 }
 
 const OpRecord& find_op(const std::vector<OpRecord>& ops, std::string_view name) {
-  const OpRecord* found = nullptr;
+  OpSelection found;
+  for (const OpRecord& op : ops)
+    if (op.name == name || std::ranges::find(op.sources, name) != op.sources.end()) found.push_back(&op);
+  // The parts of an op answer to its name too, but it is the whole that is meant.
+  if (found.size() > 1) found = OpTree(ops).outermost(found);
   std::vector<std::string> matches;
-  for (const OpRecord& op : ops) {
-    if (op.name != name && std::ranges::find(op.sources, name) == op.sources.end()) continue;
-    found = &op;
-    matches.push_back(quote(op.name));
-  }
-  if (found == nullptr)
-    throw InputError({.what = "no op is called " + quote(name), .fix = suggest(name, op_names(ops))});
+  for (const OpRecord* op : found) matches.push_back(quote(op->name));
+  if (found.empty()) throw InputError({.what = "no op is called " + quote(name), .fix = suggest(name, op_names(ops))});
   if (matches.size() > 1)
     throw InputError({.what = str_cat(quote(name), " is ambiguous: ", matches.size(), " ops have that name"),
                       .fix = "use one of " + join(matches, ", ")});
-  return *found;
+  return *found.front();
 }
 
 const std::vector<OpRecord>& ops_after(const ReportData& report, const std::optional<std::string>& pass) {
@@ -86,7 +90,10 @@ std::vector<std::string> known_op_types(const ReportData& report) {
   std::set<std::string> types(report.op_types.begin(), report.op_types.end());
   for (const std::string_view type : split(kOnnxOpTypes, ' ')) types.emplace(type);
   if (report.compilation) {
-    for (const OpRecord& op : report.compilation->ops) types.insert(op.type);
+    for (const OpRecord& op : report.compilation->ops) {
+      types.insert(op.type);
+      if (!op.domain.empty()) types.insert(str_cat(op.domain, ".", op.type));
+    }
     for (const PassRecord& pass : report.compilation->passes)
       if (pass.ops)
         for (const OpRecord& op : *pass.ops) types.insert(op.type);
@@ -106,7 +113,7 @@ std::vector<const OpRecord*> select_ops(const MetricRequest& request, const std:
              module = request.query.filter("module");
   std::vector<const OpRecord*> selected;
   for (const OpRecord& op : ops)
-    if ((!name || op_has_name(op, *name)) && (!type || name_matches(*type, op.type)) &&
+    if ((!name || op_has_name(op, *name)) && (!type || op_has_type(op, *type)) &&
         (!module || in_module(op.module, *module)))
       selected.push_back(&op);
   if (!selected.empty() || !(name || type || module)) return selected;
@@ -116,6 +123,22 @@ std::vector<const OpRecord*> select_ops(const MetricRequest& request, const std:
                                                  ? suggest(*name, op_names(ops))
                                                  : "`tilecheck show --format csv` lists the ops");
   return selected;
+}
+
+OpSelection recorded_ops(const MetricRequest& request, const std::vector<OpRecord>& ops, const OpSelection& selected,
+                         const std::function<bool(const OpRecord&)>& is_recorded) {
+  const OpTree tree(ops);
+  for (const OpRecord* op : tree.outermost(selected)) {
+    const OpRecord* recorded = op;
+    while (recorded != nullptr && !is_recorded(*recorded)) recorded = tree.parent_of(*recorded);
+    if (recorded != nullptr && recorded != op)
+      request.fail(str_cat("op ", quote(op->name), " (", op->type, ") is nested in ", quote(recorded->name), " (",
+                           recorded->type, "), and the report has this figure only for the whole of that"),
+                   "select that op, or only ops outside it");
+  }
+  OpSelection recorded = tree.with_nested(selected);
+  std::erase_if(recorded, [&](const OpRecord* op) { return !is_recorded(*op); });
+  return recorded;
 }
 
 }  // namespace tilecheck

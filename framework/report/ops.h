@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/metric_source.h"
+#include "report/nesting.h"
 
 namespace tilecheck {
 
@@ -24,6 +25,11 @@ enum class IfNone { kFail, kEmpty };
 
 // The ops that pass the request's op, type and module filters.
 std::vector<const OpRecord*> select_ops(const MetricRequest& request, const std::vector<OpRecord>& ops, IfNone if_none);
+
+// For what a report records beside its ops, such as steps and times: the ops whose records make up the selected ones.
+// Throws InputError if a selected op is recorded only as a part of one that is not selected.
+OpSelection recorded_ops(const MetricRequest& request, const std::vector<OpRecord>& ops, const OpSelection& selected,
+                         const std::function<bool(const OpRecord&)>& is_recorded);
 
 // The table of `show --format csv`: one row for each op.
 std::string ops_as_csv(const Report& report);

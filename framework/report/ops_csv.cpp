@@ -13,9 +13,20 @@ namespace {
 constexpr std::array kSizeColumns{"N", "C", "H",       "W",      "K",        "P",      "Q",
                                   "R", "S", "padding", "stride", "dilation", "groups", "M"};
 
+// A row leaves out what the rows nested in it show, so that a column can be added up.
+std::string own_cell(const OpTree& tree, const OpRecord& op, const OpFigure& figure) {
+  const std::optional<double> own = tree.own_figure(op, figure);
+  return own ? format_exact(*own) : "";
+}
+
 template <class Tag>
-std::string cell(const std::optional<Quantity<Tag>>& quantity) {
-  return quantity ? std::to_string(quantity->count()) : "";
+std::string own_cell(const OpTree& tree, const OpRecord& op, std::optional<Quantity<Tag>> OpRecord::* member) {
+  if (!(op.*member)) return "";
+  const OpFigure figure = [member](const OpRecord& each) {
+    return each.*member ? std::optional(static_cast<double>((each.*member)->count())) : std::nullopt;
+  };
+  const double own = *tree.own_figure(op, figure);
+  return std::to_string(own == figure(op) ? (op.*member)->count() : static_cast<std::int64_t>(own));
 }
 
 std::string ratio(double above, double below) { return below > 0 ? fmt::format("{:.4g}", above / below) : ""; }
@@ -40,7 +51,13 @@ std::string ops_as_csv(const Report& report) {
                                "matrix_unit", "seconds", "figures"});
   for (const MetricInfo& metric : report.data().declared_metrics)
     if (metric.per_op) header.push_back(metric.name);
+  const bool nests = std::ranges::any_of(compilation.ops, [](const OpRecord& op) { return !op.parent.empty(); });
+  if (nests) header.insert(header.end(), {"parent", "branch"});
 
+  const OpTree tree(compilation.ops);
+  const OpFigure time = [&](const OpRecord& op) {
+    return seconds.contains(op.name) ? std::optional(seconds[op.name]) : std::nullopt;
+  };
   std::string text = csv_line(header);
   for (const OpRecord& op : compilation.ops) {
     std::vector<std::string> row{op.name, op.type, op.module, op.dtype}, others;
@@ -50,17 +67,20 @@ std::string ops_as_csv(const Report& report) {
       if (std::ranges::find(kSizeColumns, key) == kSizeColumns.end()) others.push_back(key + "=" + value);
     row.insert(
         row.end(),
-        {join(others, " "), cell(op.flops), cell(op.bytes),
+        {join(others, " "), own_cell(tree, op, &OpRecord::flops), own_cell(tree, op, &OpRecord::bytes),
          op.flops && op.bytes ? ratio(static_cast<double>(op.flops->count()), static_cast<double>(op.bytes->count()))
                               : "",
-         cell(op.cycles), share_of_peak(op, compilation.target),
+         own_cell(tree, op, &OpRecord::cycles), share_of_peak(op, compilation.target),
          !op.matrix_unit   ? ""
          : *op.matrix_unit ? "yes"
                            : "no",
-         seconds.contains(op.name) ? format_exact(seconds[op.name]) : "", to_string(report.data().device.figures)});
+         own_cell(tree, op, time), to_string(report.data().device.figures)});
     for (const MetricInfo& metric : report.data().declared_metrics)
       if (metric.per_op)
-        row.push_back(op.metrics.contains(metric.name) ? format_exact(op.metrics.at(metric.name)) : "");
+        row.push_back(own_cell(tree, op, [&](const OpRecord& each) {
+          return each.metrics.contains(metric.name) ? std::optional(each.metrics.at(metric.name)) : std::nullopt;
+        }));
+    if (nests) row.insert(row.end(), {op.parent, op.branch});
     text += csv_line(row);
   }
   return text;

@@ -1,5 +1,6 @@
 // Metrics of time: from a run's samples, or from cycles and the clock.
 #include <algorithm>
+#include <unordered_set>
 
 #include "core/text.h"
 #include "report/ops.h"
@@ -38,8 +39,13 @@ std::vector<Contribution> op_times(const MetricRequest& request, const RunRecord
     request.fail("the report does not say what types and modules its ops have", "filter by op=NAME");
   if (!listed)
     for (const OpTime& time : run.ops) unlisted.push_back({.name = time.op});
+  const std::vector<OpRecord>& ops = listed ? request.report.compilation->ops : unlisted;
+  std::unordered_set<std::string_view> timed;
+  for (const OpTime& time : run.ops) timed.insert(time.op);
+  const auto is_recorded = [&](const OpRecord& op) { return timed.contains(op.name); };
   std::map<std::string_view, const OpRecord*> selected;
-  for (const OpRecord* op : select_ops(request, listed ? request.report.compilation->ops : unlisted, if_none))
+  for (const OpRecord* op :
+       OpTree(ops).outermost(recorded_ops(request, ops, select_ops(request, ops, if_none), is_recorded)))
     selected[op->name] = op;
   std::vector<Contribution> parts;
   for (const OpTime& time : run.ops)

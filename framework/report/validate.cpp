@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "core/text.h"
 #include "report/metrics.h"
+#include "report/nesting.h"
 #include "report/number_ranges.h"
 
 namespace tilecheck {
@@ -92,9 +94,28 @@ class Validator {
     }
   }
 
+  template <class Op>
+  void check_nesting(const char* list, const std::vector<Op>& ops) const {
+    std::unordered_map<std::string_view, int> depths;  // Of the parents; 0 until each is met.
+    for (const Op& op : ops)
+      if (!op.parent.empty()) depths.try_emplace(op.parent, 0);
+    for (std::size_t i = 0; i < ops.size(); ++i) {
+      const Op& op = ops[i];
+      if (op.parent.empty() && !op.branch.empty()) fail({list, i}, "branch", "an op without a parent is in no branch");
+      const int above = op.parent.empty() ? 0 : depths[op.parent];
+      if (!op.parent.empty() && above == 0)
+        fail({list, i}, "parent", quote(op.parent) + " is not an earlier op", "list each op after its parent");
+      if (above == kMaxOpNesting)
+        fail({list, i}, "parent", str_cat("ops are nested more than ", kMaxOpNesting, " deep"));
+      if (const auto depth = depths.find(op.name); depth != depths.end()) depth->second = above + 1;
+    }
+  }
+
   void check_model(const ModelRecord& model) const {
+    check_nesting("model/ops", model.ops);
     double sum = 0;
-    for (const SourceOp& op : model.ops) sum += static_cast<double>(op.macs);
+    for (const SourceOp& op : model.ops)
+      if (op.parent.empty()) sum += static_cast<double>(op.macs);
     if (model.macs && sum > static_cast<double>(*model.macs) * (1 + 1e-12))
       fail({"model"}, "macs", str_cat("is ", *model.macs, ", but its ops add up to ", sum));
   }
@@ -124,9 +145,14 @@ class Validator {
     step_count_ = std::ssize(compilation.steps);
     ops_ = unique_names("compilation/ops", compilation.ops);
     unique_names("compilation/passes", compilation.passes);
-    for (std::size_t i = 0; i < compilation.passes.size(); ++i)
-      if (const auto& ops = compilation.passes[i].ops)
-        unique_names(str_cat("compilation/passes/", i, "/ops").c_str(), *ops);
+    check_nesting("compilation/ops", compilation.ops);
+    for (std::size_t i = 0; i < compilation.passes.size(); ++i) {
+      const auto& ops = compilation.passes[i].ops;
+      if (!ops) continue;
+      const std::string list = str_cat("compilation/passes/", i, "/ops");
+      unique_names(list.c_str(), *ops);
+      check_nesting(list.c_str(), *ops);
+    }
     check_ops(compilation);
     check_program(compilation);
     check_memory(compilation);
@@ -149,7 +175,7 @@ class Validator {
       check_phases(path, op.cycles, op.phases);
       check_tiles(path, op.tiles);
       check_values(path, op.metrics, true);
-      cycles += static_cast<double>(op.cycles.value_or(Cycles{}).count());
+      if (op.parent.empty()) cycles += static_cast<double>(op.cycles.value_or(Cycles{}).count());
     }
     check_phases({"compilation"}, compilation.cycles, compilation.phases);
     // Where there are steps, they run one after another. Elsewhere ops may overlap, and so add up to more.

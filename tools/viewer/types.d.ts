@@ -152,6 +152,8 @@ interface Op {
   phases?: Phases;
   uncounted?: string;
   matrixUnit?: boolean;
+  parent?: string;
+  branch?: string;
   tiles?: TileRange;
 }
 

@@ -45,6 +45,9 @@ struct SourceOp {
   std::string type{};
   std::string module{};
   std::int64_t macs = 0;
+  std::string parent{};  ///< As in OpRecord.
+  std::string branch{};
+  std::string uncounted{};
 };
 
 struct ModelRecord {
@@ -52,6 +55,7 @@ struct ModelRecord {
   std::optional<std::int64_t> parameters{};
   std::optional<std::int64_t> macs{};
   std::vector<SourceOp> ops{};
+  std::vector<std::string> op_types{};  ///< Of all its ops, nested ones included; each once.
 };
 
 struct TargetRecord {
@@ -75,9 +79,10 @@ struct TileRange {
   bool contains(int tile) const { return tile >= first && tile - first < count; }
 };
 
-/// An op of the compiled graph.
+/// An op of the compiled graph. Its figures are those of one inference: they include the ops nested in it, and every
+/// trip of the loops round it.
 struct OpRecord {
-  std::string name{};  ///< Unique in its graph.
+  std::string name{};  ///< Unique among the ops, nested ones included.
   std::string type{};
   std::vector<std::string> sources{};  ///< The ops of the model that it stands for, if not just `name`.
   std::string module{};                ///< PyTorch module path, such as "layer1.0.conv1".
@@ -94,6 +99,9 @@ struct OpRecord {
   std::optional<bool> matrix_unit{};
   std::optional<TileRange> tiles{};
   MetricValues metrics{};  ///< Of declared metrics.
+  std::string parent{};    ///< The earlier op that it is nested in, such as a Loop or an Attention.
+  std::string branch{};    ///< Of its parent, if only one of several branches runs.
+  std::string domain{};    ///< Of its type; empty for ONNX's own ops.
 };
 
 enum class TensorRole { kActivation, kInput, kOutput, kWeight };

@@ -2,6 +2,7 @@
 import { ask, opSeconds } from 'viewer/api.js';
 import { address, box, card, element, facts, fill } from 'viewer/dom.js';
 import * as format from 'viewer/format.js';
+import { totalsOver } from 'viewer/nesting.js';
 import { table, tableCard } from 'viewer/table.js';
 
 /** @param {Op} op @param {Compilation} compilation @param {Profile} profile */
@@ -26,6 +27,7 @@ function details(op, compilation, profile) {
     [link],
     facts([
       ['Type', `${op.type} ${op.dtype ?? ''}`],
+      ['Nested in', op.branch ? `${op.parent} (${op.branch})` : op.parent],
       ['Module', op.module],
       ['Source', op.location],
       ['Stands for', op.sources?.join(', ')],
@@ -61,11 +63,11 @@ function groupBy(ops, key) {
 
 /** @param {Op[]} ops @param {Map<string, number>} seconds @returns {import('viewer/table.js').Column<Group>[]} */
 function costColumns(ops, seconds) {
+  const totalOf = totalsOver(ops);
   /** A total is unknown if any part is. @param {(op: Op) => number | undefined} cost */
-  const total = (cost) => (/** @type {Group} */ group) =>
-    group.ops.every((op) => cost(op) !== undefined) ? format.sum(group.ops, cost) : undefined;
+  const total = (cost) => (/** @type {Group} */ group) => totalOf(group.ops, cost);
   const [cycles, flops] = [total((op) => op.cycles), total((op) => op.flops)];
-  const allCycles = format.sum(ops, (op) => op.cycles);
+  const allCycles = totalOf(ops, (op) => op.cycles ?? 0);
   /** @param {number | undefined} a @param {number | undefined} b */
   const ratio = (a, b) => (a !== undefined && b ? a / b : undefined);
   return [
@@ -117,6 +119,7 @@ export const ops = {
             tooltip: (row) => `${row.name} ${row.ops[0].module ?? ''}`,
           },
           { title: 'Type', value: (row) => row.ops[0].type },
+          { title: 'Nested in', value: (row) => row.ops[0].parent },
           ...costs,
           { title: 'Tiles', value: (row) => row.ops[0].tiles?.count, format: format.count },
         ],

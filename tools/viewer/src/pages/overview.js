@@ -119,7 +119,7 @@ export const overview = {
       const repeats = name === 'time.total' && (profile.has.trace || metrics.has('cycles.total'));
       return metric?.parts.length && metric.value > 0 && !repeats ? [breakdown(metric, title, page, profile)] : [];
     });
-    const ops = compilation?.ops ?? [];
+    const ops = (compilation?.ops ?? []).filter((op) => !op.parent);
     const hasStages = profile.has.trace && data.steps.some((step) => step.host.slice(0, -1).some(Boolean));
     const list = () =>
       table(data.metrics, [

@@ -3,6 +3,7 @@ import { ask, opSeconds } from 'viewer/api.js';
 import { axisTitle, chart } from 'viewer/charts.js';
 import { address, box, card, element, fill, hint } from 'viewer/dom.js';
 import * as format from 'viewer/format.js';
+import { innermost } from 'viewer/nesting.js';
 import { table, tableCard } from 'viewer/table.js';
 import { colour, seriesColour } from 'viewer/theme.js';
 
@@ -17,7 +18,7 @@ async function fromCompilation(profile) {
   const { ops = [], target } = report.compilation ?? {};
   const seconds = opSeconds(report);
   const clock = target?.clockHz ?? 0;
-  const points = ops.flatMap(({ name, type, flops, bytes, cycles }) => {
+  const points = innermost(ops).flatMap(({ name, type, flops, bytes, cycles }) => {
     const time = seconds.get(name) ?? (cycles && clock ? cycles / clock : 0);
     if (!flops || !bytes || !time) return [];
     return [

@@ -22,9 +22,15 @@ std::vector<int> as_assigned(const Graph& graph, int ipus, const std::map<std::s
                           .what = str_cat("there is no IPU ", wanted),
                           .fix = str_cat("use --ipus ", wanted + 1)});
       const auto names = [&](const std::string& name) { return glob_matches(glob, name); };
-      if (!names(node.name) && std::ranges::none_of(node.sources, names)) continue;
+      bool named = false;
+      for (const NodeInfo* op = &node; op != nullptr && !named; op = op->whole.get())
+        named = names(op->name) || std::ranges::any_of(op->sources, names);
+      if (!named) continue;
       unused.erase(glob);
-      if (glob.size() >= longest) ipu = wanted, longest = glob.size();
+      if (glob.size() >= longest) {
+        ipu = wanted;
+        longest = glob.size();
+      }
     }
     assigned.push_back(ipu);
   }

@@ -1,5 +1,6 @@
 // Addresses. Buffers are placed in the order in which they become live, each in the smallest hole that takes it.
 #include <algorithm>
+#include <queue>
 #include <set>
 
 #include "device_sim/plan.h"
@@ -7,30 +8,63 @@
 namespace tilecheck::sim {
 namespace {
 
-// The buffers that are live on one tile. Few are at any one time, so a sorted list is the quickest structure.
+// The memory of one tile. Each allocation takes logarithmic time, however many buffers are live.
 class Heap {
  public:
   Bytes allocate(Bytes size, int first_step, int last_step) {
-    std::erase_if(blocks_, [&](const Block& block) { return block.last_step < first_step; });
-    auto place = blocks_.end();
-    Bytes address = blocks_.empty() ? Bytes{} : blocks_.back().end, smallest{INT64_MAX}, hole_start;
-    for (auto block = blocks_.begin(); block != blocks_.end(); hole_start = block++->end) {
-      const Bytes hole = block->begin - hole_start;
-      if (hole < size || hole >= smallest) continue;
-      smallest = hole;
-      address = hole_start;
-      place = block;
+    for (; !live_.empty() && live_.top().last_step < first_step; live_.pop())
+      release(live_.top().begin, live_.top().end);
+    if (size == Bytes{}) return {};
+    Bytes address = top_;
+    if (const auto hole = holes_by_size_.lower_bound({size, Bytes{}}); hole != holes_by_size_.end()) {
+      address = hole->second;
+      const Bytes end = remove_hole(holes_.find(address));
+      if (address + size < end) add_hole(address + size, end);
+    } else {
+      top_ += size;
     }
-    blocks_.insert(place, {address, address + size, last_step});
+    live_.push({last_step, address, address + size});
     return address;
   }
 
  private:
   struct Block {
-    Bytes begin, end;
     int last_step;
+    Bytes begin, end;
+    auto operator<=>(const Block&) const = default;
   };
-  std::vector<Block> blocks_;
+  using Holes = std::map<Bytes, Bytes>;  // From where each begins to where it ends.
+
+  void add_hole(Bytes begin, Bytes end) {
+    holes_.emplace(begin, end);
+    holes_by_size_.emplace(end - begin, begin);
+  }
+
+  // Gives its end.
+  Bytes remove_hole(Holes::iterator hole) {
+    const auto [begin, end] = *hole;
+    holes_by_size_.erase({end - begin, begin});
+    holes_.erase(hole);
+    return end;
+  }
+
+  void release(Bytes begin, Bytes end) {
+    if (const auto above = holes_.find(end); above != holes_.end()) end = remove_hole(above);
+    if (const auto next = holes_.lower_bound(begin); next != holes_.begin() && std::prev(next)->second == begin) {
+      begin = std::prev(next)->first;
+      remove_hole(std::prev(next));
+    }
+    if (end == top_) {
+      top_ = begin;
+    } else {
+      add_hole(begin, end);
+    }
+  }
+
+  std::priority_queue<Block, std::vector<Block>, std::greater<>> live_;  // The one that ends first is on top.
+  Holes holes_;
+  std::set<std::pair<Bytes, Bytes>> holes_by_size_;  // Size and address.
+  Bytes top_;                                        // The end of the highest live buffer.
 };
 
 }  // namespace
@@ -40,7 +74,7 @@ void place_buffers(Plan& plan) {
   std::set<int> edges{0, plan.machine.ipus * plan.machine.tiles};
   for (int i = 0; i < std::ssize(plan.buffers); ++i) {
     const Buffer& buffer = plan.buffers[i];
-    if (buffer.always_live()) continue;
+    if (buffer.always_live() || buffer.is_bundle()) continue;
     order.push_back(BufferId{i});
     edges.insert({buffer.tiles.first, buffer.tiles.first + buffer.tiles.count});
   }

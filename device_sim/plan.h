@@ -4,11 +4,12 @@
 
 #include "device_sim/schedule.h"
 #include "graph/graph.h"
+#include "graph/value_map.h"
 
 namespace tilecheck::sim {
 
 enum class BufferId : int { kNone = -1 };
-enum class Category : std::uint8_t { kCode, kWeights, kActivations, kTemporary };
+enum class Category : std::uint8_t { kCode, kWeights, kActivations, kTemporary, kBundle };
 
 // The same number of bytes on each of a run of tiles.
 struct Buffer {
@@ -20,14 +21,18 @@ struct Buffer {
   const Value* value = nullptr;  // That it was made for.
   int first_step = 0, last_step = 0;
   std::vector<std::pair<int, const Value*>> heirs{};  // Results that are written over it in place, and at which step.
+  // A bundle takes no memory. It stands for the earlier buffers that a view of several values is in, so that a view of
+  // it need not list them again. Its tiles span theirs, and they are live for as long as it is.
+  std::vector<BufferId> members{};
 
   bool always_live() const { return category <= Category::kWeights; }
+  bool is_bundle() const { return category == Category::kBundle; }
 };
 
 // Where a value is. A view shares its inputs' buffers. Without a grid, the elements are spread over the buffers' tiles
 // in a way that no op can compute on, so each reader has them delivered.
 struct Home {
-  std::vector<BufferId> buffers{};
+  std::vector<BufferId> buffers{};  // One, which may be a bundle; none for an empty value.
   std::optional<Grid> grid{};
 };
 
@@ -69,7 +74,7 @@ struct Plan {
   std::vector<Buffer> buffers{};
   std::vector<Step> steps{};
   std::vector<OpPlan> ops{};  // Views and ops with empty results have none. Nor do If and Loop, which have `bodies`.
-  std::unordered_map<const Value*, Home> homes{};  // Where each value is made or first put.
+  ValueMap<Home> homes{};     // Where each value is made or first put.
   std::vector<TileRun> runs{};
   std::vector<std::pair<const Graph*, Plan>> bodies{};
 

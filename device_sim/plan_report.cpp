@@ -3,6 +3,7 @@
 #include <array>
 
 #include "device_sim/plan.h"
+#include "graph/placed_ops.h"
 
 namespace tilecheck::sim {
 namespace {
@@ -30,11 +31,13 @@ class RangeSums {
   std::vector<T> changes_;
 };
 
-void add_to_phase(PhaseCycles& phases, const Step& step) {
-  (step.kind == StepKind::kCompute ? phases.compute
-   : step.kind == StepKind::kSync  ? phases.sync
-   : step.kind == StepKind::kHost  ? phases.host
-                                   : phases.exchange) += step.cycles;
+Cycles& phase_of(PhaseCycles& phases, StepKind kind) {
+  switch (kind) {
+    case StepKind::kCompute: return phases.compute;
+    case StepKind::kSync: return phases.sync;
+    case StepKind::kHost: return phases.host;
+    default: return phases.exchange;
+  }
 }
 
 // With tiles that have only their always-live bytes, to which each run of tiles then adds its own peak.
@@ -104,7 +107,9 @@ void describe_buffer(const Buffer& buffer, std::vector<BufferRecord>& records) {
 }
 
 void describe_memory(const Plan& plan, Compilation& compilation) {
-  for (const Buffer& buffer : plan.buffers) describe_buffer(buffer, compilation.buffers);
+  compilation.buffers.reserve(plan.buffers.size());
+  for (const Buffer& buffer : plan.buffers)
+    if (!buffer.is_bundle()) describe_buffer(buffer, compilation.buffers);
   TileRecords& tiles = compilation.tiles.emplace(always_live_records(plan, plan.machine.ipus * plan.machine.tiles));
   for (const TileRun& run : plan.runs) add_run(plan, run, tiles, compilation.steps);
   compilation.fits = std::ranges::max(tiles.with_gaps) <= Bytes{plan.machine.target.bytes_per_tile};
@@ -123,26 +128,71 @@ void describe_tensors(const Graph& graph, const Plan& plan, Compilation& compila
   }
 }
 
+// Gives each op its cycles and tiles, from the plan of the graph or body that it is in.
+class OpTimer {
+ public:
+  OpTimer(const Graph& graph, std::vector<OpRecord>& records) : placed_(placed_ops(graph)), records_(records) {
+    indices_.reserve(placed_.size());
+    for (std::size_t i = 0; i < placed_.size(); ++i) {
+      if (placed_[i].node != nullptr) indices_[placed_[i].node] = i;
+      if (records[i].uncounted.empty()) records[i].phases = PhaseCycles{};
+    }
+  }
+
+  void run(const Plan& plan) {
+    add_plan(plan);
+    for (std::size_t i = 0; i < placed_.size(); ++i) move_to_parents_ipu(i, plan.machine.tiles);
+    for (std::size_t i = placed_.size(); i-- > 0;) {
+      if (!records_[i].phases) continue;
+      const PhaseCycles own = *records_[i].phases;
+      records_[i].cycles = own.total();
+      // A Loop or an If has steps of its own that stand for its body. An op that was written out has none.
+      const auto parent = placed_[i].parent;
+      if (!parent || placed_[*parent].node != nullptr || !records_[*parent].phases) continue;
+      for (const auto phase : {&PhaseCycles::compute, &PhaseCycles::exchange, &PhaseCycles::sync})
+        *records_[*parent].phases.*phase += own.*phase;
+    }
+  }
+
+ private:
+  void add_plan(const Plan& plan) {
+    for (const OpPlan& op : plan.ops) records_[indices_.at(op.node)].matrix_unit = op.matrix_unit;
+    for (const Step& step : plan.steps) {
+      if (step.op == nullptr) continue;
+      const std::size_t index = indices_.at(step.op);
+      OpRecord& record = records_[index];
+      if (record.phases) phase_of(*record.phases, step.kind) += step.cycles * placed_[index].repeats.value_or(1);
+      if (step.kind == StepKind::kCompute) record.tiles = step.tiles;
+    }
+    for (const auto& [body, of_body] : plan.bodies) add_plan(of_body);
+  }
+
+  // A body is planned on a chip of its own.
+  void move_to_parents_ipu(std::size_t index, int tiles_per_ipu) {
+    std::optional<std::size_t> holder = placed_[index].parent;
+    while (holder && placed_[*holder].node == nullptr) holder = placed_[*holder].parent;
+    if (holder && records_[index].tiles && records_[*holder].tiles)
+      records_[index].tiles->first += records_[*holder].tiles->first / tiles_per_ipu * tiles_per_ipu;
+  }
+
+  std::vector<PlacedOp> placed_;
+  std::vector<OpRecord>& records_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::unordered_map<const Node*, std::size_t> indices_{&arena_};
+};
+
 void describe_cycles(const Graph& graph, const Plan& plan, ReportData& report) {
   Compilation& compilation = *report.compilation;
-  std::unordered_map<const Node*, OpRecord*> records;
-  auto record = compilation.ops.begin();
-  for (const Node& node : graph.nodes()) (records[&node] = &*record++)->phases = PhaseCycles{};
-  for (const OpPlan& op : plan.ops) records[op.node]->matrix_unit = op.matrix_unit;
   RangeSums<Cycles> busy(plan.machine.ipus * plan.machine.tiles);
   PhaseCycles total;
   for (const Step& step : plan.steps) {
     if (total.total().count() > INT64_MAX / 8)
       throw InputError({.what = "the model is too large to plan: it takes more than 10^18 cycles"});
-    add_to_phase(total, step);
-    if (step.op == nullptr) continue;
-    add_to_phase(*records[step.op]->phases, step);
-    if (step.kind != StepKind::kCompute) continue;
-    records[step.op]->tiles = step.tiles;
-    busy.add(step.tiles, step.cycles);
+    phase_of(total, step.kind) += step.cycles;
+    if (step.kind == StepKind::kCompute) busy.add(step.tiles, step.cycles);
   }
   compilation.tiles->compute_cycles = busy.take();
-  for (OpRecord& op : compilation.ops) op.uncounted.empty() ? void(op.cycles = op.phases->total()) : op.phases.reset();
+  OpTimer(graph, compilation.ops).run(plan);
   if (!report.incomplete.contains("flops.total")) {
     compilation.cycles = total.total();
     compilation.phases = total;
@@ -158,6 +208,7 @@ void describe_cycles(const Graph& graph, const Plan& plan, ReportData& report) {
 void describe_plan(const Graph& graph, const Plan& plan, ReportData& report) {
   Compilation& compilation = *report.compilation;
   compilation.target = record_of(plan.machine);
+  compilation.steps.reserve(plan.steps.size());
   for (const Step& step : plan.steps)
     compilation.steps.push_back(
         {step.kind, step.name, step.op != nullptr ? step.op->name : "", step.cycles, step.tiles});

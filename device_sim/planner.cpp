@@ -1,11 +1,11 @@
 // Turns a graph into a program, op by op.
 #include <algorithm>
 #include <cmath>
+#include <unordered_set>
 
 #include "core/elements.h"
 #include "core/text.h"
 #include "device_sim/program.h"
-#include "graph/ops/control.h"
 
 namespace tilecheck::sim {
 namespace {
@@ -48,7 +48,8 @@ std::optional<Grid> work_following(const Job& job, const InputAccess& access, co
 
 // Equal for ops that are planned alike.
 std::string signature_of(const Node& node) {
-  std::string key = str_cat(node.type, " ", node.opset, " ", node.activation.op_type(), " ", node.output());
+  std::string key =
+      str_cat(node.def->qualified_name(), " ", node.opset, " ", node.activation.op_type(), " ", node.output());
   for (std::size_t i = 0; i < node.inputs.size(); ++i) {
     key += node.has_input(i) ? str_cat(" ", node.input(i)) : " -";
     if (node.has_input(i) && !reads_input(node, i) && node.inputs[i]->constant &&
@@ -59,16 +60,20 @@ std::string signature_of(const Node& node) {
   return key;
 }
 
+// By signature. A graph shares them with its bodies.
+using Schedules = std::unordered_map<std::string, Schedule>;
+
 class Planner {
  public:
-  Planner(const Graph& graph, const Machine& machine)
-      : graph_(graph), program_(machine), machine_(program_.plan.machine) {}
+  Planner(const Graph& graph, const Machine& machine, Schedules& schedules)
+      : graph_(graph), program_(machine), machine_(program_.plan.machine), schedules_(schedules) {}
 
   Plan run(const std::vector<int>& ipus) {
     program_.add_step(StepKind::kHost, nullptr, "StreamIn", {0, machine_.ipus * machine_.tiles}, 0);
     auto ipu = ipus.begin();
     for (const Node& node : graph_.nodes()) add_node(node, *ipu++);
     add_host_streams();
+    program_.keep_bundles_live();
     place_buffers(program_.plan);
     return std::move(program_.plan);
   }
@@ -91,8 +96,7 @@ class Planner {
       if (source.grid && is(node, kKeepsOrder)) home.grid = source.grid->reshaped(node.output().shape);
       if (source.grid && node.def->permutation) home.grid = source.grid->permuted(node.def->permutation(node));
     }
-    std::ranges::sort(home.buffers);
-    home.buffers.erase(std::unique(home.buffers.begin(), home.buffers.end()), home.buffers.end());
+    home.buffers = program_.bundle(std::move(home.buffers));
     for (const Value* output : node.outputs) {
       program_.plan.homes[output] = home;
       home.grid.reset();
@@ -111,7 +115,9 @@ class Planner {
               home != nullptr && home->grid ? work_following(job, job.space.inputs[i], *home->grid) : std::nullopt)
         return {*work, schedule_vector_op(machine_, job, work->piece)};
     }
-    const auto [known, added] = schedules_.try_emplace(node.domain.empty() ? signature : node.name);
+    // The cost of a plug-in's op may depend on what the signature leaves out.
+    const auto [known, added] =
+        schedules_.try_emplace(is(node, kAnyAttributes) ? str_cat(signature, " ", node.name) : signature);
     if (added)
       known->second =
           is_product ? schedule_product(machine_, job) : schedule_vector_op(machine_, job, even_piece(machine_, job));
@@ -235,19 +241,26 @@ class Planner {
     Cycles most;
     Bytes working, resident;
     for (const auto& body : node.bodies) {
-      const Plan& plan = program_.plan.bodies.emplace_back(body.get(), make_plan(*body, one_chip)).second;
+      const Plan& plan =
+          program_.plan.bodies
+              .emplace_back(body.get(), Planner(*body, one_chip, schedules_).run(assign_ipus(*body, 1, {})))
+              .second;
       std::map<StepKind, Cycles> phases;
       Cycles total;
       for (const Step& step : plan.steps)
-        if (step.kind != StepKind::kHost) phases[step.kind] += step.cycles, total += step.cycles;
-      if (total >= most) most = total, dearest = phases;
+        if (step.kind != StepKind::kHost) phases[step.kind] += step.cycles;
+      for (const auto& [kind, cycles] : phases) total += cycles;
+      if (total >= most) {
+        most = total;
+        dearest = phases;
+      }
       for (const TileRun& run : plan.runs) working = std::max(working, run.extent);
+      const std::unordered_set<const Value*> outer(body->inputs().begin(), body->inputs().end());
       for (const Buffer& buffer : plan.buffers)
-        if (buffer.always_live() && std::ranges::count(body->inputs(), buffer.value) == 0)
-          resident += buffer.per_tile * buffer.tiles.count;
+        if (buffer.always_live() && !outer.contains(buffer.value)) resident += buffer.per_tile * buffer.tiles.count;
     }
     const TileRange tiles{program_.first_tile(ipu), machine_.tiles};
-    const auto trips = static_cast<double>(node.bodies.size() == 1 ? trip_count(node).value_or(1) : 1);
+    const auto trips = static_cast<double>(node.def->control->trips(node).value_or(1));
     std::vector<BufferId> used;
     for (const Value* input : node.inputs)
       if (input != nullptr) std::ranges::copy(program_.fetch(*input, &node, ipu).buffers, std::back_inserter(used));
@@ -288,13 +301,14 @@ class Planner {
   const Graph& graph_;
   Program program_;
   const Machine& machine_;
-  std::unordered_map<std::string, Schedule> schedules_;
+  Schedules& schedules_;
 };
 
 }  // namespace
 
 Plan make_plan(const Graph& graph, const Machine& machine, const std::map<std::string, int>& ipu_of_ops) {
-  return Planner(graph, machine).run(assign_ipus(graph, machine.ipus, ipu_of_ops));
+  Schedules schedules;
+  return Planner(graph, machine, schedules).run(assign_ipus(graph, machine.ipus, ipu_of_ops));
 }
 
 }  // namespace tilecheck::sim

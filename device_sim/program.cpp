@@ -1,7 +1,9 @@
 #include "device_sim/program.h"
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
+#include <ranges>
 
 #include "core/elements.h"
 #include "core/text.h"
@@ -24,6 +26,29 @@ BufferId Program::add_buffer(std::string name, Category category, TileRange tile
   plan.buffers.push_back(
       {std::move(name), category, tiles, per_tile, op, value, streamed_in ? 0 : next_step(), next_step()});
   return BufferId{static_cast<int>(plan.buffers.size()) - 1};
+}
+
+std::vector<BufferId> Program::bundle(std::vector<BufferId> buffers) {
+  std::ranges::sort(buffers);
+  buffers.erase(std::unique(buffers.begin(), buffers.end()), buffers.end());
+  if (buffers.size() <= 1) return buffers;
+  int first = INT_MAX, end = 0;
+  for (const BufferId id : buffers) {
+    first = std::min(first, plan[id].tiles.first);
+    end = std::max(end, plan[id].tiles.first + plan[id].tiles.count);
+  }
+  plan.buffers.push_back({.category = Category::kBundle, .tiles = {first, end - first}, .members = std::move(buffers)});
+  return {BufferId{static_cast<int>(plan.buffers.size()) - 1}};
+}
+
+void Program::keep_bundles_live() {
+  for (const Buffer& buffer : std::views::reverse(plan.buffers))
+    for (const BufferId id : buffer.members) plan[id].last_step = std::max(plan[id].last_step, buffer.last_step);
+}
+
+std::pair<int, int> Program::ipus_of(BufferId id) const {
+  const TileRange tiles = plan[id].tiles;
+  return {tiles.first / plan.machine.tiles, (tiles.first + tiles.count - 1) / plan.machine.tiles};
 }
 
 void Program::use_in_next_step(const std::vector<BufferId>& buffers) {
@@ -63,7 +88,8 @@ void Program::add_code(const Node& op, TileRange tiles, const std::string& signa
     return buffer;
   };
   const Target& target = plan.machine.target;
-  buffer_for("type " + op.type, op.type + " vertex code", &op).per_tile = Bytes{target.vertex_code_bytes};
+  buffer_for("type " + op.def->qualified_name(), op.type + " vertex code", &op).per_tile =
+      Bytes{target.vertex_code_bytes};
   buffer_for(str_cat("control ", tiles.count), "control code", nullptr).per_tile += Bytes{target.control_code_bytes};
   if (exchanges)
     buffer_for("exchange " + signature, op.name + "/exchange code", &op).per_tile = Bytes{target.exchange_code_bytes};
@@ -97,8 +123,7 @@ const Home& Program::place(const Value& value, const Node* op, int ipu, const st
 const Home* Program::find(const Value& value, int ipu) const {
   if (!is_placed(value)) return nullptr;
   const Home& home = plan.homes.at(&value);
-  if (std::ranges::all_of(home.buffers, [&](BufferId id) { return plan[id].tiles.first / plan.machine.tiles == ipu; }))
-    return &home;
+  if (std::ranges::all_of(home.buffers, [&](BufferId id) { return ipus_of(id) == std::pair(ipu, ipu); })) return &home;
   const auto copy = copies_.find({&value, ipu});
   return copy != copies_.end() ? &copy->second : nullptr;
 }
@@ -110,7 +135,8 @@ const Home& Program::fetch(const Value& value, const Node* reader, int ipu) {
   if (value.is_weight() || copy.buffers.empty()) return copy;
   const std::vector<BufferId>& from = plan.homes.at(&value).buffers;
   int hops = 0;
-  for (const BufferId id : from) hops = std::max(hops, std::abs(plan[id].tiles.first / plan.machine.tiles - ipu));
+  for (const BufferId id : from)
+    hops = std::max({hops, std::abs(ipus_of(id).first - ipu), std::abs(ipus_of(id).second - ipu)});
   const Target& target = plan.machine.target;
   const double seconds =
       hops * target.link_sync_seconds + static_cast<double>(value.type.bytes().count()) / target.link_bytes_per_second;

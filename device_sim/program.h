@@ -16,7 +16,11 @@ class Program {
   // Live from the next step on, until the last one that uses it.
   BufferId add_buffer(std::string name, Category category, TileRange tiles, Bytes per_tile, const Node* op,
                       const Value* value = nullptr);
+  // One buffer that stands for all of these; none if there are none.
+  std::vector<BufferId> bundle(std::vector<BufferId> buffers);
   void use_in_next_step(const std::vector<BufferId>& buffers);
+  // Once every step is there: makes the members of each bundle last as long as it does.
+  void keep_bundles_live();
   void add_step(StepKind kind, const Node* op, const char* suffix, TileRange tiles, double cycles,
                 std::vector<Transfer> transfers = {});
   // A sync, and then an exchange that moves data for this many cycles, each as often as there are passes.
@@ -32,11 +36,13 @@ class Program {
   const Home* find(const Value& value, int ipu) const;
 
  private:
+  // The first and the last IPU that hold some of a buffer.
+  std::pair<int, int> ipus_of(BufferId id) const;
   Home new_home(const Value& value, const Node* op, int ipu, const std::optional<Grid>& grid);
 
   std::vector<int> weight_cursors_;
   std::map<std::pair<const Value*, int>, Home> copies_;
-  std::map<std::string, BufferId> code_;
+  std::unordered_map<std::string, BufferId> code_;
 };
 
 }  // namespace tilecheck::sim

@@ -191,13 +191,24 @@ class Verifier {
     return true;
   }
 
+  std::set<BufferId> real_buffers(std::vector<BufferId> pending) const {
+    std::set<BufferId> seen;
+    while (!pending.empty()) {
+      const BufferId id = pending.back();
+      pending.pop_back();
+      if (seen.insert(id).second) pending.insert(pending.end(), plan_[id].members.begin(), plan_[id].members.end());
+    }
+    std::erase_if(seen, [&](BufferId id) { return plan_[id].is_bundle(); });
+    return seen;
+  }
+
   void check_transfers(int index) const {
     const Step& step = plan_.steps[index];
     const auto fail = [&](const char* what) { throw Fault{str_cat("step ", index, ", ", step.name, ": ", what)}; };
     double bytes_per_tile = 0;
     for (const Transfer& transfer : step.transfers) {
       Bytes held;
-      for (const BufferId id : transfer.from) {
+      for (const BufferId id : real_buffers(transfer.from)) {
         if (!is_live(plan_[id], index)) fail("sends from a buffer that is not live");
         if (step.kind == StepKind::kExchange &&
             plan_[id].tiles.first / plan_.machine.tiles != step.tiles.first / plan_.machine.tiles)
@@ -238,7 +249,8 @@ class Verifier {
       }
     }
     for (std::size_t i = 0; i < plan_.buffers.size(); ++i)
-      if (const Buffer& buffer = plan_.buffers[i]; !buffer.always_live() && tiles_placed[i] != buffer.tiles.count)
+      if (const Buffer& buffer = plan_.buffers[i];
+          !buffer.always_live() && !buffer.is_bundle() && tiles_placed[i] != buffer.tiles.count)
         throw Fault{quote(buffer.name) + " has no address on some tile"};
   }
 

@@ -37,7 +37,8 @@ CompiledGraph GraphDevice::optimise(const Model& model, const Options& options, 
   ImportOptions import{.dims = options.dims,
                        .shapes = options.shapes,
                        .custom_ops = extensions->ops(),
-                       .tolerate_unknown_ops = !info().has(kExecution)};
+                       .tolerate_unknown_ops = !info().has(kExecution),
+                       .initializers = options.initializers};
   for (const Anchor& anchor : options.anchors) import.extra_outputs.push_back(anchor.tensor);
   Imported imported = import_onnx(model, import);
 
@@ -52,15 +53,16 @@ CompiledGraph GraphDevice::optimise(const Model& model, const Options& options, 
     if (observe && !changes.empty()) observe(pass.name, compiled.graph);
     compilation.passes.push_back({pass.name, std::move(changes)});
     if (options.debug.retain_pass_ir)
-      compilation.passes.back().ops = op_records(compiled.graph, options.debug.retain_debug_information);
+      compilation.passes.back().ops = record_graph(compiled.graph, options.debug.retain_debug_information).ops;
   });
   return compiled;
 }
 
 std::unique_ptr<Executable> GraphDevice::compile(const Model& model, const Options& options) {
   CompiledGraph compiled = optimise(model, options);
-  compiled.report.compilation->ops = op_records(compiled.graph, options.debug.retain_debug_information);
-  compiled.report.compilation->tensors = tensor_records(compiled.graph);
+  GraphRecords records = record_graph(compiled.graph, options.debug.retain_debug_information);
+  compiled.report.compilation->ops = std::move(records.ops);
+  compiled.report.compilation->tensors = std::move(records.tensors);
   note_uncounted_ops(compiled.report);
   describe(compiled.graph, options, compiled.report);
   compiled.report.device.versions["tilecheck"] = version();

@@ -1,11 +1,13 @@
 // The cpu device, which times our kernels on the host, and the none device, which only counts.
 #include <algorithm>
 #include <fstream>
+#include <ranges>
 
 #include "core/format.h"
 #include "core/text.h"
 #include "device/graph_device.h"
 #include "device/registry.h"
+#include "graph/value_map.h"
 
 namespace tilecheck {
 namespace {
@@ -17,26 +19,34 @@ std::string processor_name() {
   return "unknown processor";
 }
 
+// Memory that a value is in: a buffer of its own or, for a view of several values, theirs.
+struct Storage {
+  std::optional<std::size_t> buffer{};
+  std::vector<std::size_t> shared{};  // Earlier storages.
+  int last_step = 0;
+};
+
 // One step for each op. A view keeps the buffers behind it alive, and an op that works in place takes over its input's.
 void describe_liveness(const Graph& graph, Compilation& compilation) {
   std::vector<BufferRecord>& buffers = compilation.buffers;
-  std::unordered_map<const Value*, std::vector<std::size_t>> homes;
+  std::vector<Storage> storages;
+  ValueMap<std::size_t> storage_of;
   int step = 0;
   const auto add = [&](const Value& value, const std::string& op) {
     const bool weight = value.is_weight();
-    homes[&value] = {buffers.size()};
+    storage_of[&value] = storages.size();
+    storages.push_back({.buffer = buffers.size(), .last_step = step});
     buffers.push_back({.name = value.name,
                        .category = weight ? "weights" : "activations",
                        .op = op,
                        .type = to_string(value.type),
                        .bytes = value.type.bytes(),
                        .always_live = weight,
-                       .first_step = step,
-                       .last_step = step});
+                       .first_step = step});
   };
   const auto use = [&](const Value& value, const std::string& op) {
-    if (!homes.contains(&value)) add(value, op);
-    for (const std::size_t buffer : homes[&value]) buffers[buffer].last_step = step;
+    if (!storage_of.contains(&value)) add(value, op);
+    storages[storage_of[&value]].last_step = step;
   };
   for (const Value* input : graph.inputs()) add(*input, "");
   for (const Node& node : graph.nodes()) {
@@ -46,14 +56,22 @@ void describe_liveness(const Graph& graph, Compilation& compilation) {
     for (int i = 0; i < std::ssize(node.inputs); ++i) {
       if (!reads_input(node, i)) continue;
       use(*node.inputs[i], node.name);
-      if (is(node, kView)) shared.insert(shared.end(), homes[node.inputs[i]].begin(), homes[node.inputs[i]].end());
+      if (is(node, kView)) shared.push_back(storage_of[node.inputs[i]]);
     }
-    if (node.in_place >= 0) buffers[homes[node.inputs[node.in_place]].front()].last_step = step - 1;
-    std::ranges::sort(shared);
-    shared.erase(std::unique(shared.begin(), shared.end()), shared.end());
-    for (const Value* output : node.outputs) shared.empty() ? add(*output, node.name) : void(homes[output] = shared);
+    if (node.in_place >= 0) storages[storage_of[node.inputs[node.in_place]]].last_step = step - 1;
+    if (shared.empty()) {
+      for (const Value* output : node.outputs) add(*output, node.name);
+    } else {
+      for (const Value* output : node.outputs) storage_of[output] = storages.size();
+      storages.push_back({.shared = std::move(shared), .last_step = step});
+    }
   }
   for (const Output& output : graph.outputs()) use(*output.value, "");
+  for (const Storage& storage : std::views::reverse(storages)) {
+    if (storage.buffer) buffers[*storage.buffer].last_step = storage.last_step;
+    for (const std::size_t earlier : storage.shared)
+      storages[earlier].last_step = std::max(storages[earlier].last_step, storage.last_step);
+  }
 
   std::erase_if(buffers, [](const BufferRecord& buffer) { return buffer.last_step < buffer.first_step; });
   std::vector<Bytes> change(compilation.steps.size() + 2);

@@ -1,26 +1,36 @@
 #include "graph/graph.h"
 
 #include <algorithm>
-#include <unordered_set>
+#include <utility>
 
 #include "core/format.h"
 #include "core/text.h"
+#include "graph/value_map.h"
 
 namespace tilecheck {
 namespace {
 
-void forget_use(Value& value, const Node& user) {
-  const auto use = std::find(value.users.rbegin(), value.users.rend(), &user);
-  value.users.erase(std::next(use).base());
+// The value's last use takes the place of this one.
+void forget_use(const Node& user, std::size_t input) {
+  auto& users = user.inputs[input]->users;
+  const std::uint32_t position = user.use_positions[input];
+  const Use last = users.back();
+  users[position] = last;
+  last.node->use_positions[last.input] = position;
+  users.pop_back();
 }
-
-bool is_unused(const Value* value) { return value->users.empty() && value->output_uses == 0; }
 
 }  // namespace
 
 std::string NameSet::take(const std::string& wanted) {
-  int& uses = uses_[wanted];
-  if (++uses == 1) return wanted;
+  const auto found = uses_.find(wanted);
+  if (found == uses_.end()) {
+    char* const copy = std::pmr::polymorphic_allocator<char>(&arena_).allocate(wanted.size() + 1);
+    std::ranges::copy(wanted, copy);
+    uses_.emplace(std::string_view(copy, wanted.size()), 1);
+    return wanted;
+  }
+  int& uses = ++found->second;
   while (uses_.contains(str_cat(wanted, "#", uses))) ++uses;
   return take(str_cat(wanted, "#", uses));
 }
@@ -29,29 +39,35 @@ Graph Graph::clone() const {
   Graph copy;
   copy.name = name;
   copy.opset = opset;
-  copy.node_names_ = node_names_;
-  copy.value_names_ = value_names_;
-  std::unordered_map<const Value*, Value*> twin{{nullptr, nullptr}};
-  for (const Value* value : values())
-    twin[value] = &copy.values_.emplace_back(Value{value->name, value->type, value->typed, value->constant});
-  for (const Value* input : inputs_) copy.inputs_.push_back(twin[input]);
-  for (const Node& original : nodes_) {
-    Node& node = copy.nodes_.emplace_back(Node{static_cast<const NodeInfo&>(original)});
-    node.position = std::prev(copy.nodes_.end());
-    for (std::size_t i = 0; i < original.inputs.size(); ++i) copy.set_input(node, i, twin[original.inputs[i]]);
-    for (const Value* output : original.outputs) node.outputs.emplace_back(twin[output])->producer = &node;
+  ValueMap<Value*> twins;
+  for (const Value* value : values()) {
+    Value& twin = copy.add_value(value->name);
+    twin.type = value->type;
+    twin.typed = value->typed;
+    twin.constant = value->constant;
+    twins[value] = &twin;
   }
-  for (const Output& output : outputs_) copy.add_output(output.name, *twin[output.value]);
+  for (const Value* input : inputs_) copy.inputs_.push_back(twins.at(input));
+  for (const Node& original : nodes()) {
+    std::vector<Value*> inputs;
+    for (const Value* input : original.inputs) inputs.push_back(input == nullptr ? nullptr : twins.at(input));
+    Node& node = copy.add_node(original, std::move(inputs), {});
+    for (const Value* output : original.outputs) node.outputs.emplace_back(twins.at(output))->producer = &node;
+  }
+  for (const Output& output : outputs_) copy.add_output(output.name, *twins.at(output.value));
   return copy;
 }
 
 std::vector<Value*> Graph::values() const {
   std::vector<Value*> all = inputs_;
-  std::unordered_set<const Value*> seen(inputs_.begin(), inputs_.end());
+  std::vector<bool> seen(storage_->values.size());
+  for (const Value* input : inputs_) seen[input->id] = true;
   const auto add_weight_once = [&](Value* value) {
-    if (value != nullptr && value->producer == nullptr && seen.insert(value).second) all.push_back(value);
+    if (value == nullptr || value->producer != nullptr || seen[value->id]) return;
+    seen[value->id] = true;
+    all.push_back(value);
   };
-  for (const Node& node : nodes_) {
+  for (const Node& node : nodes()) {
     std::ranges::for_each(node.inputs, add_weight_once);
     all.insert(all.end(), node.outputs.begin(), node.outputs.end());
   }
@@ -59,7 +75,12 @@ std::vector<Value*> Graph::values() const {
   return all;
 }
 
-Value& Graph::add_value(const std::string& wanted) { return values_.emplace_back(Value{value_names_.take(wanted)}); }
+Value& Graph::add_value(const std::string& wanted) {
+  return storage_->values.emplace_back(Value{.name = storage_->value_names.take(wanted),
+                                             .users = std::pmr::vector<Use>(&storage_->arena),
+                                             .output_slots = std::pmr::vector<std::uint32_t>(&storage_->arena),
+                                             .id = static_cast<std::uint32_t>(storage_->values.size())});
+}
 
 Value& Graph::add_input(const std::string& wanted, TensorType type) {
   Value& value = *inputs_.emplace_back(&add_value(wanted));
@@ -76,13 +97,15 @@ Value& Graph::add_weight(const std::string& wanted, ConstantPtr constant) {
 
 Node& Graph::add_node(NodeInfo info, std::vector<Value*> inputs, const std::vector<std::string>& outputs,
                       const Node* before) {
-  if (nodes_.size() >= kMaxNodes)
+  if (nodes().size() >= kMaxNodes)
     throw InputError({.what = "the graph has more than " + plural(kMaxNodes, "op"), .fix = "split the model"});
-  info.name = node_names_.take(info.name.empty() ? info.type : info.name);
-  const auto position = nodes_.insert(before != nullptr ? before->position : nodes_.end(), Node{std::move(info)});
+  info.name = storage_->node_names.take(info.name.empty() ? info.type : info.name);
+  std::pmr::vector<std::uint32_t> use_positions(inputs.size(), &storage_->arena);
+  const auto position = nodes().insert(before != nullptr ? before->position : nodes().end(),
+                                       Node{std::move(info), std::move(inputs), {}, {}, std::move(use_positions)});
   Node& node = *position;
   node.position = position;
-  for (std::size_t i = 0; i < inputs.size(); ++i) set_input(node, i, inputs[i]);
+  for (std::size_t i = 0; i < node.inputs.size(); ++i) set_input(node, i, std::exchange(node.inputs[i], nullptr));
   for (std::size_t i = 0; i < outputs.size(); ++i)
     node.outputs.emplace_back(&add_value(outputs[i].empty() ? str_cat(node.name, ":", i) : outputs[i]))->producer =
         &node;
@@ -90,36 +113,42 @@ Node& Graph::add_node(NodeInfo info, std::vector<Value*> inputs, const std::vect
 }
 
 void Graph::add_output(std::string output_name, Value& value) {
+  value.output_slots.push_back(outputs_.size());
   outputs_.push_back({std::move(output_name), &value});
-  ++value.output_uses;
 }
 
 void Graph::set_input(Node& node, std::size_t i, Value* value) {
-  if (i >= node.inputs.size()) node.inputs.resize(i + 1);
-  if (node.inputs[i] != nullptr) forget_use(*node.inputs[i], node);
+  if (i >= node.inputs.size()) {
+    node.inputs.resize(i + 1);
+    node.use_positions.resize(i + 1);
+  }
+  if (node.inputs[i] != nullptr) forget_use(node, i);
   node.inputs[i] = value;
-  if (value != nullptr) value->users.push_back(&node);
+  if (value == nullptr) return;
+  node.use_positions[i] = value->users.size();
+  value->users.push_back({&node, static_cast<std::uint32_t>(i)});
 }
 
-void Graph::set_output(std::size_t i, Value& value) {
+void Graph::move_output(std::size_t i, Value& value) {
   Value& old = *outputs_[i].value;
   // The name that the user knows moves to the value that now deserves it.
-  if (old.name == outputs_[i].name && old.producer != nullptr && value.producer != nullptr && value.output_uses == 0)
+  if (old.name == outputs_[i].name && old.producer != nullptr && value.producer != nullptr && !value.is_output())
     std::swap(old.name, value.name);
-  --old.output_uses;
-  ++value.output_uses;
+  value.output_slots.push_back(i);
   outputs_[i].value = &value;
+}
+
+void Graph::replace_outputs(Value& old, Value& replacement) {
+  if (&old == &replacement) return;
+  std::ranges::sort(old.output_slots);
+  for (const std::uint32_t slot : old.output_slots) move_output(slot, replacement);
+  old.output_slots.clear();
 }
 
 void Graph::replace_uses(Value& old, Value& replacement) {
   if (&old == &replacement) return;
-  for (Node* user : old.users) {
-    *std::ranges::find(user->inputs, &old) = &replacement;
-    replacement.users.push_back(user);
-  }
-  old.users.clear();
-  for (std::size_t i = 0; old.output_uses > 0; ++i)
-    if (outputs_[i].value == &old) set_output(i, replacement);
+  while (!old.users.empty()) set_input(*old.users.back().node, old.users.back().input, &replacement);
+  replace_outputs(old, replacement);
 }
 
 void Graph::supersede(Value& old, Value& replacement) {
@@ -128,19 +157,19 @@ void Graph::supersede(Value& old, Value& replacement) {
 }
 
 void Graph::remove(Node& node) {
-  for (Value* input : node.inputs)
-    if (input != nullptr) forget_use(*input, node);
+  for (std::size_t i = 0; i < node.inputs.size(); ++i)
+    if (node.has_input(i)) forget_use(node, i);
   for (Value* output : node.outputs) output->producer = nullptr;
-  nodes_.erase(node.position);
+  nodes().erase(node.position);
 }
 
-std::vector<std::string> Graph::remove_if_unused(Value& value) {
-  std::vector<std::string> sources;
+Sources Graph::remove_if_unused(Value& value) {
+  Sources sources;
   for (std::vector<Value*> pending{&value}; !pending.empty();) {
     Node* producer = pending.back() != nullptr ? pending.back()->producer : nullptr;
     pending.pop_back();
-    if (producer == nullptr || !std::ranges::all_of(producer->outputs, is_unused)) continue;
-    sources.insert(sources.begin(), producer->sources.begin(), producer->sources.end());
+    if (producer == nullptr || !std::ranges::all_of(producer->outputs, &Value::is_unused)) continue;
+    sources.splice(sources.begin(), producer->sources);
     pending.insert(pending.end(), producer->inputs.begin(), producer->inputs.end());
     remove(*producer);
   }

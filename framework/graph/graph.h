@@ -1,6 +1,8 @@
-// A graph owns its nodes, in an order in which they can run, and keeps each value's uses up to date.
+// A graph owns its nodes, in an order in which they can run, and keeps each value's uses up to date. An edit
+// costs no more than the uses that it changes.
 #pragma once
 
+#include <deque>
 #include <unordered_map>
 
 #include "graph/node.h"
@@ -13,10 +15,10 @@ inline constexpr std::size_t kMaxNodes = 1'000'000;
 class NameSet {
  public:
   std::string take(const std::string& wanted);
-  bool contains(const std::string& name) const { return uses_.contains(name); }
 
  private:
-  std::unordered_map<std::string, int> uses_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::unordered_map<std::string_view, int> uses_{&arena_};  // The names' characters are in the arena too.
 };
 
 // An output keeps its name when passes change the value behind it.
@@ -35,8 +37,8 @@ class Graph {
   std::string name;
   int opset = 0;
 
-  const std::list<Node>& nodes() const { return nodes_; }
-  std::list<Node>& nodes() { return nodes_; }
+  const std::pmr::list<Node>& nodes() const { return storage_->nodes; }
+  std::pmr::list<Node>& nodes() { return storage_->nodes; }
   const std::vector<Value*>& inputs() const { return inputs_; }
   const std::vector<Output>& outputs() const { return outputs_; }
   // The inputs, then each other value in use, in the order in which nodes first touch it.
@@ -51,7 +53,8 @@ class Graph {
   void add_output(std::string output_name, Value& value);
 
   void set_input(Node& node, std::size_t i, Value* value);
-  void set_output(std::size_t i, Value& value);
+  // Redirects the outputs of the graph that are this value.
+  void replace_outputs(Value& old, Value& replacement);
   // Redirects every use, as an output too.
   void replace_uses(Value& old, Value& replacement);
   // The same, for a replacement that a rewrite made or changed: it also takes the old value's name.
@@ -59,16 +62,23 @@ class Graph {
   // Its outputs must be unused or constant; in the latter case they become weights.
   void remove(Node& node);
   // Removes the producers of a value, as far back as nothing else needs them. Returns their sources.
-  std::vector<std::string> remove_if_unused(Value& value);
+  Sources remove_if_unused(Value& value);
 
  private:
-  Value& add_value(const std::string& wanted);
+  // Nodes and values lie in the order in which they were made, and are freed together.
+  struct Storage {
+    std::pmr::monotonic_buffer_resource arena;
+    std::pmr::list<Node> nodes{&arena};
+    std::pmr::deque<Value> values{&arena};
+    NameSet node_names, value_names;
+  };
 
-  std::list<Node> nodes_;
-  std::list<Value> values_;
+  Value& add_value(const std::string& wanted);
+  void move_output(std::size_t i, Value& value);
+
+  std::unique_ptr<Storage> storage_ = std::make_unique<Storage>();
   std::vector<Value*> inputs_;
   std::vector<Output> outputs_;
-  NameSet node_names_, value_names_;
 };
 
 // A copy of a node with values of its own, which outlives its graph.

@@ -26,6 +26,13 @@ T attribute_or(const Node& node, std::string_view name, const char* kind, std::o
   return *std::move(fallback);
 }
 
+std::string with_input_types(const Node& node, const char* what) {
+  std::vector<std::string> types;
+  for (const Value* value : node.inputs)
+    if (value != nullptr) types.push_back(str_cat(value->name, " is ", value->type));
+  return str_cat(what, "; ", join(types, ", "));
+}
+
 }  // namespace
 
 std::optional<double> Value::scalar() const {
@@ -98,15 +105,15 @@ Tensor Node::tensor(std::string_view attribute) const {
 std::string Node::choice(std::string_view attribute, const std::vector<std::string>& choices) const {
   std::string value = text(attribute, choices.front());
   if (std::ranges::find(choices, value) == choices.end())
-    fail(str_cat(attribute, " ", quote(value), " is not supported"), suggest(value, choices));
+    unsupported(str_cat(attribute, " ", quote(value), " is not supported"), suggest(value, choices));
   return value;
 }
 
 Tensor Node::constant(std::size_t i) const {
-  if (input(i).elements() > kMaxShapeValues) fail(str_cat("input ", i, " is too large to describe a shape"));
+  if (input(i).elements() > kMaxShapeValues) unsupported(str_cat("input ", i, " is too large to describe a shape"));
   if (!inputs[i]->constant)
-    fail(str_cat("the shape of its result depends on the data in ", quote(inputs[i]->name)),
-         "shapes must be static: make that tensor a constant, or cut the model before this op");
+    unsupported(str_cat("the shape of its result depends on the data in ", quote(inputs[i]->name)),
+                "shapes must be static: make that tensor a constant, or cut the model before this op");
   return inputs[i]->constant->get();
 }
 
@@ -124,15 +131,19 @@ int Node::axis(std::int64_t value, std::size_t rank) const {
 std::string Node::describe() const { return str_cat("op ", quote(name), " (", type, ")"); }
 
 void Node::fail(std::string what, std::string fix) const {
-  throw InputError({.where = describe(), .what = std::move(what), .fix = std::move(fix)});
+  throw InvalidOpError({.where = describe(), .what = std::move(what), .fix = std::move(fix)});
 }
 
 void Node::require(bool condition, const char* what) const {
-  if (condition) return;
-  std::vector<std::string> types;
-  for (const Value* value : inputs)
-    if (value != nullptr) types.push_back(str_cat(value->name, " is ", value->type));
-  fail(str_cat(what, "; ", join(types, ", ")));
+  if (!condition) fail(with_input_types(*this, what));
+}
+
+void Node::unsupported(std::string what, std::string fix) const {
+  throw UnsupportedError({.where = describe(), .what = std::move(what), .fix = std::move(fix)});
+}
+
+void Node::require_supported(bool condition, const char* what) const {
+  if (!condition) unsupported(with_input_types(*this, what));
 }
 
 }  // namespace tilecheck

@@ -5,6 +5,7 @@
 #include <tilecheck/error.h>
 
 #include <list>
+#include <memory_resource>
 #include <optional>
 
 #include "graph/constant.h"
@@ -15,17 +16,26 @@ class Graph;
 struct Node;
 struct OpDef;
 
+// One input of one node.
+struct Use {
+  Node* node;
+  std::uint32_t input;
+};
+
 struct Value {
   std::string name;
   TensorType type;
   bool typed = true;       // False downstream of an op that is not understood.
   ConstantPtr constant{};  // Set whenever the value is known, even if a node still computes it.
   Node* producer = nullptr;
-  std::vector<Node*> users{};  // One entry for each use.
-  int output_uses = 0;         // As an output of the graph.
+  std::pmr::vector<Use> users{};                   // In no particular order.
+  std::pmr::vector<std::uint32_t> output_slots{};  // Which of the graph's outputs it is.
+  std::uint32_t id = 0;                            // Dense, and unique in its graph: see ValueMap.
 
   bool is_weight() const { return constant && producer == nullptr; }
-  bool has_one_use() const { return users.size() == 1 && output_uses == 0; }
+  bool is_output() const { return !output_slots.empty(); }
+  bool is_unused() const { return users.empty() && !is_output(); }
+  bool has_one_use() const { return users.size() == 1 && !is_output(); }
   // The value, if it is one number that a pass may look at.
   std::optional<double> scalar() const;
 };
@@ -44,28 +54,40 @@ struct Activation {
   std::int64_t flops_per_element() const;
 };
 
+// The names of the model's ops that a node stands for. They may repeat. A list, so that a rewrite can splice them.
+using Sources = std::list<std::string>;
+
 // All of a node but its connections.
 struct NodeInfo {
   std::string name{};  // Unique in the model.
   std::string type{};
   std::string domain{};        // Empty for ONNX's own ops.
   const OpDef* def = nullptr;  // Null if the op is not understood.
-  int opset = 0;
+  int opset = 0;               // The version of its domain.
   Attributes attributes{};
   // The bodies of If and Loop. Their last inputs stand for outer values, which are the node's last inputs.
   std::vector<std::shared_ptr<const Graph>> bodies{};
-  std::vector<std::string> sources{};  // The ops of the model that it stands for.
+  Sources sources{};
   std::string module{};
   std::string location{};
   Activation activation{};
   int in_place = -1;  // The input whose memory its output takes.
+  // The op that it is a part of, if that was written out as several: a composite, a Scan or an unrolled Loop.
+  std::shared_ptr<const NodeInfo> whole{};
+};
+
+// An op cannot work on the inputs and attributes that it has, in any runtime.
+class InvalidOpError : public InputError {
+ public:
+  using InputError::InputError;
 };
 
 // The getters throw InputError, naming the node, where the model is at fault.
 struct Node : NodeInfo {
   std::vector<Value*> inputs{};  // Null for an omitted optional input.
   std::vector<Value*> outputs{};
-  std::list<Node>::iterator position{};
+  std::pmr::list<Node>::iterator position{};
+  std::pmr::vector<std::uint32_t> use_positions{};  // For each input, where this node is among its users.
 
   bool has_input(std::size_t i) const { return i < inputs.size() && inputs[i] != nullptr; }
   const TensorType& input(std::size_t i) const;
@@ -94,6 +116,9 @@ struct Node : NodeInfo {
   std::string describe() const;  // "op 'fc2' (MatMul)"
   [[noreturn]] void fail(std::string what, std::string fix = "") const;
   void require(bool condition, const char* what) const;  // The message gains the inputs' types.
+  // For an op that may be valid, but is beyond us. These throw UnsupportedError.
+  [[noreturn]] void unsupported(std::string what, std::string fix = "") const;
+  void require_supported(bool condition, const char* what) const;
 };
 
 }  // namespace tilecheck

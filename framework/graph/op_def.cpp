@@ -13,9 +13,17 @@ namespace {
 // Far above any real op, and low enough that sums over a graph cannot overflow.
 constexpr std::int64_t kMaxOpFlops = std::int64_t{1} << 56;
 
-std::map<std::string, OpDef, std::less<>>& registry() {
-  static std::map<std::string, OpDef, std::less<>> ops;
+using OpVersions = std::map<int, OpDef>;  // By `since`.
+
+// By qualified name.
+std::map<std::string, OpVersions, std::less<>>& op_registry() {
+  static std::map<std::string, OpVersions, std::less<>> ops;
   return ops;
+}
+
+const OpDef& definition_at(const OpVersions& versions, int version) {
+  const auto newer = versions.upper_bound(version);
+  return newer == versions.begin() ? newer->second : std::prev(newer)->second;
 }
 
 constexpr std::array kOnnxTypeNames{
@@ -27,39 +35,82 @@ constexpr std::array kOnnxCodes{1, 10, 16, 11, 3, 5, 6, 7, 2, 4, 12, 13, 9};  //
 
 }  // namespace
 
+bool OpDef::takes_attribute(std::string_view attribute) const {
+  // ONNX leaves names that start with two underscores to tools. The oldest opsets hint at working in place.
+  return is(kAnyAttributes) || attribute.starts_with("__") || attribute == "consumed_inputs" ||
+         std::ranges::find(attributes, attribute) != attributes.end();
+}
+
+std::string OpDef::qualified_name() const { return qualified_op_name(domain, name); }
+
+OpDef OpDef::with(const std::vector<std::string>& more_attributes) && {
+  attributes.insert(attributes.end(), more_attributes.begin(), more_attributes.end());
+  return std::move(*this);
+}
+
+OpDef OpDef::with_traits(unsigned more_traits) && {
+  traits |= more_traits;
+  return std::move(*this);
+}
+
 OpFamily::OpFamily(const std::string& family, std::vector<OpDef> ops) {
   for (OpDef& op : ops) {
     op.family = family;
-    const std::string name = op.name;
-    registry().emplace(name, std::move(op));
+    const std::string name = op.qualified_name();
+    const int since = op.since;
+    if (!op_registry()[name].emplace(since, std::move(op)).second)
+      throw InternalError(str_cat("the op ", name, " is defined twice for version ", since));
   }
 }
 
-const OpDef* find_op_def(std::string_view type) {
-  const auto found = registry().find(type);
-  return found == registry().end() ? nullptr : &found->second;
+std::string qualified_op_name(std::string_view domain, std::string_view name) {
+  return domain.empty() ? std::string(name) : str_cat(domain, ".", name);
 }
 
-const OpDef& require_op_def(std::string_view type) {
-  if (const OpDef* def = find_op_def(type)) return *def;
+const OpDef* find_op_def(std::string_view domain, std::string_view name, int version) {
+  const auto found = op_registry().find(qualified_op_name(domain, name));
+  if (found == op_registry().end()) return nullptr;
+  const OpDef& def = definition_at(found->second, version);
+  return def.domain == domain ? &def : nullptr;
+}
+
+const OpDef& require_op_def(std::string_view type, int opset) {
+  if (const auto found = op_registry().find(type); found != op_registry().end()) {
+    const bool is_standard = found->second.begin()->second.domain.empty();
+    if (const OpDef& def = definition_at(found->second, is_standard ? opset : kAnyNumber); !def.is_composite())
+      return def;
+  }
   std::vector<std::string> known;
-  for (const auto& entry : registry()) known.push_back(entry.first);
-  throw InputError({.what = "the op type " + quote(type) + " is not supported", .fix = suggest(type, known)});
+  for (const auto& [name, versions] : op_registry())
+    if (!definition_at(versions, kAnyNumber).is_composite()) known.push_back(name);
+  throw UnsupportedError({.what = "the op type " + quote(type) + " is not supported", .fix = suggest(type, known)});
 }
 
-std::vector<const OpDef*> all_op_defs() {
+std::vector<const OpDef*> all_op_defs(std::string_view domain) {
   std::vector<const OpDef*> ops;
-  for (const auto& entry : registry()) ops.push_back(&entry.second);
+  for (const auto& [name, versions] : op_registry())
+    if (const OpDef& def = definition_at(versions, kAnyNumber); def.domain == domain && !def.is_composite())
+      ops.push_back(&def);
   return ops;
 }
 
-bool reads_input(const Node& node, std::size_t i) {
-  if (!node.has_input(i) || is(node, kShapeOnly)) return false;
-  return node.def == nullptr ||
-         (std::ranges::count(node.def->static_inputs, i) == 0 && std::ranges::count(node.def->typed_inputs, i) == 0);
+bool has_role(const Node& node, std::size_t input, std::vector<int> InputRoles::* role) {
+  return node.def != nullptr && std::ranges::count(node.def->roles.*role, input) > 0;
 }
 
-Types infer_types(const Node& node) {
+bool reads_input(const Node& node, std::size_t i) {
+  return node.has_input(i) && !is(node, kShapeOnly) && !has_role(node, i, &InputRoles::statics) &&
+         !has_role(node, i, &InputRoles::types_only);
+}
+
+bool is_of_type(const NodeInfo& node, std::string_view type) {
+  if (node.domain.empty()) return node.type == type;
+  if (type != node.type) return type == qualified_op_name(node.domain, node.type);
+  const OpDef* standard = find_op_def("", type);
+  return standard == nullptr || standard->is_composite();  // A composite is never a node.
+}
+
+void check_input_count(const Node& node) {
   const OpDef& def = *node.def;
   const auto count = std::ssize(node.inputs);
   if (count < def.min_inputs || count > def.max_inputs)
@@ -67,13 +118,17 @@ Types infer_types(const Node& node) {
         str_cat("has ", count, " inputs, but takes ",
                 count < def.min_inputs ? str_cat("at least ", def.min_inputs) : str_cat("at most ", def.max_inputs)));
   for (int i = 0; i < def.min_inputs; ++i) node.input(i);
+}
+
+Types infer_types(const Node& node) {
+  check_input_count(node);
   if (node.outputs.empty()) node.fail("has no output");
-  Types types = def.infer(node);
+  Types types = node.def->infer(node);
   if (types.size() < node.outputs.size())
     node.fail(str_cat("has ", node.outputs.size(), " outputs, but gives at most ", types.size()));
   types.resize(node.outputs.size());
   for (const TensorType& type : types)
-    if (const auto problem = shape_problem(type.shape)) node.fail("its result " + *problem);
+    if (const auto problem = shape_problem(type.shape)) node.unsupported("its result " + *problem);
   return types;
 }
 
@@ -82,7 +137,7 @@ OpCost cost_of(const Node& node) {
   if (!node.understood()) return {.unknown = "follows an op that is not supported"};
   if (!node.def->cost) return {.unknown = "has no cost rule"};
   OpCost cost = node.def->cost(node);
-  if (cost.flops.count() > kMaxOpFlops) node.fail("is too large: it takes more than 2^56 FLOPs");
+  if (cost.flops.count() > kMaxOpFlops) node.unsupported("is too large: it takes more than 2^56 FLOPs");
   cost.flops += Flops{node.output().elements() * node.activation.flops_per_element()};
   if (cost.bytes) return cost;
   Bytes bytes;
@@ -95,6 +150,7 @@ OpCost cost_of(const Node& node) {
 
 Types same_as_input(const Node& node) { return {node.input(0)}; }
 OpCost no_arithmetic(const Node& /*node*/) { return {}; }
+bool always(const Node& /*node*/) { return true; }
 
 std::function<OpCost(const Node&)> per_output_element(std::int64_t flops) {
   return [flops](const Node& node) { return OpCost{.flops = Flops{flops * node.output().elements()}}; };
@@ -133,9 +189,9 @@ void require_integers(const Node& node, std::size_t input) {
     node.fail(str_cat(quote(node.inputs[input]->name), " must hold integers, but is ", node.input(input)));
 }
 
-void require_same_dtype(const Node& node, const std::vector<int>& inputs) {
+void require_same_dtype(const Node& node, std::initializer_list<int> inputs) {
   for (const int i : inputs)
-    node.require(!node.has_input(i) || node.input(i).dtype == node.input(inputs.front()).dtype,
+    node.require(!node.has_input(i) || node.input(i).dtype == node.input(*inputs.begin()).dtype,
                  "the element types differ");
 }
 
@@ -153,7 +209,7 @@ std::string onnx_type_name(std::int64_t code) {
 DataType data_type_attribute(const Node& node, std::string_view name, std::optional<DataType> fallback) {
   if (fallback && node.integer(name, 0) == 0) return *fallback;
   const auto type = data_type_from_onnx(node.integer(name));
-  if (!type) node.fail("the element type " + onnx_type_name(node.integer(name)) + " is not supported");
+  if (!type) node.unsupported("the element type " + onnx_type_name(node.integer(name)) + " is not supported");
   return *type;
 }
 

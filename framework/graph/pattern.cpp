@@ -95,10 +95,11 @@ class Matcher {
 
   bool match_op(const Term& term, OpRef op, const Rest& rest) {
     const std::size_t count = op->inputs.size();
-    if (std::ranges::find(term.types, op->type) == term.types.end() || count < term.inputs.size() ||
+    const auto is_its_type = [&](const std::string& type) { return View::has_type(*op, type); };
+    if (std::ranges::none_of(term.types, is_its_type) || count < term.inputs.size() ||
         (count > term.inputs.size() && !term.more_inputs))
       return false;
-    const OpDef* def = find_op_def(op->type);
+    const OpDef* def = find_op_def(op->domain, op->type);
     ops.push_back(op);
     if (match_inputs(term, op, 0, false, rest)) return true;
     if (count == 2 && def != nullptr && def->is(kCommutative) && match_inputs(term, op, 0, true, rest)) return true;
@@ -119,8 +120,8 @@ class Matcher {
     const bool binds = !term.name.empty() && !values.contains(term.name);
     if (binds) values[term.name] = value;
     if (!term.name.empty() && values[term.name] != value) return false;
-    const OpRef producer = term.types.empty() ? nullptr : view_.producer(value);
-    if (term.types.empty() ? rest() : producer != nullptr && match_op(term, producer, rest)) return true;
+    const auto matches = [&](OpRef producer) { return match_op(term, producer, rest); };
+    if (term.types.empty() ? rest() : view_.any_producer(value, matches)) return true;
     if (binds) values.erase(term.name);
     return false;
   }
@@ -132,9 +133,10 @@ struct IrView {
   using ValueRef = Value*;
   using OpRef = Node*;
 
-  static Node* producer(const Value* value) {
+  static bool has_type(const Node& node, const std::string& type) { return is_of_type(node, type); }
+  static bool any_producer(const Value* value, const auto& matches) {
     Node* node = value->producer;
-    return node != nullptr && node->understood() && !node->activation && node->outputs[0] == value ? node : nullptr;
+    return node != nullptr && node->understood() && !node->activation && node->outputs[0] == value && matches(node);
   }
   static bool equals(const Value* value, double number) {
     const double tolerance = element_size(value->type.dtype) == 2 ? kNarrowNumberTolerance : kNumberTolerance;
@@ -147,10 +149,15 @@ struct IrView {
 struct ReportView {
   using ValueRef = std::string;
   using OpRef = const OpRecord*;
-  std::unordered_map<std::string_view, const OpRecord*> producers;
+  // The result of a part may also be that of the op that it is nested in.
+  std::unordered_multimap<std::string_view, const OpRecord*> producers;
 
-  const OpRecord* producer(const std::string& value) const {
-    return producers.contains(value) ? producers.at(value) : nullptr;
+  static bool has_type(const OpRecord& op, const std::string& type) {
+    return op.type == type || (!op.domain.empty() && qualified_op_name(op.domain, op.type) == type);
+  }
+  bool any_producer(const std::string& value, const auto& matches) const {
+    const auto [first, last] = producers.equal_range(value);
+    return std::any_of(first, last, [&](const auto& entry) { return matches(entry.second); });
   }
   static bool equals(const std::string& /*value*/, double /*number*/) {
     throw InputError(
@@ -174,10 +181,10 @@ std::vector<std::string> Pattern::op_types() const {
 }
 
 bool Match::is_self_contained() const {
-  const auto inside = [&](const Node* user) { return std::ranges::find(nodes, user) != nodes.end(); };
+  const auto inside = [&](const Use& use) { return std::ranges::find(nodes, use.node) != nodes.end(); };
   return std::all_of(nodes.begin() + 1, nodes.end(), [&](const Node* node) {
     return std::ranges::all_of(
-        node->outputs, [&](const Value* v) { return v->output_uses == 0 && std::ranges::all_of(v->users, inside); });
+        node->outputs, [&](const Value* v) { return !v->is_output() && std::ranges::all_of(v->users, inside); });
   });
 }
 
@@ -192,7 +199,7 @@ std::optional<Match> match(const Pattern& pattern, Node& root) {
 std::vector<const OpRecord*> find_pattern(const Pattern& pattern, const std::vector<OpRecord>& ops) {
   ReportView view;
   for (const OpRecord& op : ops)
-    for (const std::string& output : op.outputs) view.producers[output] = &op;
+    for (const std::string& output : op.outputs) view.producers.emplace(output, &op);
   std::vector<const OpRecord*> roots;
   for (const OpRecord& op : ops)
     if (Matcher(view).match_op(pattern.root(), &op, [] { return true; })) roots.push_back(&op);

@@ -1,19 +1,20 @@
 #include "graph/records.h"
 
 #include <algorithm>
+#include <set>
 #include <unordered_set>
 
 #include "core/elements.h"
 #include "core/text.h"
 #include "core/tree_writer.h"
-#include "graph/op_def.h"
+#include "graph/placed_ops.h"
 
 namespace tilecheck {
 namespace {
 
 Parameters parameters_of(const Node& node) {
   Parameters parameters;
-  if (node.understood() && node.def->sizes) {
+  if (!node.outputs.empty() && node.understood() && node.def->sizes) {
     parameters = node.def->sizes(node);
   } else {
     for (const auto& [name, attribute] : node.attributes) parameters[name] = attribute_text(attribute);
@@ -26,17 +27,16 @@ Parameters parameters_of(const Node& node) {
 // The element type that an op computes on: its result's, unless that is an index or a truth value.
 DataType working_type(const Node& node) {
   const DataType result = node.output().dtype;
-  return node.has_input(0) && (result == DataType::kBool || node.type.starts_with("Arg")) ? node.input(0).dtype
-                                                                                          : result;
+  return node.has_input(0) && (result == DataType::kBool || is(node, kRanks)) ? node.input(0).dtype : result;
 }
 
 // Floats, and the integers that stand for them once quantised; not scales, zero points, indices or masks.
 bool holds_parameters(const Node& node, std::size_t i) {
   const TensorType& type = node.input(i);
-  if (node.def != nullptr && node.def->family == "quantise") return i == 0;
-  if (node.type == "QLinearConv" && i == 8) return true;  // The bias.
+  if (has_role(node, i, &InputRoles::parameters)) return true;
+  if (has_role(node, i, &InputRoles::scales)) return false;
   if (type.dtype == DataType::kInt8 || type.dtype == DataType::kUInt8) return type.rank() >= 2;
-  return is_floating(type.dtype) && !node.type.starts_with("QLinear");
+  return is_floating(type.dtype);
 }
 
 // Of stored tensors. Scalars, and what is computed from shapes or from other weights, do not count.
@@ -47,59 +47,173 @@ void count_parameters(const Graph& graph, std::unordered_set<const Constant*>& s
     for (std::size_t i = 0; i < node.inputs.size(); ++i) {
       if (!reads_input(node, i) || !node.inputs[i]->constant || node.input(i).rank() == 0) continue;
       const Node* producer = node.inputs[i]->producer;
-      const bool stored =
-          producer == nullptr || (producer->type == "ConstantOfShape" && producer->inputs[0]->producer == nullptr);
+      const bool stored = producer == nullptr || (is(*producer, kFills) && producer->inputs[0]->producer == nullptr);
       if (stored && holds_parameters(node, i) && seen.insert(node.inputs[i]->constant.get()).second)
         total += node.input(i).elements();
     }
   }
 }
 
+// Each once, in order; none if the op stands only for itself.
+std::vector<std::string> distinct_sources(const PlacedOp& op) {
+  const Sources& all = op.info->sources;
+  if (std::ranges::all_of(all, [&](const std::string& source) { return source == op.name; })) return {};
+  std::unordered_set<std::string_view> seen(all.size());
+  std::vector<std::string> sources;
+  for (const std::string& source : all)
+    if (seen.insert(source).second) sources.push_back(source);
+  return sources;
+}
+
+TensorRecord tensor_record(const Value& value, std::string name, TensorRole role) {
+  return {std::move(name), value.typed ? to_string(value.type.dtype) : "", value.type.shape, role};
+}
+
+class GraphRecorder {
+ public:
+  explicit GraphRecorder(const Graph& graph) : placed_(placed_ops(graph)) {
+    const std::vector<Value*> values = graph.values();
+    const bool has_bodies = std::ranges::any_of(graph.nodes(), [](const Node& node) { return !node.bodies.empty(); });
+    records_.tensors.reserve(values.size());
+    for (const Value* value : values) {
+      const TensorRole role = value->is_weight()           ? TensorRole::kWeight
+                              : value->producer == nullptr ? TensorRole::kInput
+                              : value->is_output()         ? TensorRole::kOutput
+                                                           : TensorRole::kActivation;
+      records_.tensors.push_back(tensor_record(*value, value->name, role));
+      if (has_bodies) tensor_names_.take(value->name);
+    }
+  }
+
+  GraphRecords run(bool with_locations) {
+    const std::vector<OpCost> costs = placed_costs(placed_);
+    records_.ops.reserve(placed_.size());
+    for (const PlacedOp& placed : placed_) {
+      const OpCost& cost = costs[records_.ops.size()];
+      OpRecord& op = records_.ops.emplace_back(OpRecord{.name = placed.name,
+                                                        .type = placed.info->type,
+                                                        .sources = distinct_sources(placed),
+                                                        .module = placed.info->module,
+                                                        .location = with_locations ? placed.info->location : "",
+                                                        .uncounted = cost.unknown,
+                                                        .parent = placed.parent ? placed_[*placed.parent].name : "",
+                                                        .branch = std::string(placed.branch),
+                                                        .domain = placed.info->domain});
+      if (cost.unknown.empty()) {
+        op.flops = cost.flops;
+        op.bytes = cost.bytes;
+      }
+      if (placed.node != nullptr) {
+        describe_node(*placed.node, op);
+      } else {
+        op.parameters = parameters_of(Node{*placed.info});
+      }
+    }
+    connect_wholes();
+    return std::move(records_);
+  }
+
+ private:
+  const std::string& name_of(const Value* value) const {
+    const auto found = body_names_.find(value);
+    return found == body_names_.end() ? value->name : found->second;
+  }
+
+  void describe_node(const Node& node, OpRecord& op) {
+    op.parameters = parameters_of(node);
+    op.inputs.reserve(node.inputs.size());
+    for (const Value* input : node.inputs) op.inputs.push_back(input != nullptr ? name_of(input) : "");
+    for (const Value* output : node.outputs) op.outputs.push_back(name_of(output));
+    if (node.understood()) op.dtype = to_string(working_type(node));
+    for (const auto& body : node.bodies) add_tensors(node, *body);
+  }
+
+  // An input that stands for an outer value has that one's name. The others get names that no tensor has yet.
+  void add_tensors(const Node& node, const Graph& body) {
+    const std::size_t outer = node.understood() ? node.inputs.size() - node.def->control->own_inputs(node) : 0;
+    for (std::size_t i = 1; i <= outer; ++i)
+      body_names_[body.inputs()[body.inputs().size() - i]] = name_of(node.inputs[node.inputs.size() - i]);
+    for (const Value* value : body.values()) {
+      const auto [entry, is_new] = body_names_.try_emplace(value);
+      if (!is_new) continue;
+      entry->second = tensor_names_.take(value->name);
+      records_.tensors.push_back(
+          tensor_record(*value, entry->second, value->is_weight() ? TensorRole::kWeight : TensorRole::kActivation));
+    }
+  }
+
+  static bool is_part_of(const Node* node, const NodeInfo* whole) {
+    for (const NodeInfo* each = node; each != nullptr; each = each->whole.get())
+      if (each == whole) return true;
+    return false;
+  }
+
+  // An op that was written out reads what its parts read from outside it, apart from weights, and gives what they make
+  // for others.
+  void connect_wholes() {
+    std::unordered_map<std::size_t, std::unordered_set<const Value*>> read;
+    for (const PlacedOp& part : placed_) {
+      if (part.node == nullptr) continue;
+      for (auto above = part.parent; above && placed_[*above].node == nullptr; above = placed_[*above].parent) {
+        const NodeInfo* whole = placed_[*above].info;
+        OpRecord& op = records_.ops[*above];
+        for (const Value* input : part.node->inputs)
+          if (input != nullptr && !input->is_weight() && !is_part_of(input->producer, whole) &&
+              read[*above].insert(input).second)
+            op.inputs.push_back(name_of(input));
+        const auto is_outside = [&](const Use& use) { return !is_part_of(use.node, whole); };
+        for (const Value* output : part.node->outputs) {
+          if (!output->is_output() && std::ranges::none_of(output->users, is_outside)) continue;
+          op.outputs.push_back(name_of(output));
+          if (output->typed) op.dtype = to_string(output->type.dtype);
+        }
+      }
+    }
+  }
+
+  std::vector<PlacedOp> placed_;
+  GraphRecords records_;
+  NameSet tensor_names_;
+  std::unordered_map<const Value*, std::string> body_names_;
+};
+
+// An op that cannot multiply matrices adds no MACs, whatever its shapes are. One that holds others is as they are.
+std::vector<bool> may_have_macs(const std::vector<PlacedOp>& ops, const std::vector<OpCost>& costs) {
+  std::vector<bool> flags(ops.size());
+  for (std::size_t i = ops.size(); i-- > 0;) {
+    const Node* node = ops[i].node;
+    if (node != nullptr && (node->def == nullptr || is(*node, kMultiplies)))
+      flags[i] = flags[i] || costs[i].macs > 0 || !costs[i].unknown.empty();
+    if (flags[i] && ops[i].parent) flags[*ops[i].parent] = true;
+  }
+  return flags;
+}
+
 }  // namespace
 
-std::vector<OpRecord> op_records(const Graph& graph, bool with_locations) {
-  std::vector<OpRecord> ops;
-  ops.reserve(graph.nodes().size());
-  for (const Node& node : graph.nodes()) {
-    OpRecord& op = ops.emplace_back(
-        OpRecord{.name = node.name, .type = node.type, .module = node.module, .parameters = parameters_of(node)});
-    if (node.sources != std::vector{node.name}) op.sources = node.sources;
-    if (with_locations) op.location = node.location;
-    for (const Value* input : node.inputs) op.inputs.push_back(input != nullptr ? input->name : "");
-    for (const Value* output : node.outputs) op.outputs.push_back(output->name);
-    if (node.understood()) op.dtype = to_string(working_type(node));
-    const OpCost cost = cost_of(node);
-    op.uncounted = cost.unknown;
-    if (cost.unknown.empty()) op.flops = cost.flops, op.bytes = cost.bytes;
-  }
-  return ops;
-}
-
-std::vector<TensorRecord> tensor_records(const Graph& graph) {
-  std::vector<TensorRecord> tensors;
-  for (const Value* value : graph.values()) {
-    const TensorRole role = value->is_weight()           ? TensorRole::kWeight
-                            : value->producer == nullptr ? TensorRole::kInput
-                            : value->output_uses > 0     ? TensorRole::kOutput
-                                                         : TensorRole::kActivation;
-    tensors.push_back({value->name, value->typed ? to_string(value->type.dtype) : "", value->type.shape, role});
-  }
-  return tensors;
-}
+GraphRecords record_graph(const Graph& graph, bool with_locations) { return GraphRecorder(graph).run(with_locations); }
 
 void describe_model(const Graph& graph, ReportData& report) {
   ModelRecord model{.name = graph.name, .parameters = 0, .macs = 0};
   std::unordered_set<const Constant*> seen;
   count_parameters(graph, seen, *model.parameters);
-  for (const Node& node : graph.nodes()) {
-    const OpCost cost = cost_of(node);
-    // An op that cannot multiply matrices adds no MACs, whatever its shapes are.
-    const bool may_have_macs = node.def == nullptr || is(node, kMultiplies);
-    if (!cost.unknown.empty() && may_have_macs)
-      report.incomplete.emplace("model.macs", node.describe() + " " + cost.unknown);
-    if (cost.macs > 0) model.ops.push_back({node.name, node.type, node.module, cost.macs});
-    if (*model.macs > INT64_MAX / 8) node.fail("the model is too large: it takes more than 2^60 MACs");
-    *model.macs += cost.macs;
+  const std::vector<PlacedOp> ops = placed_ops(graph);
+  const std::vector<OpCost> costs = placed_costs(ops);
+  const std::vector<bool> listed = may_have_macs(ops, costs);
+  std::set<std::string_view> types;
+  for (const PlacedOp& op : ops) types.insert(op.info->type);
+  model.op_types.assign(types.begin(), types.end());
+  for (std::size_t i = 0; i < ops.size(); ++i) {
+    if (!listed[i]) continue;
+    const PlacedOp& op = ops[i];
+    const std::int64_t macs = costs[i].unknown.empty() ? costs[i].macs : 0;
+    model.ops.push_back({op.name, op.info->type, op.info->module, macs, op.parent ? ops[*op.parent].name : "",
+                         std::string(op.branch), costs[i].unknown});
+    if (op.parent) continue;
+    if (!costs[i].unknown.empty())
+      report.incomplete.emplace("model.macs", Node{*op.info}.describe() + " " + costs[i].unknown);
+    if (*model.macs > INT64_MAX / 8) Node{*op.info}.unsupported("the model is too large: it takes more than 2^60 MACs");
+    *model.macs += macs;
   }
   if (report.incomplete.contains("model.macs")) model.macs.reset();
   report.model = std::move(model);
@@ -127,6 +241,7 @@ std::string ir_json(const std::string& graph_name, const std::vector<OpRecord>& 
   out.begin_object().key(graph_name).begin_array();
   for (const OpRecord& op : ops) {
     out.begin_object().field("type", op.type).field("name", op.name);
+    if (!op.parent.empty()) out.field("parent", op.parent);
     write_tensors("inputs", op.inputs);
     write_tensors("outputs", op.outputs);
     out.key("attributes").begin_object();

@@ -7,10 +7,12 @@
 
 namespace tilecheck {
 
-// One record for each node, in order, with its work.
-std::vector<OpRecord> op_records(const Graph& graph, bool with_locations);
-// One record for each of graph.values().
-std::vector<TensorRecord> tensor_records(const Graph& graph);
+struct GraphRecords {
+  std::vector<OpRecord> ops;          // One for each of placed_ops(), with its work.
+  std::vector<TensorRecord> tensors;  // One for each of graph.values(), and then those of bodies.
+};
+
+GraphRecords record_graph(const Graph& graph, bool with_locations);
 // Counts parameters and MACs into the report's model section, or says there why it cannot.
 void describe_model(const Graph& graph, ReportData& report);
 

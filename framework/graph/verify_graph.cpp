@@ -1,10 +1,10 @@
 #include "graph/verify_graph.h"
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "core/text.h"
 #include "graph/op_def.h"
+#include "graph/value_map.h"
 
 namespace tilecheck {
 namespace {
@@ -25,8 +25,7 @@ std::optional<std::string> type_fault(const Node& node) {
 }  // namespace
 
 std::optional<std::string> graph_fault(const Graph& graph) {
-  std::unordered_map<const Value*, std::size_t> uses;  // Of each value that exists so far.
-  uses.reserve(2 * graph.nodes().size());
+  ValueMap<std::size_t> uses;  // Of each value that exists so far.
   for (const Value* input : graph.inputs()) uses[input] = 0;
   for (const Node& node : graph.nodes()) {
     for (const Value* input : node.inputs) {
@@ -37,7 +36,7 @@ std::optional<std::string> graph_fault(const Graph& graph) {
     }
     if (node.in_place >= 0) {
       const Value* reused = node.has_input(node.in_place) ? node.inputs[node.in_place] : nullptr;
-      if (reused == nullptr || reused->is_weight() || reused->output_uses > 0 || uses[reused] != reused->users.size() ||
+      if (reused == nullptr || reused->is_weight() || reused->is_output() || uses[reused] != reused->users.size() ||
           reused->type != node.output())
         return node.describe() + " overwrites an input that it may not";
     }
@@ -48,8 +47,9 @@ std::optional<std::string> graph_fault(const Graph& graph) {
       uses[output] = 0;
     }
   }
-  for (const auto& [value, count] : uses)
-    if (count != value->users.size()) return "the uses of " + quote(value->name) + " are out of date";
+  for (const Value* value : graph.values())
+    if (uses.contains(value) && uses.at(value) != value->users.size())
+      return "the uses of " + quote(value->name) + " are out of date";
   for (const Output& output : graph.outputs())
     if (!uses.contains(output.value) && !output.value->is_weight())
       return "nothing makes the output " + quote(output.name);

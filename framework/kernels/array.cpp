@@ -1,6 +1,7 @@
 #include "kernels/array.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "core/elements.h"
@@ -33,6 +34,15 @@ DimOrder channels_last_order(std::size_t rank) {
 }
 
 DataType storage_type(DataType type) { return is_narrow_float(type) ? DataType::kFloat32 : type; }
+
+IntegerRange range_of(DataType type) {
+  if (type == DataType::kBool) return {0, 1};
+  const std::uint64_t all_bits = UINT64_MAX >> static_cast<unsigned>(64 - 8 * element_size(type));
+  const bool is_signed =
+      type == DataType::kInt8 || type == DataType::kInt16 || type == DataType::kInt32 || type == DataType::kInt64;
+  if (!is_signed) return {0, all_bits};
+  return {-static_cast<std::int64_t>(all_bits / 2) - 1, all_bits / 2};
+}
 
 Array Array::from(const Tensor& tensor) {
   const Tensor stored = tensor.cast(storage_type(tensor.dtype()));
@@ -163,6 +173,15 @@ Array Array::as(DataType type) const {
   Array result = allocate(type, shape, dims);
   convert_elements(dtype, packed(dims).start, result.dtype, result.start, elements());
   return result;
+}
+
+Array Array::saturated(DataType type) const {
+  const IntegerRange range = range_of(type);
+  const Array nearest = allocate(DataType::kFloat64, shape);
+  copy_elements(nearest, as(DataType::kFloat64));
+  for (double& value : std::span(nearest.data<double>(), elements()))
+    value = std::clamp(std::nearbyint(value), static_cast<double>(range.least), static_cast<double>(range.greatest));
+  return nearest.as(type);
 }
 
 }  // namespace tilecheck

@@ -14,6 +14,13 @@ DimOrder row_major_order(std::size_t rank);
 DimOrder channels_last_order(std::size_t rank);
 DataType storage_type(DataType type);
 
+// The least and the greatest value of an integer type, or of bool.
+struct IntegerRange {
+  std::int64_t least;
+  std::uint64_t greatest;
+};
+IntegerRange range_of(DataType type);
+
 struct Array {
   DataType dtype = DataType::kFloat32;
   Shape shape{};
@@ -51,7 +58,9 @@ struct Array {
   Array packed(const DimOrder& in_order) const;
   Array row_major() const { return packed(row_major_order(shape.size())); }
   Array reshaped(const Shape& target) const;
-  Array as(DataType type) const;
+  Array as(DataType type) const;  // Integers wrap.
+  // Of floats, in an integer type: each becomes the nearest value that the type has.
+  Array saturated(DataType type) const;
 };
 
 void copy_elements(const Array& target, const Array& source);  // Of one type; the source is broadcast.

@@ -5,6 +5,7 @@
 
 #include "core/elements.h"
 #include "core/text.h"
+#include "graph/value_map.h"
 
 extern "C" {
 int omp_get_max_threads();
@@ -40,17 +41,17 @@ void finish_output(const Call& call, const TensorType& type, Array& array) {
 }
 
 std::vector<Array> execute(const Node& node, std::vector<Array> inputs, Call::Memory& memory) {
-  if (!node.understood()) node.fail("cannot run: it is not supported, or follows an op that is not");
+  if (!node.understood()) node.unsupported("cannot run: it is not supported, or follows an op that is not");
   Call call(node, std::move(inputs), memory);
   if (std::ranges::all_of(node.outputs, [](const Value* output) { return output->type.elements() == 0; })) {
     for (const Value* output : node.outputs)
       call.outputs.push_back(Array::allocate(output->type.dtype, output->type.shape));
   } else if (node.def->custom_kernel) {
     run_custom_kernel(call);
-  } else if (const Kernel* kernel = find_kernel(node.type)) {
+  } else if (const Kernel* kernel = find_kernel(node.def->qualified_name())) {
     (*kernel)(call);
   } else {
-    node.fail("cannot run: it has no kernel", "give the custom op a kernel");
+    node.unsupported("cannot run: it has no kernel", "give the custom op a kernel");
   }
   call.outputs.resize(node.outputs.size());
   for (std::size_t i = 0; i < node.outputs.size(); ++i) finish_output(call, node.output(i), call.outputs[i]);
@@ -60,8 +61,10 @@ std::vector<Array> execute(const Node& node, std::vector<Array> inputs, Call::Me
 }  // namespace
 
 Interpreter::Interpreter(const Graph& graph) : graph_(graph) {
-  std::unordered_map<const Value*, int> slots;
-  const auto slot_of = [&](const Value* value) { return slots.contains(value) ? slots[value] : -1; };
+  ValueMap<int> slots;
+  const auto slot_of = [&](const Value* value) {
+    return value != nullptr && slots.contains(value) ? slots[value] : -1;
+  };
   for (const Value* input : graph.inputs()) slots[input] = slot_count_++;
   for (const Node& node : graph.nodes()) {
     Step& step = steps_.emplace_back(Step{&node});

@@ -49,7 +49,8 @@ using Kernel = std::function<void(Call&)>;
 // A kernel with one output.
 Kernel giving(std::function<Array(Call&)> compute);
 
-// const KernelFamily kKernels({{"Relu", relu}, ...});
+// const KernelFamily kKernels({{"Relu", relu}, {"com.acme.Twice", twice}, ...});
+// One kernel serves every version of an op; the node says which it has.
 struct KernelFamily {
   explicit KernelFamily(std::vector<std::pair<std::string, Kernel>> kernels);
 };

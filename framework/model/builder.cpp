@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "core/elements.h"
 #include "core/random.h"
@@ -20,6 +21,7 @@ constexpr int kOldestBuilderOpset = 7;
 struct Builder::State {
   Graph graph;
   std::map<std::string, Value*> values;
+  std::set<std::string> outputs;
 
   void require_new(const std::string& name) const {
     if (name.empty() || values.contains(name))
@@ -82,8 +84,7 @@ void Builder::output(const TensorRef& tensor, const std::string& name) {
   if (value == nullptr) throw InputError({.what = "an output must be a tensor of the model"});
   const std::string& given = name.empty() ? tensor.name : name;
   if (given != tensor.name) state_->require_new(given);
-  if (std::ranges::count(state_->graph.outputs(), given, &Output::name) > 0)
-    throw InputError({.what = quote(given) + " is an output already"});
+  if (!state_->outputs.insert(given).second) throw InputError({.what = quote(given) + " is an output already"});
   state_->graph.add_output(given, *value);
   state_->values[given] = value;
 }
@@ -92,8 +93,8 @@ std::vector<TensorRef> Builder::op_with_outputs(int outputs, const std::string& 
                                                 const std::vector<TensorRef>& inputs, Attributes attributes,
                                                 const std::string& name, Where where) {
   Graph& graph = state_->graph;
-  const OpDef& def = require_op_def(type);
-  if (def.since > graph.opset)
+  const OpDef& def = require_op_def(type, graph.opset);
+  if (def.domain.empty() && def.since > graph.opset)
     throw InputError({.what = str_cat(type, " needs opset ", def.since),
                       .fix = str_cat("build with Builder(name, ", def.since, ")")});
   if (!name.empty()) state_->require_new(name);
@@ -102,9 +103,10 @@ std::vector<TensorRef> Builder::op_with_outputs(int outputs, const std::string& 
   std::vector<std::string> names(std::max(outputs, 1));
   names[0] = name.empty() ? type : name;
   Node& node = graph.add_node({.name = name,
-                               .type = type,
+                               .type = def.name,
+                               .domain = def.domain,
                                .def = &def,
-                               .opset = graph.opset,
+                               .opset = def.domain.empty() ? graph.opset : def.since,
                                .attributes = std::move(attributes),
                                .location = str_cat(where.file_name(), ":", where.line())},
                               operands, names);

@@ -14,21 +14,24 @@ void infer_outputs(Node& node) {
   derive_constants(node);
 }
 
-Value* Emitter::op(const std::string& type, std::vector<Value*> inputs, Attributes attributes) {
-  return op(require_op_def(type), std::move(inputs), std::move(attributes));
+NodeInfo origin_of_parts(const NodeInfo& whole) {
+  NodeInfo origin = whole;
+  origin.whole = std::make_shared<const NodeInfo>(whole);
+  return origin;
 }
 
-Value* Emitter::op(const OpDef& def, std::vector<Value*> inputs, Attributes attributes) {
+Value* Emitter::add(const OpDef& def, std::vector<Value*> inputs, Attributes attributes) {
   const std::string name = str_cat(origin_.name, "/", def.name);
   Node& node = graph_.add_node({.name = name,
                                 .type = def.name,
                                 .domain = def.domain,
                                 .def = &def,
-                                .opset = graph_.opset,
+                                .opset = def.domain.empty() ? graph_.opset : def.since,
                                 .attributes = std::move(attributes),
                                 .sources = origin_.sources,
                                 .module = origin_.module,
-                                .location = origin_.location},
+                                .location = origin_.location,
+                                .whole = origin_.whole},
                                std::move(inputs), {name}, before_);
   infer_outputs(node);
   return node.outputs[0];
@@ -36,13 +39,9 @@ Value* Emitter::op(const OpDef& def, std::vector<Value*> inputs, Attributes attr
 
 Value* Emitter::constant(ConstantPtr value) { return &graph_.add_weight(origin_.name + "/constant", std::move(value)); }
 
-Value* Emitter::reshape(Value* value, const Shape& shape) {
-  return value->type.shape == shape ? value : op("Reshape", {value, integers(shape)});
-}
-
 Value* Emitter::stack(std::vector<Value*> slices, std::int64_t axis) {
   const Node origin{origin_};
-  if (slices.empty()) origin.fail("has nothing to stack, so its result has no shape");
+  if (slices.empty()) origin.unsupported("has nothing to stack, so its result has no shape");
   for (Value*& slice : slices) {
     if (!slice->typed) return slice;
     Shape shape = slice->type.shape;

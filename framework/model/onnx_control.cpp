@@ -1,6 +1,7 @@
 // If, Loop and Scan. A body is kept as a graph of its own where its shapes are the same on every trip. Otherwise, and
 // where constants decide the path, it is written out in place.
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "core/text.h"
@@ -12,6 +13,7 @@ namespace tilecheck {
 namespace {
 
 constexpr std::int64_t kMostTripsUnrolled = 4096;
+constexpr int kOldestScan = 9;  // Before that, a Scan had a batch axis.
 
 const onnx::GraphProto& body_of(const NodeSource& source, const std::string& name) {
   if (!source.attributes.contains(name) || !source.attributes.at(name)->has_g())
@@ -24,6 +26,31 @@ std::optional<bool> truth_of(const Value* value) {
   if (value == nullptr) return true;
   if (!value->typed || !value->constant || value->type.elements() != 1) return std::nullopt;
   return value->constant->get().values()[0] != 0;
+}
+
+// An input of an inner graph, which is like the outer value.
+Value* stand_in(Graph& graph, const Value* outer) {
+  if (outer == nullptr) return nullptr;
+  Value& value = graph.add_input(outer->name, outer->type);
+  value.typed = outer->typed;
+  value.constant = outer->constant;
+  return &value;
+}
+
+bool bodies_are_typed(const NodeInfo& node) {
+  return std::ranges::all_of(node.bodies, [](const auto& body) {
+    return std::ranges::all_of(body->outputs(), [](const Output& output) { return output.value->typed; });
+  });
+}
+
+// Whether a Loop has the same shapes on every trip, and a number of trips that does not depend on data.
+bool is_regular(const Node& loop) {
+  try {
+    require_op_def("Loop").infer(loop);
+    return trip_count(loop).has_value();
+  } catch (const InputError&) {
+    return false;  // If it cannot be unrolled either, adding it to the graph says why.
+  }
 }
 
 }  // namespace
@@ -43,68 +70,75 @@ Values Importer::inline_graph(const onnx::GraphProto& graph, Scope scope, const 
   return results;
 }
 
-// Outer values that a body reads become the last inputs of the node, and of each body.
-void Importer::attach_bodies(NodeSource& source, Scope& scope, const std::vector<std::string>& names,
-                             const Types& own_inputs) {
+// Outer values that the bodies read become the last inputs of the node, and of each body. Gives their names.
+std::vector<std::string> Importer::capture(NodeSource& source, const Scope& scope) {
   std::vector<std::string> captured;
-  for (const std::string& name : names) add_free_names(body_of(source, name), captured);
+  for (const auto& attribute : std::views::reverse(source.attributes))  // So the then-branch comes first.
+    if (attribute.second->has_g()) add_free_names(attribute.second->g(), captured);
   std::erase_if(captured, [&](const std::string& name) { return scope.find(name) == nullptr; });
   for (const std::string& name : captured) source.inputs.push_back(scope.find(name));
-  refuse_sequences(source.inputs, Node{source.info}.describe());
-  for (const std::string& name : names) {
-    const onnx::GraphProto& proto = body_of(source, name);
-    const auto body = std::make_shared<Graph>();
-    body->name = name;
-    body->opset = scope.opset;
-    Scope inner = scope.inner(*body, source.info, name);
-    Values inputs;
-    for (const TensorType& type : own_inputs) inputs.push_back(&body->add_input(inner.prefix + "input", type));
-    for (const std::string& outer_name : captured) {
-      const Value& outer = *scope.find(outer_name);
-      Value& stand_in = *(inner.values[outer_name] = &body->add_input(outer.name, outer.type));
-      stand_in.typed = outer.typed;
-      stand_in.constant = outer.constant;
-    }
-    for (Value* result : inline_graph(proto, std::move(inner), inputs)) {
-      refuse_sequences({result}, Node{source.info}.describe());
-      body->add_output(result->name, *result);
-    }
-    source.info.bodies.push_back(body);
-  }
+  return captured;
 }
 
-namespace {
-
-bool bodies_are_typed(const NodeInfo& node) {
-  return std::ranges::all_of(node.bodies, [](const auto& body) {
-    return std::ranges::all_of(body->outputs(), [](const Output& output) { return output.value->typed; });
-  });
+void Importer::attach_body(NodeSource& source, Scope& scope, const std::string& name,
+                           const std::vector<std::string>& captured,
+                           const std::vector<std::optional<TensorType>>& own_inputs) {
+  const onnx::GraphProto& proto = body_of(source, name);
+  const auto body = std::make_shared<Graph>();
+  body->name = clean_utf8(name);
+  body->opset = scope.opset;
+  Scope inner = scope.inner(*body, source.info, body->name);
+  Values inputs;
+  for (const auto& type : own_inputs)
+    inputs.emplace_back(&body->add_input(inner.prefix + "input", type.value_or(TensorType{})))->typed =
+        type.has_value();
+  for (const std::string& outer_name : captured) inner.values[outer_name] = stand_in(*body, scope.find(outer_name));
+  const Values results = inline_graph(proto, std::move(inner), inputs);
+  if (!sequences_.empty()) refuse_sequences(results, Node{source.info}.describe());
+  for (Value* result : results) body->add_output(result->name, *result);
+  source.info.bodies.push_back(body);
 }
 
-}  // namespace
+// Of an op that we cannot run, so that the ops inside it are still listed.
+void Importer::attach_untyped_bodies(NodeSource& source, Scope& scope) {
+  const std::vector<std::string> captured = capture(source, scope);
+  for (const auto& [name, attribute] : source.attributes)
+    if (attribute->has_g())
+      attach_body(source, scope, name, captured, std::vector<std::optional<TensorType>>(attribute->g().input_size()));
+}
 
 Values Importer::import_if(NodeSource& source, Scope& scope) {
   if (source.inputs.size() != 1 || source.inputs[0] == nullptr) Node{source.info}.fail("needs one condition");
   if (const auto taken = truth_of(source.inputs[0])) {
-    const std::string branch = *taken ? "then_branch" : "else_branch";
+    const std::string branch = kBranchNames[*taken ? 0 : 1];
     Values results = inline_graph(body_of(source, branch), scope.inner(scope.graph, source.info, branch), {});
     if (std::ssize(results) != source.proto.output_size())
       Node{source.info}.fail("its branch gives the wrong number of outputs");
     return results;
   }
-  attach_bodies(source, scope, {"then_branch", "else_branch"}, {});
-  if (!bodies_are_typed(source.info)) source.inputs.push_back(untyped(scope, "branch"));
-  return import_op(source, scope, find_op_def("If"));
-}
+  for (const char* name : kBranchNames) body_of(source, name);
+  const std::vector<std::string> captured = capture(source, scope);
+  std::array<Findings, 2> found;
+  for (std::size_t i = 0; i < found.size(); ++i)
+    found[i] = attempt(scope.path, [&] { attach_body(source, scope, kBranchNames[i], captured, {}); });
 
-Values Importer::keep_loop(NodeSource& source, Scope& scope) {
-  Types own_inputs{{DataType::kInt64, {}}, {DataType::kBool, {}}};
-  for (std::size_t i = 2; i < source.inputs.size(); ++i) own_inputs.push_back(source.inputs[i]->type);
-  source.info.attributes["carried"] = std::ssize(source.inputs) - 2;
-  attach_bodies(source, scope, {"body"}, own_inputs);
+  // A model may choose its branch by an input that goes with the shapes, such as a sample rate. The other branch is
+  // then an error only if it is taken.
   source.attributes.clear();
-  if (!bodies_are_typed(source.info)) source.inputs.push_back(untyped(scope, "body"));
-  return import_op(source, scope, find_op_def("Loop"));
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    if (!found[i].has_only_invalid_ops() || found[1 - i].problem_count() > 0) {
+      findings_.adopt(found[i]);
+      continue;
+    }
+    const std::string fault = str_cat(found[i].first_problem().where, ": ", found[i].first_problem().what);
+    std::erase_if(source.info.bodies, [&](const auto& body) { return body->name == kBranchNames[i]; });
+    source.info.attributes["fault"] = fault;
+    findings_.warn(str_cat("the ", kBranchNames[i], " of ", Node{source.info}.describe(),
+                           " cannot run on these shapes, and is not counted: ", fault));
+  }
+  const bool whole = source.info.bodies.size() + source.info.attributes.count("fault") == kBranchNames.size();
+  if (!whole || !bodies_are_typed(source.info)) source.inputs.push_back(untyped(scope, "branch"));
+  return import_op(source, scope, &require_op_def("If"));
 }
 
 // Gives up as soon as it depends on data whether there is another trip.
@@ -113,20 +147,21 @@ std::optional<Values> Importer::unroll_loop(NodeSource& source, Scope& scope) {
   if (node.has_input(0) && (!source.inputs[0]->constant || node.input(0).elements() != 1)) return std::nullopt;
   const std::int64_t most = node.has_input(0) ? integers_of(node.constant(0))[0] : INT64_MAX;
   const onnx::GraphProto& body = body_of(source, "body");
-  const std::size_t carried = source.inputs.size() - 2, problems = problems_.size();
+  const std::size_t carried = source.inputs.size() - 2, problems = findings_.problem_count();
   if (body.output_size() != source.proto.output_size() + 1 || body.output_size() <= static_cast<int>(carried))
     node.fail("its body gives the wrong number of outputs");
 
-  Emitter emit(scope.graph, source.info);
+  const NodeInfo origin = origin_of_parts(source.info);
+  Emitter emit(scope.graph, origin);
   Values state = source.inputs;
   if (!node.has_input(1)) state[1] = emit.scalar(DataType::kBool, 1);
   std::vector<Values> scanned(body.output_size() - 1 - carried);
   for (std::int64_t trip = 0; trip < most; ++trip) {
     const auto again = node.has_input(1) ? truth_of(state[1]) : true;
-    if (!again || trip == kMostTripsUnrolled || problems_.size() > problems) return std::nullopt;
+    if (!again || trip == kMostTripsUnrolled || findings_.problem_count() > problems) return std::nullopt;
     if (!*again) break;
     state[0] = emit.constant(make_constant(integer_scalar(trip)));
-    Scope inner = scope.inner(scope.graph, source.info, "body");
+    Scope inner = scope.inner(scope.graph, origin, "body");
     inner.prefix += str_cat(trip, "/");
     const Values results = inline_graph(body, std::move(inner), state);
     std::copy_n(results.begin(), carried + 1, state.begin() + 1);
@@ -134,7 +169,19 @@ std::optional<Values> Importer::unroll_loop(NodeSource& source, Scope& scope) {
   }
   Values results(state.begin() + 2, state.end());
   for (const Values& slices : scanned) results.push_back(emit.stack(slices, 0));
-  return problems_.size() > problems ? std::nullopt : std::optional(results);
+  return findings_.problem_count() > problems ? std::nullopt : std::optional(results);
+}
+
+// Tried in a scratch graph, which sees the outer values through stand-ins.
+bool Importer::can_unroll(const NodeSource& source, const Scope& scope, const std::vector<std::string>& captured) {
+  Graph scratch;
+  scratch.opset = scope.graph.opset;
+  Scope trial{.graph = scratch, .opset = scope.opset, .versions = scope.versions, .arguments = scope.arguments};
+  NodeSource copy = source;
+  for (Value*& input : copy.inputs) input = stand_in(scratch, input);
+  for (const std::string& name : captured) trial.values[name] = stand_in(scratch, scope.find(name));
+  bool unrolled = false;
+  return attempt("", [&] { unrolled = unroll_loop(copy, trial).has_value(); }).problem_count() == 0 && unrolled;
 }
 
 Values Importer::import_loop(NodeSource& source, Scope& scope) {
@@ -142,50 +189,33 @@ Values Importer::import_loop(NodeSource& source, Scope& scope) {
   if (std::find(source.inputs.begin() + 2, source.inputs.end(), nullptr) != source.inputs.end())
     Node{source.info}.fail("a carried value is missing");
 
-  std::vector<std::string> captured;
-  add_free_names(body_of(source, "body"), captured);
-  Values read = source.inputs;
-  for (const std::string& name : captured) read.push_back(scope.find(name));
-  if (std::ranges::any_of(read, [&](const Value* value) { return sequence_of(value) != nullptr; })) {
+  body_of(source, "body");
+  NodeSource kept = source;
+  const std::vector<std::string> captured = capture(kept, scope);
+  if (std::ranges::any_of(kept.inputs, [&](const Value* value) { return sequence_of(value) != nullptr; })) {
     if (const auto results = unroll_loop(source, scope)) return *results;
-    refuse_sequences(read, Node{source.info}.describe());
+    refuse_sequences(kept.inputs, Node{source.info}.describe());
   }
 
-  // Both ways are tried in a scratch graph, which sees the outer values through stand-ins.
-  const auto works = [&](const std::function<bool(NodeSource&, Scope&)>& attempt) {
-    Graph scratch;
-    scratch.opset = scope.graph.opset;
-    Scope trial{.graph = scratch, .opset = scope.opset, .arguments = scope.arguments};
-    const auto stand_in = [&](const Value* outer) {
-      Value* value = outer == nullptr ? nullptr : &scratch.add_input(outer->name, outer->type);
-      if (value != nullptr) value->typed = outer->typed, value->constant = outer->constant;
-      return value;
-    };
-    NodeSource copy = source;
-    std::ranges::transform(source.inputs, copy.inputs.begin(), stand_in);
-    for (const std::string& name : captured) trial.values[name] = stand_in(scope.find(name));
-    const auto saved = std::tuple(std::exchange(problems_, {}), unsupported_, depth_);
-    bool worked = false;
-    try {
-      worked = attempt(copy, trial) && problems_.empty();
-    } catch (const ImportLimitError&) {
-      throw;
-    } catch (const InputError&) {
-      worked = false;  // The real attempt below says why.
-    }
-    std::tie(problems_, unsupported_, depth_) = saved;
-    return worked;
-  };
-  const bool keeps = works([&](NodeSource& copy, Scope& trial) {
-    const Values results = keep_loop(copy, trial);
-    return !results.empty() && results[0]->typed && trip_count(*results[0]->producer).has_value();
-  });
-  if (!keeps && works([&](NodeSource& copy, Scope& trial) { return unroll_loop(copy, trial).has_value(); }))
-    return unroll_loop(source, scope).value_or(Values{});
-  return keep_loop(source, scope);
+  std::vector<std::optional<TensorType>> own_inputs{TensorType{DataType::kInt64, {}}, TensorType{DataType::kBool, {}}};
+  for (std::size_t i = 2; i < source.inputs.size(); ++i) own_inputs.emplace_back(source.inputs[i]->type);
+  const Findings in_body = attempt(scope.path, [&] { attach_body(kept, scope, "body", captured, own_inputs); });
+  kept.attributes.clear();
+  kept.info.attributes["carried"] = std::ssize(source.inputs) - 2;
+  const bool typed = !kept.info.bodies.empty() && bodies_are_typed(kept.info);
+  const bool regular = typed && in_body.problem_count() == 0 && is_regular(Node{kept.info, kept.inputs});
+  if (!regular && can_unroll(source, scope, captured)) return unroll_loop(source, scope).value_or(Values{});
+  findings_.adopt(in_body);
+  if (!typed) kept.inputs.push_back(untyped(scope, "body"));
+  return import_op(kept, scope, &require_op_def("Loop"));
 }
 
-Values Importer::unroll_scan(NodeSource& source, Scope& scope) {
+Values Importer::import_scan(NodeSource& source, Scope& scope) {
+  if (scope.opset < kOldestScan) {
+    findings_.add_unknown_op(str_cat("Scan of version ", scope.opset), source.info.name);
+    attach_untyped_bodies(source, scope);
+    return import_op(source, scope, nullptr);
+  }
   read_attributes(source);
   const Node node{source.info, source.inputs};
   const onnx::GraphProto& body = body_of(source, "body");
@@ -201,9 +231,10 @@ Values Importer::unroll_scan(NodeSource& source, Scope& scope) {
   };
   const std::int64_t trips = node.shape(carried)[axis_of(0)];
   if (trips > kMostTripsUnrolled)
-    node.fail(str_cat("scans more than ", kMostTripsUnrolled, " steps"), "write it as a Loop");
+    node.unsupported(str_cat("scans more than ", kMostTripsUnrolled, " steps"), "write it as a Loop");
 
-  Emitter emit(scope.graph, source.info);
+  const NodeInfo origin = origin_of_parts(source.info);
+  Emitter emit(scope.graph, origin);
   Values state = source.inputs;
   std::vector<Values> scanned(body.output_size() - carried);
   for (std::int64_t trip = 0; trip < trips; ++trip) {
@@ -213,7 +244,7 @@ Values Importer::unroll_scan(NodeSource& source, Scope& scope) {
           make_constant(integer_scalar(setting("scan_input_directions", i) == 0 ? trip : trips - 1 - trip)));
       state[carried + i] = emit.op("Gather", {source.inputs[carried + i], index}, {{"axis", axis_of(i)}});
     }
-    Scope inner = scope.inner(scope.graph, source.info, "body");
+    Scope inner = scope.inner(scope.graph, origin, "body");
     inner.prefix += str_cat(trip, "/");
     const Values results = inline_graph(body, std::move(inner), state);
     std::copy_n(results.begin(), carried, state.begin());

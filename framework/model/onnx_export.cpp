@@ -4,10 +4,10 @@
 #include <tilecheck/version.h>
 
 #include <algorithm>
-#include <set>
 
-#include "graph/ops/control.h"
-#include "model/expansions.h"
+#include "graph/op_def.h"
+#include "model/onnx_tensor.h"
+#include "model/unfuse.h"
 
 namespace tilecheck {
 namespace {
@@ -27,12 +27,6 @@ int lowest_ir_version(int opset) {
                        : 11;
 }
 
-void write_tensor(onnx::TensorProto& proto, const Tensor& tensor) {
-  proto.set_data_type(onnx_code(tensor.dtype()));
-  for (const std::int64_t dim : tensor.shape()) proto.add_dims(dim);
-  proto.set_raw_data(tensor.bytes().data(), tensor.bytes().size());
-}
-
 void write_value(onnx::ValueInfoProto& proto, const std::string& name, const TensorType& type) {
   proto.set_name(name);
   auto& tensor = *proto.mutable_type()->mutable_tensor_type();
@@ -44,14 +38,25 @@ void write_value(onnx::ValueInfoProto& proto, const std::string& name, const Ten
 struct AttributeWriter {
   AttributeProto& proto;
 
-  void operator()(std::int64_t value) const { proto.set_type(AttributeProto::INT), proto.set_i(value); }
-  void operator()(float value) const { proto.set_type(AttributeProto::FLOAT), proto.set_f(value); }
-  void operator()(const std::string& value) const { proto.set_type(AttributeProto::STRING), proto.set_s(value); }
+  void operator()(std::int64_t value) const {
+    proto.set_type(AttributeProto::INT);
+    proto.set_i(value);
+  }
+  void operator()(float value) const {
+    proto.set_type(AttributeProto::FLOAT);
+    proto.set_f(value);
+  }
+  void operator()(const std::string& value) const {
+    proto.set_type(AttributeProto::STRING);
+    proto.set_s(value);
+  }
   void operator()(const Tensor& value) const {
-    proto.set_type(AttributeProto::TENSOR), write_tensor(*proto.mutable_t(), value);
+    proto.set_type(AttributeProto::TENSOR);
+    write_tensor(*proto.mutable_t(), value);
   }
   void operator()(const Shape& values) const {
-    proto.set_type(AttributeProto::INTS), proto.mutable_ints()->Add(values.begin(), values.end());
+    proto.set_type(AttributeProto::INTS);
+    proto.mutable_ints()->Add(values.begin(), values.end());
   }
   void operator()(const std::vector<float>& values) const {
     proto.set_type(AttributeProto::FLOATS);
@@ -65,7 +70,7 @@ struct AttributeWriter {
 
 class Exporter {
  public:
-  std::set<std::string> domains;
+  std::map<std::string, int> domains;  // With their versions.
 
   // `outer` names the last inputs, which stand for values of the enclosing graph.
   void write_graph(onnx::GraphProto& proto, const Graph& graph, const std::vector<std::string>& outer, bool is_main) {
@@ -83,9 +88,10 @@ class Exporter {
       output_names.push_back(is_own_input ? name : taken_.take(name));
       names.try_emplace(value, output_names.back());
     }
-    for (const Value* value : graph.values()) {
+    const std::vector<Value*> values = graph.values();
+    for (const Value* value : std::span(values).subspan(graph.inputs().size())) {
       if (!names.contains(value)) names[value] = taken_.take(value->name);
-      if (!value->is_weight() || std::ranges::count(graph.inputs(), value) > 0) continue;
+      if (!value->is_weight()) continue;
       onnx::TensorProto& weight = *proto.add_initializer();
       weight.set_name(names[value]);
       write_tensor(weight, value->constant->get());
@@ -104,21 +110,24 @@ class Exporter {
 
  private:
   void write_node(onnx::NodeProto& proto, const Node& node, Names& names) {
-    if (!node.understood()) node.fail("cannot be written: it is not supported");
+    if (!node.understood()) node.unsupported("cannot be written: it is not supported");
+    if (!node.bodies.empty() && node.has("fault"))
+      node.unsupported("cannot be written: one of its branches does not suit these shapes");
     proto.set_name(node.name);
     proto.set_op_type(node.type);
-    if (!node.domain.empty()) proto.set_domain(*domains.insert(node.domain).first);
+    if (!node.domain.empty()) {
+      proto.set_domain(node.domain);
+      domains[node.domain] = std::max(domains[node.domain], node.def->since);
+    }
     if (!node.location.empty()) proto.set_doc_string(node.location);
-    const std::size_t own_inputs = node.bodies.empty()       ? node.inputs.size()
-                                   : node.bodies.size() == 2 ? 1
-                                                             : 2 + carried_count(node);
+    const std::size_t own_inputs = node.def->control ? node.def->control->own_inputs(node) : node.inputs.size();
     std::vector<std::string> outer;
     for (std::size_t i = 0; i < node.inputs.size(); ++i)
       i < own_inputs ? proto.add_input(names[node.inputs[i]]) : outer.push_back(names[node.inputs[i]]);
     for (const Value* output : node.outputs) proto.add_output(names[output]);
     for (std::size_t i = 0; i < node.bodies.size(); ++i) {
       AttributeProto& body = *proto.add_attribute();
-      body.set_name(node.bodies.size() == 1 ? "body" : i == 0 ? "then_branch" : "else_branch");
+      body.set_name(node.bodies[i]->name);
       body.set_type(AttributeProto::GRAPH);
       write_graph(*body.mutable_g(), *node.bodies[i], outer, false);
     }
@@ -145,10 +154,10 @@ std::string export_onnx(const Graph& graph) {
   model.add_opset_import()->set_version(graph.opset);
   Exporter exporter;
   exporter.write_graph(*model.mutable_graph(), standard, {}, true);
-  for (const std::string& domain : exporter.domains) {
+  for (const auto& [domain, domain_version] : exporter.domains) {
     auto& opset = *model.add_opset_import();
     opset.set_domain(domain);
-    opset.set_version(1);
+    opset.set_version(domain_version);
   }
   if (model.ByteSizeLong() >= std::size_t{1} << 31U)
     throw InputError({.what = "the model is too large for one ONNX file, which holds under 2 GiB",

@@ -126,6 +126,15 @@ std::string newer_field(const google::protobuf::Message& message, int number) {
   return found.empty() ? "" : found.front();
 }
 
+bool is_fixed(const onnx::TensorShapeProto::Dimension& dim) { return dim.has_dim_value() && dim.dim_value() >= 0; }
+
+std::string declared_shape(const onnx::TensorShapeProto& shape) {
+  std::vector<std::string> dims;
+  for (const auto& dim : shape.dim())
+    dims.push_back(is_fixed(dim) ? str_cat(dim.dim_value()) : dim.dim_param().empty() ? "?" : dim.dim_param());
+  return "[" + clean_utf8(join(dims, ",")) + "]";
+}
+
 std::string module_path(const onnx::NodeProto& node) {
   // The dynamo exporter: ['', 'layer1', 'layer1.0', 'layer1.0.conv1', 'conv2d_1']
   const std::string scopes = metadata(node, "pkg.torch.onnx.name_scopes");

@@ -17,6 +17,9 @@ void parse_onnx(const Model& model, onnx::ModelProto& proto);
 std::vector<std::string> newer_fields(const google::protobuf::Message& message, int number);
 std::string newer_field(const google::protobuf::Message& message, int number);  // The first, or "".
 
+bool is_fixed(const onnx::TensorShapeProto::Dimension& dim);
+std::string declared_shape(const onnx::TensorShapeProto& shape);  // "[batch,3,?]"
+
 // What an exporter recorded of where a node came from.
 std::string module_path(const onnx::NodeProto& node);
 std::string source_location(const onnx::NodeProto& node);

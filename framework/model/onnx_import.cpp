@@ -1,10 +1,12 @@
 #include <algorithm>
+#include <utility>
 
 #include "core/elements.h"
 #include "core/files.h"
 #include "core/format.h"
 #include "core/text.h"
 #include "graph/op_def.h"
+#include "model/initializers.h"
 #include "model/onnx_importer.h"
 
 namespace tilecheck {
@@ -12,22 +14,13 @@ namespace {
 
 constexpr int kNewestIrVersion = 11;
 constexpr int kFunctionOverloadField = 13;
-constexpr std::size_t kMostProblemsListed = 30;
 
 using Dimension = onnx::TensorShapeProto::Dimension;
-
-bool is_fixed(const Dimension& dim) { return dim.has_dim_value() && dim.dim_value() >= 0; }
-
-std::string declared_shape(const onnx::TensorShapeProto& shape) {
-  std::vector<std::string> dims;
-  for (const Dimension& dim : shape.dim())
-    dims.push_back(is_fixed(dim) ? str_cat(dim.dim_value()) : dim.dim_param().empty() ? "?" : dim.dim_param());
-  return "[" + clean_utf8(join(dims, ",")) + "]";
-}
 
 DeclaredInputs inputs_of(const onnx::GraphProto& graph) {
   std::set<std::string> weights;
   for (const auto& weight : graph.initializer()) weights.insert(weight.name());
+  for (const auto& weight : graph.sparse_initializer()) weights.insert(weight.values().name());
   DeclaredInputs inputs;
   for (const auto& input : graph.input())
     (weights.contains(input.name()) ? inputs.stored : inputs.fed).push_back(clean_utf8(input.name()));
@@ -43,12 +36,31 @@ std::string function_key(const std::string& domain, const std::string& name, con
   return str_cat(is_onnx_domain(domain) ? "" : domain, '\0', name, '\0', overload);
 }
 
+std::optional<std::int64_t> read_opsets(const google::protobuf::RepeatedPtrField<onnx::OperatorSetIdProto>& imports,
+                                        DomainVersions& versions) {
+  std::optional<std::int64_t> standard;
+  for (const auto& entry : imports) {
+    if (is_onnx_domain(entry.domain())) {
+      standard = entry.version();
+    } else {
+      versions[clean_utf8(entry.domain())] = static_cast<int>(std::clamp<std::int64_t>(entry.version(), 1, kAnyNumber));
+    }
+  }
+  return standard;
+}
+
 Importer::Importer(const Model& model, const ImportOptions& options)
-    : model_(model), options_(options), tensors_(model), dims_(options.dims) {
+    : model_(model),
+      options_(options),
+      proto_(*google::protobuf::Arena::CreateMessage<onnx::ModelProto>(&arena_)),
+      tensors_(model),
+      dims_(options.dims) {
   parse_onnx(model, proto_);
+  replace_initializers(*proto_.mutable_graph(), options.initializers);
   for (const auto& function : proto_.functions())
     functions_[function_key(function.domain(), function.name(), newer_field(function, kFunctionOverloadField))] =
         &function;
+  if (!options.tolerate_unknown_ops) return;
   for (const auto* list : {&proto_.graph().value_info(), &proto_.graph().output()})
     for (const auto& value : *list) declared_types_[value.name()] = &value.type();
 }
@@ -58,37 +70,39 @@ Imported Importer::run() {
   try {
     read_versions();
     expanded_size(proto_.graph().node(), 0);
-    Scope scope{.graph = result_.graph, .opset = result_.graph.opset};
+    Scope scope{.graph = result_.graph, .opset = result_.graph.opset, .versions = &versions_};
+    scope.values.reserve(proto_.graph().node_size() + proto_.graph().initializer_size());
     import_inputs(scope);
     import_weights(proto_.graph(), scope);
     import_nodes(proto_.graph().node(), scope);
     import_outputs(scope);
   } catch (const InputError& error) {
-    report(error.problem());
+    findings_.add(error, "");
   }
-  throw_problems();
+  result_.warnings = findings_.conclude(origin_of(model_), options_.tolerate_unknown_ops);
   return std::move(result_);
 }
 
 void Importer::read_versions() {
-  std::int64_t opset = proto_.ir_version() < 3 ? 1 : kNewestOpset;  // A model of custom ops alone names none.
-  for (const auto& entry : proto_.opset_import())
-    if (is_onnx_domain(entry.domain())) opset = entry.version();
+  // A model of custom ops alone names no version of ONNX's.
+  const std::int64_t opset =
+      read_opsets(proto_.opset_import(), versions_).value_or(proto_.ir_version() < 3 ? 1 : kNewestOpset);
   if (opset < 1 || opset > kNewestOpset)
-    throw InputError({.what = str_cat("opset ", opset, " is not supported"),
-                      .fix = str_cat("export with an opset from 6 to ", kNewestOpset)});
+    throw UnsupportedError({.what = str_cat("opset ", opset, " is not supported"),
+                            .fix = str_cat("export with an opset from 6 to ", kNewestOpset)});
   result_.graph.opset = static_cast<int>(opset);
   if (proto_.ir_version() > kNewestIrVersion)
-    result_.warnings.push_back(str_cat("the model has IR version ", proto_.ir_version(), ", which is newer than ",
-                                       kNewestIrVersion, "; all that it uses is understood"));
+    findings_.warn(str_cat("the model has IR version ", proto_.ir_version(), ", which is newer than ", kNewestIrVersion,
+                           "; all that it uses is understood"));
 }
 
 void Importer::import_inputs(Scope& scope) {
   const DeclaredInputs names = inputs_of(proto_.graph());
+  const std::set<std::string> fed_names(names.fed.begin(), names.fed.end());
   std::set<std::string> declared_dims, open;
   std::vector<const onnx::ValueInfoProto*> fed;
   for (const auto& input : proto_.graph().input()) {
-    if (std::ranges::count(names.fed, clean_utf8(input.name())) == 0) continue;
+    if (!fed_names.contains(clean_utf8(input.name()))) continue;
     fed.push_back(&input);
     const auto& dims = input.type().tensor_type().shape().dim();
     const auto given = options_.shapes.find(clean_utf8(input.name()));
@@ -101,28 +115,32 @@ void Importer::import_inputs(Scope& scope) {
   }
   for (const auto& [name, size] : options_.dims)
     if (!declared_dims.contains(name))
-      report({.what = "the model has no open dimension " + quote(name),
-              .fix = declared_dims.empty() ? "drop it: no dimension has a name"
-                                           : suggest(name, {declared_dims.begin(), declared_dims.end()})});
+      findings_.add({.what = "the model has no open dimension " + quote(name),
+                     .fix = declared_dims.empty() ? "drop it: no dimension has a name"
+                                                  : suggest(name, {declared_dims.begin(), declared_dims.end()})});
   for (const auto& [name, shape] : options_.shapes)
-    if (std::ranges::count(names.fed, name) == 0)
-      report({.what = "the model has no input " + quote(name), .fix = suggest(name, names.fed)});
+    if (!fed_names.contains(name))
+      findings_.add({.what = "the model has no input " + quote(name), .fix = suggest(name, names.fed)});
   for (const onnx::ValueInfoProto* input : fed) import_input(*input, scope, open);
   if (!open.empty())
-    report({.what = "it has open dimensions, and shapes must be static", .fix = "bind them with " + join(open, " ")});
+    findings_.add(
+        {.what = "it has open dimensions, and shapes must be static", .fix = "bind them with " + join(open, " ")});
 }
 
 // Adds to `open` the flag that would bind each dimension that is still open.
 void Importer::import_input(const onnx::ValueInfoProto& input, Scope& scope, std::set<std::string>& open) {
   const std::string name = clean_utf8(input.name()), where = "input " + quote(name);
-  if (scope.values.contains(input.name())) return report({where, "is declared twice"});
+  if (scope.values.contains(input.name())) return findings_.add({where, "is declared twice"});
   Value& value = *(scope.values[input.name()] = &scope.graph.add_input(name, {}));
   value.typed = false;
   if (!input.type().has_tensor_type())
-    return report({where, "is not a tensor; sequences, maps and optionals are not supported"});
+    return findings_.add({where, "is not a tensor; sequences, maps and optionals are not supported"},
+                         Findings::Kind::kUnsupported);
   const auto& declared = input.type().tensor_type();
   const auto dtype = data_type_from_onnx(declared.elem_type());
-  if (!dtype) return report({.what = "the element type " + onnx_type_name(declared.elem_type()) + " is not supported"});
+  if (!dtype)
+    return findings_.add({.what = "the element type " + onnx_type_name(declared.elem_type()) + " is not supported"},
+                         Findings::Kind::kUnsupported);
 
   const auto given = options_.shapes.find(name);
   Shape shape;
@@ -136,7 +154,7 @@ void Importer::import_input(const onnx::ValueInfoProto& input, Scope& scope, std
                    : !options_.dims.contains(dim.dim_param()) || options_.dims.at(dim.dim_param()) == shape[i];
     }
     if (!agrees)
-      return report(
+      return findings_.add(
           {where, str_cat("the shape ", shape_text(shape), " was given, but it is ", declared_shape(declared.shape())),
            "give a shape that agrees with its fixed and bound dimensions"});
   } else {
@@ -155,18 +173,21 @@ void Importer::import_input(const onnx::ValueInfoProto& input, Scope& scope, std
     if (!declared.has_shape()) open.insert(str_cat("--shape ", name, "=AxBxC"));
     if (!declared.has_shape() || std::ssize(shape) != declared.shape().dim_size()) return;
   }
-  if (const auto problem = shape_problem(shape)) return report({where, *problem});
+  if (const auto problem = shape_problem(shape)) return findings_.add({where, *problem});
+  bound_a_dimension_ =
+      bound_a_dimension_ || !declared.has_shape() || !std::ranges::all_of(declared.shape().dim(), is_fixed);
   value.type = {*dtype, shape};
   value.typed = true;
 }
 
 void Importer::import_outputs(Scope& scope) {
-  if (proto_.graph().output().empty()) report({.what = "the graph has no output"});
+  if (proto_.graph().output().empty()) findings_.add({.what = "the graph has no output"});
   std::set<std::string> added;
   for (const auto& output : proto_.graph().output())
     if (added.insert(output.name()).second)
       scope.graph.add_output(clean_utf8(output.name()), *require_value(scope, output.name(), "the graph's output"));
   for (const Output& output : scope.graph.outputs()) refuse_sequences({output.value}, "output " + quote(output.name));
+  refuse_empty_binding();
   for (const std::string& name : options_.extra_outputs) {
     if (Value* value = scope.find(name)) {
       if (added.insert(name).second) scope.graph.add_output(name, *value);
@@ -174,7 +195,7 @@ void Importer::import_outputs(Scope& scope) {
     }
     std::vector<std::string> known;
     for (const Value* value : scope.graph.values()) known.push_back(value->name);
-    report({.what = "the anchor " + quote(name) + " is not a tensor of the model", .fix = suggest(name, known)});
+    findings_.add({.what = "the anchor " + quote(name) + " is not a tensor of the model", .fix = suggest(name, known)});
   }
 }
 
@@ -188,31 +209,30 @@ std::optional<TensorType> Importer::declared_type(const std::string& name) const
   return dtype && !shape_problem(shape) ? std::optional(TensorType{*dtype, shape}) : std::nullopt;
 }
 
-void Importer::report(const Problem& problem, const std::string& path) {
-  const Problem located{problem.where.empty() ? "" : problem.where + path, problem.what, problem.fix};
-  const auto same = [&](const Problem& other) { return other.where == located.where && other.what == located.what; };
-  if (problems_.size() <= kMostProblemsListed && std::ranges::none_of(problems_, same)) problems_.push_back(located);
+// Such a model does no work, and so would meet every budget. One empty input, such as a KV cache, is ordinary.
+void Importer::refuse_empty_binding() {
+  const Graph& graph = result_.graph;
+  const auto is_empty = [](const Output& output) { return output.value->typed && output.value->type.elements() == 0; };
+  if (!bound_a_dimension_ || graph.outputs().empty() || !std::ranges::all_of(graph.outputs(), is_empty)) return;
+  const Output& first = graph.outputs().front();
+  findings_.add(
+      {.what = str_cat("with these shapes every output is empty: ", quote(first.name), " is ", first.value->type),
+       .fix = "bind its open dimensions to sizes that leave it something to compute"});
 }
 
-void Importer::throw_problems() {
-  std::vector<std::string> types;
-  for (const auto& [type, nodes] : unsupported_)
-    types.push_back(str_cat(type, " (", quote(nodes.front()),
-                            nodes.size() > 1 ? str_cat(" and ", nodes.size() - 1, " more") : "", ")"));
-  if (!types.empty() && options_.tolerate_unknown_ops)
-    result_.warnings.push_back("not supported, and so not counted: " + join(types, ", "));
-  if (!types.empty() && !options_.tolerate_unknown_ops)
-    problems_.insert(problems_.begin(),
-                     {.what = "unsupported ops: " + join(types, ", "),
-                      .fix = "add them with --plugin, use a driver, or count the rest with --device none"});
-  if (problems_.empty()) return;
-  const std::string origin = origin_of(model_);
-  if (const Problem& only = problems_.front(); problems_.size() == 1)
-    throw CompileError({only.where.empty() ? origin : origin + ": " + only.where, only.what, only.fix});
-  std::string text = problems_.size() > kMostProblemsListed ? "has many problems; the first are:"
-                                                            : "has " + plural(std::ssize(problems_), "problem") + ":";
-  for (const Problem& problem : problems_) text += "\n- " + std::string(Error(problem).what());
-  throw CompileError({.where = origin, .what = text});
+Findings Importer::attempt(const std::string& path, const std::function<void()>& step) {
+  Findings outer = std::exchange(findings_, {});
+  const int depth = depth_;
+  try {
+    step();
+  } catch (const ImportLimitError&) {
+    findings_ = std::move(outer);
+    throw;
+  } catch (const InputError& error) {
+    findings_.add(error, path);
+  }
+  depth_ = depth;
+  return std::exchange(findings_, std::move(outer));
 }
 
 Imported import_onnx(const Model& model, const ImportOptions& options) { return Importer(model, options).run(); }

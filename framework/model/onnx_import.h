@@ -13,6 +13,7 @@ struct ImportOptions {
   std::vector<std::string> extra_outputs{};
   std::vector<const OpDef*> custom_ops{};
   bool tolerate_unknown_ops = false;  // They stay in the graph without a definition.
+  Tensors initializers{};
 };
 
 struct Imported {
@@ -20,8 +21,8 @@ struct Imported {
   std::vector<std::string> warnings;
 };
 
-// Local functions are inlined, and so is an If whose condition is constant. Throws one InputError that lists every
-// problem once.
+// Local functions are inlined, and so is an If whose condition is constant. Throws one CompileError that lists every
+// problem once; it is an UnsupportedError if anything in the model is unsupported.
 Imported import_onnx(const Model& model, const ImportOptions& options);
 
 // The names that a model declares as inputs: those to be fed, and those that are weights as well.

@@ -5,6 +5,7 @@
 #include <deque>
 #include <set>
 
+#include "model/findings.h"
 #include "model/onnx_file.h"
 #include "model/onnx_import.h"
 #include "model/onnx_tensor.h"
@@ -14,6 +15,7 @@ namespace tilecheck {
 using NodeProtos = google::protobuf::RepeatedPtrField<onnx::NodeProto>;
 using AttributeProtos = std::map<std::string, const onnx::AttributeProto*>;
 using Values = std::vector<Value*>;
+using DomainVersions = std::map<std::string, int>;  // Of domains other than ONNX's own.
 
 // The names that one graph, inlined branch or function call can see, and the graph that its nodes go to.
 struct Scope {
@@ -22,11 +24,17 @@ struct Scope {
   std::string prefix{};  // Of the names of its nodes and values.
   std::string path{};    // For errors: " in then_branch of op 'x' (If)".
   int opset = 0;
-  const AttributeProtos* arguments = nullptr;  // Of the function being inlined.
-  std::unordered_map<std::string, Value*> values{};
+  const DomainVersions* versions = nullptr;
+  const AttributeProtos* arguments = nullptr;             // Of the function being inlined.
+  Sources callers{};                                      // The calls of functions that lead here, innermost first.
+  std::string module{};                                   // For nodes that name none.
+  std::shared_ptr<const NodeInfo> whole{};                // The op being written out.
+  std::unordered_map<std::string_view, Value*> values{};  // The names are the file's.
 
-  Value* find(const std::string& name) const;
-  bool defines(const std::string& name) const;
+  // Nothing if the name is not defined. A function's omitted input is defined, and null.
+  std::optional<Value*> look_up(std::string_view name) const;
+  Value* find(std::string_view name) const { return look_up(name).value_or(nullptr); }
+  int version_of(const std::string& domain) const;
   Scope inner(Graph& target, const NodeInfo& node, const std::string& part) const;
 };
 
@@ -55,8 +63,9 @@ class Importer {
   void import_input(const onnx::ValueInfoProto& input, Scope& scope, std::set<std::string>& open);
   void import_outputs(Scope& scope);
   std::optional<TensorType> declared_type(const std::string& name) const;
-  void report(const Problem& problem, const std::string& path = "");
-  void throw_problems();
+  void refuse_empty_binding();
+  // Runs a step whose findings may be thrown away, and gives them.
+  Findings attempt(const std::string& path, const std::function<void()>& step);
 
   // onnx_nodes.cpp
   std::size_t expanded_size(const NodeProtos& nodes, int depth);
@@ -65,9 +74,10 @@ class Importer {
   const onnx::FunctionProto* function_called_by(const onnx::NodeProto& proto) const;
   Values import_node(const onnx::NodeProto& proto, Scope& scope);
   Values import_op(NodeSource& source, Scope& scope, const OpDef* def);
-  Value* import_constant(NodeSource& source, Scope& scope);
+  Values import_constant(NodeSource& source, Scope& scope);
   Values inline_function(const onnx::FunctionProto& function, NodeSource& source, Scope& scope);
-  Values expand(NodeSource& source, Scope& scope);
+  Values import_composite(NodeSource& source, Scope& scope);
+  const OpDef* definition_of(NodeSource& source);
   void read_attributes(NodeSource& source);
   Value* require_value(Scope& scope, const std::string& name, const std::string& reader);
   static Value* untyped(Scope& scope, const std::string& name);
@@ -80,26 +90,30 @@ class Importer {
   // onnx_control.cpp
   Values import_if(NodeSource& source, Scope& scope);
   Values import_loop(NodeSource& source, Scope& scope);
-  Values keep_loop(NodeSource& source, Scope& scope);
+  bool can_unroll(const NodeSource& source, const Scope& scope, const std::vector<std::string>& captured);
   std::optional<Values> unroll_loop(NodeSource& source, Scope& scope);
-  Values unroll_scan(NodeSource& source, Scope& scope);
+  Values import_scan(NodeSource& source, Scope& scope);
   Values inline_graph(const onnx::GraphProto& graph, Scope scope, const Values& inputs);
-  void attach_bodies(NodeSource& source, Scope& scope, const std::vector<std::string>& names,
-                     const std::vector<TensorType>& own_inputs);
+  std::vector<std::string> capture(NodeSource& source, const Scope& scope);
+  void attach_body(NodeSource& source, Scope& scope, const std::string& name, const std::vector<std::string>& captured,
+                   const std::vector<std::optional<TensorType>>& own_inputs);
+  void attach_untyped_bodies(NodeSource& source, Scope& scope);
 
   const Model& model_;
   const ImportOptions& options_;
-  onnx::ModelProto proto_;
+  google::protobuf::Arena arena_;
+  onnx::ModelProto& proto_;
   TensorReader tensors_;
   Imported result_;
   std::map<std::string, std::int64_t> dims_;
+  DomainVersions versions_;
+  bool bound_a_dimension_ = false;
   std::map<std::string, const onnx::FunctionProto*> functions_;
-  std::unordered_map<std::string, const onnx::TypeProto*> declared_types_;
+  std::unordered_map<std::string_view, const onnx::TypeProto*> declared_types_;
   std::map<const onnx::FunctionProto*, std::size_t> function_sizes_;
   std::deque<onnx::AttributeProto> default_attributes_;
   std::map<ConstantPtr, Values> sequences_;  // By the constant of the value that stands in for each.
-  std::vector<Problem> problems_;
-  std::map<std::string, std::vector<std::string>> unsupported_;  // From op type to the nodes that have it.
+  Findings findings_;
   int depth_ = 0;
   std::size_t nodes_read_ = 0;
 };
@@ -111,6 +125,9 @@ class ImportLimitError : public InputError {
 };
 
 inline bool is_onnx_domain(const std::string& domain) { return domain.empty() || domain == "ai.onnx"; }
+// Adds the versions that a model or function imports. Gives that of ONNX's own domain, if it is among them.
+std::optional<std::int64_t> read_opsets(const google::protobuf::RepeatedPtrField<onnx::OperatorSetIdProto>& imports,
+                                        DomainVersions& versions);
 std::string function_key(const std::string& domain, const std::string& name, const std::string& overload);
 
 }  // namespace tilecheck

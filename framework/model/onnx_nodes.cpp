@@ -3,7 +3,7 @@
 #include "core/format.h"
 #include "core/text.h"
 #include "graph/op_def.h"
-#include "model/expansions.h"
+#include "model/emitter.h"
 #include "model/onnx_importer.h"
 
 namespace tilecheck {
@@ -46,13 +46,14 @@ std::string output_name(const NodeSource& source, const Scope& scope, int i) {
 
 }  // namespace
 
-Value* Scope::find(const std::string& name) const {
-  const auto found = values.find(name);
-  return found != values.end() ? found->second : outer != nullptr ? outer->find(name) : nullptr;
+std::optional<Value*> Scope::look_up(std::string_view name) const {
+  if (const auto found = values.find(name); found != values.end()) return found->second;
+  return outer != nullptr ? outer->look_up(name) : std::nullopt;
 }
 
-bool Scope::defines(const std::string& name) const {
-  return values.contains(name) || (outer != nullptr && outer->defines(name));
+int Scope::version_of(const std::string& domain) const {
+  if (domain.empty()) return opset;
+  return versions->contains(domain) ? versions->at(domain) : 1;
 }
 
 Scope Scope::inner(Graph& target, const NodeInfo& node, const std::string& part) const {
@@ -61,7 +62,11 @@ Scope Scope::inner(Graph& target, const NodeInfo& node, const std::string& part)
           .prefix = node.name + "/",
           .path = str_cat(" in ", part, " of op ", quote(node.name), " (", node.type, ")", path),
           .opset = opset,
-          .arguments = arguments};
+          .versions = versions,
+          .arguments = arguments,
+          .callers = callers,
+          .module = node.module,
+          .whole = &target == &graph ? node.whole : nullptr};
 }
 
 Value* Importer::untyped(Scope& scope, const std::string& name) {
@@ -71,8 +76,9 @@ Value* Importer::untyped(Scope& scope, const std::string& name) {
 }
 
 Value* Importer::require_value(Scope& scope, const std::string& name, const std::string& reader) {
-  if (scope.defines(name)) return scope.find(name);
-  report({reader, "reads the tensor " + quote(name) + ", which nothing defines", "export the model again"}, scope.path);
+  if (const auto value = scope.look_up(name)) return *value;
+  findings_.add(
+      {reader + scope.path, "reads the tensor " + quote(name) + ", which nothing defines", "export the model again"});
   return untyped(scope, name);
 }
 
@@ -100,25 +106,23 @@ std::size_t Importer::expanded_size(const NodeProtos& nodes, int depth) {
 }
 
 void Importer::import_weights(const onnx::GraphProto& graph, Scope& scope) {
-  if (!graph.sparse_initializer().empty()) report({.what = "sparse initializers are not supported"});
-  for (const auto& weight : graph.initializer()) {
+  const auto add = [&](const std::string& name, const auto& weight) {
     try {
-      scope.values[weight.name()] =
-          &scope.graph.add_weight(scope.prefix + clean_utf8(weight.name()), tensors_.read(weight));
+      scope.values[name] = &scope.graph.add_weight(scope.prefix + clean_utf8(name), tensors_.read(weight));
     } catch (const InputError& error) {
-      report(error.problem(), scope.path);
-      scope.values[weight.name()] = untyped(scope, weight.name());
+      findings_.add(error, scope.path);
+      scope.values[name] = untyped(scope, name);
     }
-  }
+  };
+  for (const auto& weight : graph.initializer()) add(weight.name(), weight);
+  for (const auto& weight : graph.sparse_initializer()) add(weight.values().name(), weight);
 }
 
 void Importer::import_nodes(const NodeProtos& nodes, Scope& scope) {
   check_limits(nodes_read_, depth_);
   bool reordered = false;
   const auto order = sort_nodes(nodes, scope.path, reordered);
-  if (const std::string warning = str_cat("the nodes", scope.path, " are out of order, and were sorted");
-      reordered && std::ranges::count(result_.warnings, warning) == 0)
-    result_.warnings.push_back(warning);
+  if (reordered) findings_.warn(str_cat("the nodes", scope.path, " are out of order, and were sorted"));
   ++depth_;
   for (const onnx::NodeProto* proto : order) {
     check_limits(++nodes_read_, 0);
@@ -128,7 +132,7 @@ void Importer::import_nodes(const NodeProtos& nodes, Scope& scope) {
     } catch (const ImportLimitError&) {
       throw;
     } catch (const InputError& error) {
-      report(error.problem(), scope.path);
+      findings_.add(error, scope.path);
     }
     for (int i = 0; i < proto->output_size(); ++i)
       if (const std::string& name = proto->output(i); !name.empty())
@@ -147,19 +151,23 @@ Values Importer::import_node(const onnx::NodeProto& proto, Scope& scope) {
                     {.name = name,
                      .type = type,
                      .domain = domain,
-                     .opset = scope.opset,
+                     .opset = scope.version_of(domain),
                      .sources = {name},
                      .module = module_path(proto),
-                     .location = source_location(proto)}};
+                     .location = source_location(proto),
+                     .whole = scope.whole}};
+  source.info.sources.insert(source.info.sources.end(), scope.callers.begin(), scope.callers.end());
   if (type.empty()) throw InputError({.what = "the op " + quote(name) + " has no type"});
-  for (const std::string& input : proto.input())
-    source.inputs.push_back(input.empty()          ? nullptr
-                            : scope.defines(input) ? scope.find(input)
-                                                   : require_value(scope, input, Node{source.info}.describe()));
+  source.inputs.reserve(proto.input_size());
+  for (const std::string& input : proto.input()) {
+    const std::optional<Value*> value = input.empty() ? std::optional<Value*>(nullptr) : scope.look_up(input);
+    source.inputs.push_back(value ? *value : require_value(scope, input, Node{source.info}.describe()));
+  }
   // An exporter that folds a normalisation into a convolution loses its module, but the weight still has the name.
   if (const Value* weight = source.inputs.size() > 1 ? source.inputs[1] : nullptr;
       source.info.module.empty() && weight != nullptr && weight->is_weight() && weight->name.ends_with(".weight"))
     source.info.module = weight->name.substr(0, weight->name.rfind('.'));
+  if (source.info.module.empty()) source.info.module = scope.module;
   for (const AttributeProto& attribute : proto.attribute()) {
     const std::string& reference = attribute.ref_attr_name();
     if (reference.empty()) source.attributes[attribute.name()] = &attribute;
@@ -170,25 +178,48 @@ Values Importer::import_node(const onnx::NodeProto& proto, Scope& scope) {
   for (const OpDef* def : options_.custom_ops)
     if (def->domain == domain && def->name == type) return import_op(source, scope, def);
   if (const onnx::FunctionProto* function = function_called_by(proto)) return inline_function(*function, source, scope);
-  if (!domain.empty()) return import_op(source, scope, nullptr);
-  if (type == "Constant") return {import_constant(source, scope)};
-  if (all_typed(source.inputs)) {
+
+  // ONNX's own structure: what is no op of ours, or decides which ops there are.
+  using Reader = Values (Importer::*)(NodeSource&, Scope&);
+  static const std::map<std::string_view, Reader> kStructure{{"Constant", &Importer::import_constant},
+                                                             {"If", &Importer::import_if},
+                                                             {"Loop", &Importer::import_loop},
+                                                             {"Scan", &Importer::import_scan}};
+  const bool typed = all_typed(source.inputs);
+  if (domain.empty() && typed) {
+    if (const auto reader = kStructure.find(type); reader != kStructure.end())
+      return (this->*reader->second)(source, scope);
     if (Value* result = import_static_op(source, scope)) return {result};
-    if (type == "If") return import_if(source, scope);
-    if (type == "Loop") return import_loop(source, scope);
-    if (type == "Scan" && scope.opset >= 9) return unroll_scan(source, scope);
   }
-  for (const Expansion& expansion : expansions())
-    if (expansion.type == type && scope.opset >= expansion.since) return expand(source, scope);
-  if (type == "MatMul" && source.inputs.size() > 2)
-    Node{source.info}.fail("takes two inputs");  // Only fusion adds a bias.
-  const OpDef* def = find_op_def(type);
-  if (def != nullptr && scope.opset < def->since && def->since > 10)
-    source.info.opset = def->since;  // Runtimes took these early.
-  if (def != nullptr && source.info.opset < def->since)
-    Node{source.info}.fail(str_cat("is supported from opset ", def->since, ", and the model has ", scope.opset),
-                           "export with a newer opset");
+  const OpDef* def = definition_of(source);
+  source.info.def = def;
+  if (def != nullptr && def->is_composite() && typed) return import_composite(source, scope);
+  if (def == nullptr || def->control) attach_untyped_bodies(source, scope);
   return import_op(source, scope, def);
+}
+
+// Null, and noted as unknown, unless we implement the op in its version and with its attributes.
+const OpDef* Importer::definition_of(NodeSource& source) {
+  NodeInfo& info = source.info;
+  const OpDef* def = find_op_def(info.domain, info.type, info.opset);
+  const auto unknown = [&](const std::string& detail) {
+    findings_.add_unknown_op(qualified_op_name(info.domain, info.type) + detail, info.name);
+    return nullptr;
+  };
+  if (def == nullptr) return unknown("");
+  if (info.opset < def->since) {
+    if (!info.domain.empty() || def->is_composite()) return unknown(str_cat(" of version ", info.opset));
+    // Runtimes took the later ops before the standard did.
+    if (def->since <= 10)
+      Node{info}.unsupported(str_cat("is supported from opset ", def->since, ", and the model has ", info.opset),
+                             "export with a newer opset");
+    info.opset = def->since;
+  }
+  for (const auto& [name, attribute] : source.attributes)
+    if (!def->takes_attribute(name)) return unknown(" with the attribute " + quote(name));
+  for (const int input : def->roles.fused)
+    if (input < std::ssize(source.inputs)) Node{info}.fail(str_cat("takes ", plural(input, "input")));
+  return def;
 }
 
 void Importer::read_attributes(NodeSource& source) {
@@ -218,13 +249,11 @@ Values Importer::import_op(NodeSource& source, Scope& scope, const OpDef* def) {
   std::vector<std::string> names;
   for (int i = 0; i < source.proto.output_size(); ++i) names.push_back(output_name(source, scope, i));
   while (names.size() > 1 && names.back().empty()) names.pop_back();
-  Node& node = scope.graph.add_node(source.info, source.inputs, names);
-  if (def != nullptr && all_typed(source.inputs)) {
+  Node& node = scope.graph.add_node(std::move(source.info), std::move(source.inputs), names);
+  if (def != nullptr && all_typed(node.inputs)) {
     infer_outputs(node);
     return node.outputs;
   }
-  if (def == nullptr)
-    unsupported_[node.domain.empty() ? node.type : node.domain + "." + node.type].push_back(node.name);
   // What the model declares lets the ops downstream be checked and counted.
   for (std::size_t i = 0; i < names.size(); ++i) {
     const auto declared = scope.prefix.empty() && options_.tolerate_unknown_ops
@@ -236,18 +265,20 @@ Values Importer::import_op(NodeSource& source, Scope& scope, const OpDef* def) {
   return node.outputs;
 }
 
-Value* Importer::import_constant(NodeSource& source, Scope& scope) {
+Values Importer::import_constant(NodeSource& source, Scope& scope) {
   const auto add = [&](ConstantPtr constant) {
-    return &scope.graph.add_weight(output_name(source, scope, 0), std::move(constant));
+    return Values{&scope.graph.add_weight(output_name(source, scope, 0), std::move(constant))};
   };
   if (source.attributes.contains("value")) return add(tensors_.read(source.attributes["value"]->t()));
+  if (source.attributes.contains("sparse_value"))
+    return add(tensors_.read(source.attributes["sparse_value"]->sparse_tensor()));
   read_attributes(source);
   const Node node{source.info};
   if (node.has("value_int")) return add(make_constant(integer_scalar(node.integer("value_int"))));
   if (node.has("value_ints")) return add(make_constant(integer_tensor(node.integers("value_ints"))));
   if (node.has("value_float"))
     return add(make_constant(Tensor({DataType::kFloat32, {}}, std::vector<double>{node.real("value_float", 0)})));
-  if (!node.has("value_floats")) node.fail("only dense constants of numbers are supported");
+  if (!node.has("value_floats")) node.unsupported("only constants of numbers are supported");
   const std::vector<float> values = node.reals("value_floats");
   return add(make_constant(
       Tensor({DataType::kFloat32, {std::ssize(values)}}, std::vector<double>(values.begin(), values.end()))));
@@ -262,31 +293,28 @@ Values Importer::inline_function(const onnx::FunctionProto& function, NodeSource
   Scope body = scope.inner(scope.graph, source.info, "the function");
   body.outer = nullptr;
   body.arguments = &source.attributes;
-  for (const auto& entry : function.opset_import())
-    if (is_onnx_domain(entry.domain()))
-      body.opset = static_cast<int>(std::clamp<std::int64_t>(entry.version(), 1, kNewestOpset));
+  body.callers.push_front(source.info.name);
+  DomainVersions versions = *scope.versions;
+  body.versions = &versions;
+  if (const auto opset = read_opsets(function.opset_import(), versions))
+    body.opset = static_cast<int>(std::clamp<std::int64_t>(*opset, 1, kNewestOpset));
   for (int i = 0; i < function.input_size(); ++i)
     body.values[function.input(i)] = i < std::ssize(source.inputs) ? source.inputs[i] : nullptr;
 
-  const auto last_before =
-      scope.graph.nodes().empty() ? scope.graph.nodes().end() : std::prev(scope.graph.nodes().end());
   import_nodes(function.node(), body);
-  for (auto node = last_before == scope.graph.nodes().end() ? scope.graph.nodes().begin() : std::next(last_before);
-       node != scope.graph.nodes().end(); ++node) {
-    node->sources.push_back(source.info.name);
-    if (node->module.empty()) node->module = source.info.module;
-  }
   Values results;
   for (const std::string& output : function.output()) results.push_back(require_value(body, output, "the output"));
   return results;
 }
 
-Values Importer::expand(NodeSource& source, Scope& scope) {
-  if (!all_typed(source.inputs)) return import_op(source, scope, nullptr);
+Values Importer::import_composite(NodeSource& source, Scope& scope) {
   read_attributes(source);
-  Emitter emit(scope.graph, source.info);
-  Values results = std::ranges::find(expansions(), source.info.type, &Expansion::type)
-                       ->expand(Node{source.info, source.inputs}, emit);
+  const Node node{source.info, source.inputs};
+  refuse_sequences(source.inputs, node.describe());
+  check_input_count(node);
+  const NodeInfo origin = origin_of_parts(source.info);
+  Emitter emit(scope.graph, origin);
+  Values results = node.def->compose(node, emit);
   if (std::ssize(results) < source.proto.output_size()) Node{source.info}.fail("has too many outputs");
   return results;
 }

@@ -39,6 +39,7 @@ void add_free_names(const onnx::GraphProto& graph, std::vector<std::string>& nam
   known.insert("");
   for (const auto& input : graph.input()) known.insert(input.name());
   for (const auto& weight : graph.initializer()) known.insert(weight.name());
+  for (const auto& weight : graph.sparse_initializer()) known.insert(weight.values().name());
   for (const auto& node : graph.node()) known.insert(node.output().begin(), node.output().end());
   const auto add = [&](const std::string& name) {
     if (known.insert(name).second) names.push_back(name);
@@ -48,7 +49,8 @@ void add_free_names(const onnx::GraphProto& graph, std::vector<std::string>& nam
 }
 
 std::vector<const onnx::NodeProto*> sort_nodes(const NodeProtos& nodes, const std::string& path, bool& reordered) {
-  std::unordered_map<std::string_view, int> producers;
+  std::pmr::monotonic_buffer_resource arena;
+  std::pmr::unordered_map<std::string_view, int> producers(nodes.size(), &arena);
   for (int i = 0; i < nodes.size(); ++i)
     for (const std::string& output : nodes[i].output())
       if (!output.empty() && !producers.emplace(output, i).second)

@@ -17,7 +17,7 @@ Values split_to_sequence(const Node& node, Emitter& emit) {
   Shape sizes = node.has_input(1) ? integers_of(node.constant(1)) : Shape{1};
   if (!node.has_input(1) || node.input(1).rank() == 0) {
     const std::int64_t each = sizes[0];
-    node.require(each > 0 && extent / each < kLongestSequence, "the size of a part is out of range");
+    node.require_supported(each > 0 && extent / each < kLongestSequence, "the size of a part is out of range");
     sizes.assign(extent / each, each);
     if (extent % each != 0) sizes.push_back(extent % each);
   }
@@ -69,7 +69,7 @@ const Values* Importer::sequence_of(const Value* value) const {
 
 void Importer::refuse_sequences(const Values& values, const std::string& reader) const {
   if (std::ranges::any_of(values, [&](const Value* value) { return sequence_of(value) != nullptr; }))
-    throw InputError(
+    throw UnsupportedError(
         {reader, "a sequence can only be taken apart or joined, at positions that are constant", "use tensors here"});
 }
 

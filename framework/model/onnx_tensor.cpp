@@ -71,6 +71,21 @@ Tensor read_embedded(const onnx::TensorProto& proto, const TensorType& type) {
   }
 }
 
+// Each index is a position in row-major order, or a row of coordinates.
+Shape sparse_positions(const std::string& name, const Tensor& indices, const Shape& shape) {
+  const Shape extents = indices.type().rank() == 1 ? Shape{product(shape)} : shape;
+  const std::span<const std::int64_t> coordinates = indices.data<const std::int64_t>();
+  Shape positions(indices.shape()[0]);
+  for (std::size_t i = 0; i < coordinates.size(); ++i) {
+    const std::int64_t extent = extents[i % extents.size()];
+    if (coordinates[i] < 0 || coordinates[i] >= extent)
+      fail(name, str_cat("has the index ", coordinates[i], ", which is outside its shape ", shape_text(shape)));
+    std::int64_t& position = positions[i / extents.size()];
+    position = position * extent + coordinates[i];
+  }
+  return positions;
+}
+
 struct ExternalData {
   std::shared_ptr<TensorReader::Files> files;
   std::string tensor, location{};
@@ -113,12 +128,39 @@ TensorReader::TensorReader(const Model& model) : files_(std::make_shared<Files>(
 ConstantPtr TensorReader::read(const onnx::TensorProto& proto) {
   if (const auto known = read_.find(&proto); known != read_.end()) return known->second;
   const auto dtype = data_type_from_onnx(proto.data_type());
-  if (!dtype) throw InputError({.what = "the element type " + onnx_type_name(proto.data_type()) + " is not supported"});
+  if (!dtype)
+    throw UnsupportedError({.what = "the element type " + onnx_type_name(proto.data_type()) + " is not supported"});
   const TensorType type{*dtype, {proto.dims().begin(), proto.dims().end()}};
   if (const auto problem = shape_problem(type.shape)) fail(proto.name(), *problem);
   return read_[&proto] = proto.data_location() == onnx::TensorProto::EXTERNAL
                              ? read_external(proto, type)
                              : make_constant(read_embedded(proto, type));
+}
+
+ConstantPtr TensorReader::read(const onnx::SparseTensorProto& proto) {
+  const std::string& name = proto.values().name();
+  const ConstantPtr values = read(proto.values());
+  const TensorType type{values->type().dtype, {proto.dims().begin(), proto.dims().end()}};
+  if (const auto problem = shape_problem(type.shape)) fail(name, *problem);
+  const std::int64_t count = values->type().elements();
+  if (count == 0) return derive_constant(type, {}, [type] { return Tensor(type); });
+
+  const ConstantPtr indices = read(proto.indices());
+  const bool one_each = indices->type().shape == Shape{count} || indices->type().shape == Shape{count, type.rank()};
+  if (indices->type().dtype != DataType::kInt64 || !one_each)
+    fail(name, str_cat("is sparse with ", count, " values, but its indices are ", indices->type()));
+  if (!indices->needs_files()) sparse_positions(name, indices->get(), type.shape);
+  return derive_constant(type, {values, indices}, [=] {
+    const Tensor stored = values->get();
+    Tensor dense(type);
+    const std::int64_t size = element_size(type.dtype);
+    const std::byte* next = stored.bytes().data();
+    for (const std::int64_t position : sparse_positions(name, indices->get(), type.shape)) {
+      std::memcpy(dense.bytes().data() + position * size, next, size);
+      next += size;
+    }
+    return dense;
+  });
 }
 
 ConstantPtr TensorReader::read_external(const onnx::TensorProto& proto, const TensorType& type) const {
@@ -144,6 +186,12 @@ ConstantPtr TensorReader::read_external(const onnx::TensorProto& proto, const Te
   };
   return std::make_shared<const Constant>(
       type, Constant::Source{.make = load, .needs_files = true, .release_pages = release});
+}
+
+void write_tensor(onnx::TensorProto& proto, const Tensor& tensor) {
+  proto.set_data_type(onnx_code(tensor.dtype()));
+  for (const std::int64_t dim : tensor.shape()) proto.add_dims(dim);
+  proto.set_raw_data(tensor.bytes().data(), tensor.bytes().size());
 }
 
 }  // namespace tilecheck

@@ -14,6 +14,8 @@ class TensorReader {
   explicit TensorReader(const Model& model);
   // Takes the proto's bytes without a copy. The same proto gives the same constant again.
   ConstantPtr read(const onnx::TensorProto& proto);
+  // In its dense form, which is made only when its values are asked for.
+  ConstantPtr read(const onnx::SparseTensorProto& proto);
 
   struct Files;
 
@@ -23,5 +25,7 @@ class TensorReader {
   std::shared_ptr<Files> files_;
   std::map<const onnx::TensorProto*, ConstantPtr> read_;
 };
+
+void write_tensor(onnx::TensorProto& proto, const Tensor& tensor);
 
 }  // namespace tilecheck

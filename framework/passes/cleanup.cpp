@@ -37,7 +37,7 @@ std::string signature(const Node& node) {
         input->type.elements() <= kMostElementsCompared) {
       append_bytes(key, input->constant->get());
     } else {
-      str_append(key, reinterpret_cast<std::uintptr_t>(input));
+      key += input == nullptr ? "-" : std::to_string(input->id);
     }
   }
   for (const auto& [name, attribute] : node.attributes) {
@@ -53,7 +53,7 @@ Changes remove_dead_code(Graph& graph) {
   Changes changes;
   for (auto after = graph.nodes().end(); after != graph.nodes().begin();) {
     Node& node = *std::prev(after);
-    if (std::ranges::any_of(node.outputs, [](const Value* v) { return !v->users.empty() || v->output_uses > 0; })) {
+    if (!std::ranges::all_of(node.outputs, &Value::is_unused)) {
       --after;
       continue;
     }
@@ -80,13 +80,14 @@ Changes fold_constants(Graph& graph) {
 
 Changes merge_common_subexpressions(Graph& graph) {
   Changes changes;
-  std::unordered_map<std::string, Node*> seen;
+  std::pmr::monotonic_buffer_resource arena;
+  std::pmr::unordered_map<std::pmr::string, Node*> seen(graph.nodes().size(), &arena);
   for_each_node(graph, [&](Node& node) {
     if (!node.bodies.empty() || !node.domain.empty() || node.activation) return;
-    Node& first = *seen.try_emplace(signature(node), &node).first->second;
+    Node& first = *seen.try_emplace(std::pmr::string(signature(node), &arena), &node).first->second;
     if (&first == &node) return;
     changes.push_back(str_cat("merged ", node.describe(), " into ", quote(first.name)));
-    first.sources.insert(first.sources.end(), node.sources.begin(), node.sources.end());
+    first.sources.splice(first.sources.end(), node.sources);
     for (std::size_t i = 0; i < node.outputs.size(); ++i) graph.replace_uses(*node.outputs[i], *first.outputs[i]);
     graph.remove(node);
   });

@@ -43,8 +43,8 @@ class MatchRewriter final : public plugin::Rewriter {
     std::vector<Value*> values;
     for (const TensorHandle& input : inputs) values.push_back(&Handles::value_of(input));
     const auto custom = std::ranges::find(custom_ops_, type, &OpDef::name);
-    return Handles::of(*added.emplace_back(
-        emit_.op(custom != custom_ops_.end() ? **custom : require_op_def(type), values, std::move(attributes))));
+    return Handles::of(*added.emplace_back(emit_.add(
+        custom != custom_ops_.end() ? **custom : require_op_def(type, emit_.opset()), values, std::move(attributes))));
   }
 
  private:
@@ -118,7 +118,10 @@ void Extensions::add_pattern(plugin::PatternSpec pattern) {
 void Extensions::add_op(plugin::CustomOpSpec op) {
   if (op.type.empty() || op.domain.empty() || !op.infer)
     throw InputError({.what = "a custom op needs a domain, a type and a shape rule"});
-  if (find_op_def(op.type) != nullptr || std::ranges::count(ops_, op.type, &OpDef::name) > 0)
+  // A pattern names a custom op by its bare type, which must therefore not be one of ONNX's ops too.
+  const OpDef* standard = find_op_def("", op.type);
+  const bool is_taken = standard != nullptr && !standard->is_composite();
+  if (is_taken || std::ranges::count(ops_, op.type, &OpDef::name) > 0)
     throw InputError(
         {.what = "there is already an op of type " + quote(op.type), .fix = "give the custom op a type of its own"});
   OpDef& def = ops_.emplace_back(OpDef{.name = op.type,
@@ -126,7 +129,7 @@ void Extensions::add_op(plugin::CustomOpSpec op) {
                                        .family = "custom",
                                        .min_inputs = 0,
                                        .max_inputs = kAnyNumber,
-                                       .traits = kMultiplies | kNeverFolded | kKeepsPrecision});
+                                       .traits = kMultiplies | kNeverFolded | kKeepsPrecision | kAnyAttributes});
   def.infer = [op](const Node& node) { return op.infer(Handles::of(node)); };
   if (op.cost)
     def.cost = [op](const Node& node) {

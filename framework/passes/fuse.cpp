@@ -60,15 +60,15 @@ void fold_into_weights(Graph& graph, Node& conv, const Node& norm, int channel_d
 }  // namespace
 
 Changes fold_batch_norm(Graph& graph) {
-  static const Pattern kPattern("BatchNormalization(y:Conv|ConvTranspose, ...)");
+  static const Pattern kPattern("BatchNormalization");
   Changes changes;
   for_each_node(graph, [&](Node& norm) {
     Node* conv = match(kPattern, norm) ? fusable_producer(norm.inputs[0]) : nullptr;
-    if (conv == nullptr || norm.activation) return;
+    if (conv == nullptr || !conv->def->weight_channel_axis || norm.activation) return;
     for (const Node* node : {conv, &norm})
       for (std::size_t i = 1; i < node->inputs.size(); ++i)
         if (!node->inputs[i]->is_weight()) return;
-    const int channel_dim = conv->type == "Conv" ? 0 : 1;
+    const int channel_dim = *conv->def->weight_channel_axis;
     if (conv->shape(1)[channel_dim] != norm.shape(1)[0]) return;  // A grouped transposed convolution.
     changes.push_back(fused(norm, *conv));
     fold_into_weights(graph, *conv, norm, channel_dim);
@@ -78,9 +78,10 @@ Changes fold_batch_norm(Graph& graph) {
 }
 
 Changes fuse_bias(Graph& graph) {
+  static const Pattern kSum("Add");
   Changes changes;
   for_each_node(graph, [&](Node& add) {
-    if (add.type != "Add" || add.activation || add.opset < kOldestOpsetWithBroadcasting || add.output().rank() == 0)
+    if (!match(kSum, add) || add.activation || add.opset < kOldestOpsetWithBroadcasting || add.output().rank() == 0)
       return;
     const std::size_t side = add.inputs[0]->is_weight() ? 1 : 0;
     Value &result = *add.inputs[side], &bias = *add.inputs[1 - side];

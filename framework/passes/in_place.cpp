@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/text.h"
+#include "graph/value_map.h"
 #include "passes/passes.h"
 
 namespace tilecheck {
@@ -9,17 +10,18 @@ namespace {
 // A view shares its memory with other values, whose lives are not tracked here.
 bool owns_its_memory(const Value& value) {
   const auto is_view = [](const Node* node) { return node != nullptr && (!node->understood() || is(*node, kView)); };
-  return !value.is_weight() && value.output_uses == 0 && !is_view(value.producer) &&
-         std::ranges::none_of(value.users, is_view);
+  return !value.is_weight() && !value.is_output() && !is_view(value.producer) &&
+         std::ranges::none_of(value.users, is_view, &Use::node);
 }
 
 }  // namespace
 
 Changes reuse_in_place(Graph& graph) {
   Changes changes;
-  std::unordered_map<const Value*, std::size_t> uses_so_far;
+  ValueMap<std::size_t> uses_so_far;
   for (Node& node : graph.nodes()) {
-    for (const Value* input : node.inputs) ++uses_so_far[input];
+    for (const Value* input : node.inputs)
+      if (input != nullptr) ++uses_so_far[input];
     if (!node.understood() || !is(node, kElementwise)) continue;
     for (std::size_t i = 0; i < node.inputs.size() && node.in_place < 0; ++i) {
       const Value* input = node.inputs[i];

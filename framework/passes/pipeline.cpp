@@ -50,7 +50,8 @@ std::vector<Pass> pipeline(const PipelineOptions& options, const Extensions& ext
            .fix = "the nearest is " + quote(nearest(name, names)) + "; a plug-in's patterns need the plug-in"});
     pass->enabled = enabled;
   }
-  for (const std::string& type : options.fp16_exempt_types) require_op_def(type);
+  for (const std::string& type : options.fp16_exempt_types)
+    if (find_op_def("", type) == nullptr) require_op_def(type);
   return passes;
 }
 

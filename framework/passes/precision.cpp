@@ -1,9 +1,9 @@
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <unordered_set>
 
+#include "graph/value_map.h"
 #include "model/emitter.h"
+#include "passes/delicate_ops.h"
 #include "passes/passes.h"
 
 namespace tilecheck {
@@ -24,30 +24,10 @@ Tensor saturated_halves(const Tensor& floats) {
   return clamped.cast(DataType::kFloat16);
 }
 
-// Ops that float16 cannot do: the sum of squares under a root, which overflows from 256 on, and the angles of sines
-// and cosines, which lose whole radians from position 2,048 on.
-std::unordered_set<const Node*> delicate_nodes(Graph& graph) {
-  static const std::array kNorms{Pattern("Sqrt(Add|Max|Clip(ReduceMean|ReduceSum(Pow|Mul, ...), ...))"),
-                                 Pattern("Sqrt(ReduceMean|ReduceSum(Pow|Mul, ...))")};
-  static const Pattern kWave("Sin|Cos");
-  std::unordered_set<const Node*> delicate;
-  std::vector<const Node*> pending;
-  for (Node& node : graph.nodes())
-    if (match(kWave, node)) pending.push_back(&node);
-  while (!pending.empty()) {
-    const Node* node = pending.back();
-    pending.pop_back();
-    // An outer product of positions and frequencies is part of an angle; a real layer is where the search ends.
-    if (node == nullptr || !node->understood() || cost_of(*node).macs > node->output().elements() ||
-        !delicate.insert(node).second)
-      continue;
-    for (const Value* input : node->inputs)
-      if (input != nullptr && is_floating(input->type.dtype)) pending.push_back(input->producer);
-  }
-  for (Node& node : graph.nodes())
-    for (const Pattern& norm : kNorms)
-      if (const auto found = match(norm, node)) delicate.insert(found->nodes.begin(), found->nodes.end());
-  return delicate;
+// The parts of an exempt op are exempt too.
+bool is_exempt(const NodeInfo& node, const std::vector<std::string>& exempt_types) {
+  return std::ranges::any_of(exempt_types, [&](const std::string& type) { return is_of_type(node, type); }) ||
+         (node.whole && is_exempt(*node.whole, exempt_types));
 }
 
 class Lowering {
@@ -61,13 +41,13 @@ class Lowering {
     bool lowered = false;
     for (std::size_t i = 0; i < node.inputs.size(); ++i) {
       if (!node.has_input(i)) continue;
-      const bool narrows = lower && stored_.at(node.inputs[i]) == DataType::kFloat32 &&
-                           std::ranges::count(node.def->static_inputs, i) == 0;
+      const bool narrows =
+          lower && stored_.at(node.inputs[i]) == DataType::kFloat32 && !has_role(node, i, &InputRoles::statics);
       lowered = lowered || narrows;
       graph_.set_input(
           node, i, &in_type(*node.inputs[i], narrows ? DataType::kFloat16 : stored_.at(node.inputs[i]), node, &node));
     }
-    if (lower && node.type == "Cast" && node.output().dtype == DataType::kFloat32)
+    if (lower && is(node, kCasts) && node.has("to") && node.output().dtype == DataType::kFloat32)
       node.attributes["to"] = onnx_code(DataType::kFloat16);
     if (lower) infer_outputs(node);
     return lowered;
@@ -76,7 +56,8 @@ class Lowering {
   void restore_outputs() {
     for (std::size_t i = 0; i < graph_.outputs().size(); ++i) {
       Value& value = *graph_.outputs()[i].value;
-      if (value.producer != nullptr) graph_.set_output(i, in_type(value, stored_.at(&value), *value.producer, nullptr));
+      if (value.producer != nullptr && stored_.contains(&value))
+        graph_.replace_outputs(value, in_type(value, stored_.at(&value), *value.producer, nullptr));
     }
   }
 
@@ -90,13 +71,13 @@ class Lowering {
       return *(twin = &graph_.add_weight(value.name + "/fp16",
                                          derive_constant({dtype, value.type.shape}, {value.constant}, narrow)));
     }
-    NodeInfo cast{.name = value.name, .module = origin.module};
+    const NodeInfo cast{.name = value.name, .module = origin.module, .whole = origin.whole};
     return *(twin = Emitter(graph_, cast, before).op("Cast", {&value}, {{"to", onnx_code(dtype)}}));
   }
 
   Graph& graph_;
-  std::unordered_map<const Value*, DataType> stored_;
-  std::unordered_map<const Value*, Value*> twins_;  // The same value in the other precision.
+  ValueMap<DataType> stored_;
+  ValueMap<Value*> twins_;  // The same value in the other precision.
 };
 
 }  // namespace
@@ -104,12 +85,12 @@ class Lowering {
 Changes lower_precision(Graph& graph, const std::vector<std::string>& exempt_types) {
   Changes changes;
   Lowering lowering(graph);
-  const auto delicate = delicate_nodes(graph);
+  const auto delicate = delicate_ops(graph);
   for (auto next = graph.nodes().begin(); next != graph.nodes().end();) {
     Node& node = *next++;
     // Constants may decide shapes, which rounding must not change.
     const bool lower = node.understood() && !is(node, kKeepsPrecision) && !node.outputs[0]->constant &&
-                       !delicate.contains(&node) && std::ranges::count(exempt_types, node.type) == 0;
+                       !delicate.contains(&node) && !is_exempt(node, exempt_types);
     const DataType result = lower ? node.output().dtype : DataType::kBool;
     if (lowering.convert(node, lower) || (lower && node.output().dtype != result))
       changes.push_back("lowered " + node.describe());

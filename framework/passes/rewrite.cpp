@@ -1,18 +1,8 @@
 #include "passes/rewrite.h"
 
-#include <algorithm>
-
 #include "core/text.h"
 
 namespace tilecheck {
-namespace {
-
-void add_sources(Node& node, const std::vector<std::string>& sources) {
-  for (const std::string& source : sources)
-    if (std::ranges::find(node.sources, source) == node.sources.end()) node.sources.push_back(source);
-}
-
-}  // namespace
 
 void for_each_node(Graph& graph, const std::function<void(Node&)>& visit) {
   for (auto next = graph.nodes().begin(); next != graph.nodes().end();)
@@ -22,8 +12,8 @@ void for_each_node(Graph& graph, const std::function<void(Node&)>& visit) {
 void replace_node(Graph& graph, Node& node, Value& replacement) {
   Value& old = *node.outputs[0];
   graph.supersede(old, replacement);
-  const std::vector<std::string> sources = graph.remove_if_unused(old);
-  if (replacement.producer != nullptr) add_sources(*replacement.producer, sources);
+  Sources sources = graph.remove_if_unused(old);
+  if (Node* producer = replacement.producer) producer->sources.splice(producer->sources.end(), sources);
 }
 
 void bypass_node(Graph& graph, Node& node, Value& same) {
@@ -46,7 +36,7 @@ Changes rewrite_each(Graph& graph, const Pattern& pattern, const std::function<V
     if (replacement->type != root.output())
       root.fail(str_cat("a rewrite replaces its ", root.output(), " with ", replacement->type),
                 "give a tensor of the same type");
-    const bool is_new = replacement->producer != nullptr && replacement->users.empty() && replacement->output_uses == 0;
+    const bool is_new = replacement->producer != nullptr && replacement->is_unused();
     changes.push_back(str_cat("replaced ", root.describe(), " with ",
                               is_new ? replacement->producer->type : quote(replacement->name)));
     is_new ? replace_node(graph, root, *replacement) : bypass_node(graph, root, *replacement);

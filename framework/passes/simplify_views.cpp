@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "graph/ops/view.h"
 #include "model/emitter.h"
 #include "passes/passes.h"
 
@@ -15,17 +14,13 @@ bool keeps_order(const Node& node) {
   return std::ranges::is_sorted(moved);
 }
 
-bool changes_nothing(Node& node) {
-  static const Pattern kCopies("Cast|CastLike|Expand|Tile|Concat|Split|Slice");
+bool changes_nothing(const Node& node) {
   if (!node.has_input(0) || node.input(0) != node.output()) return false;
-  if (node.type == "Slice")
-    return std::ranges::all_of(slice_ranges(node), [](const SliceRange& range) { return range.step == 1; });
-  return keeps_order(node) || match(kCopies, node);
+  return keeps_order(node) || (node.def->is_copy && node.def->is_copy(node));
 }
 
 bool has_one_result(const Node& node) {
-  return std::all_of(node.outputs.begin() + 1, node.outputs.end(),
-                     [](const Value* v) { return v->users.empty() && v->output_uses == 0; });
+  return std::ranges::all_of(std::span(node.outputs).subspan(1), &Value::is_unused);
 }
 
 // One view that does what this one and the one before it do, or null.

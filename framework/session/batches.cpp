@@ -1,6 +1,7 @@
 #include "session/batches.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "core/text.h"
 #include "kernels/arithmetic.h"
@@ -47,9 +48,11 @@ void append_run(RunRecord& total, const RunRecord& run) {
 void check_inputs(const std::vector<TensorInfo>& expected, const Tensors& given) {
   std::vector<std::string> names;
   for (const TensorInfo& input : expected) names.push_back(input.name);
+  const std::unordered_set<std::string_view> known(names.begin(), names.end());
   for (const auto& entry : given)
-    if (std::ranges::count(names, entry.first) == 0)
-      throw InputError({.what = quote(entry.first) + " is not an input of the model; weights cannot be overridden",
+    if (!known.contains(entry.first))
+      throw InputError({.what = quote(entry.first) +
+                                " is not an input of the model; weights cannot be overridden once it is compiled",
                         .fix = suggest(entry.first, names)});
   for (const auto& [name, type] : expected) {
     const auto found = given.find(name);

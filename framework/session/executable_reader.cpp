@@ -90,7 +90,7 @@ struct Reader {
       case Stored::Attribute::INTEGERS: return vector_of<std::int64_t>(attribute.getIntegers());
       case Stored::Attribute::REALS: return vector_of<float>(attribute.getReals());
       case Stored::Attribute::TEXTS: return vector_of<std::string>(attribute.getTexts());
-      default: return require(attribute.isTensor()), read_blob(attribute.getTensor());
+      default: require(attribute.isTensor()); return read_blob(attribute.getTensor());
     }
   }
 
@@ -103,15 +103,17 @@ struct Reader {
         .opset = static_cast<int>(stored.getOpset()),
         .activation = {static_cast<Activation::Kind>(stored.getActivation()), stored.getAlpha(), stored.getBeta()},
         .in_place = stored.getInPlace()};
-    const auto custom = std::ranges::find(custom_ops, info.type, &OpDef::name);
-    info.def = info.domain.empty() ? find_op_def(info.type) : custom != custom_ops.end() ? *custom : nullptr;
-    if (info.def == nullptr)
+    const auto custom = std::ranges::find_if(
+        custom_ops, [&](const OpDef* def) { return def->name == info.type && def->domain == info.domain; });
+    info.def = custom != custom_ops.end() ? *custom : find_op_def(info.domain, info.type, info.opset);
+    if (info.def == nullptr || info.def->is_composite())
       throw InputError({.where = origin,
                         .what = "has an op of the unknown type " + quote(info.type),
                         .fix = "load the plug-in that defines it, with --plugin"});
     for (const auto attribute : stored.getAttributes())
       info.attributes[text_of(attribute.getName())] = read_attribute(attribute);
     for (const auto body : stored.getBodies()) info.bodies.push_back(std::make_shared<const Graph>(read_graph(body)));
+    require(info.bodies.empty() || info.def->control);
     return info;
   }
 
@@ -132,7 +134,8 @@ struct Reader {
       }
     }
     const auto value = [&](std::size_t index) {
-      return require(index < values.size() && values[index] != nullptr), values[index];
+      require(index < values.size() && values[index] != nullptr);
+      return values[index];
     };
     for (const auto each : program.getNodes()) {
       std::vector<Value*> inputs;

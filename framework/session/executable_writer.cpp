@@ -68,7 +68,7 @@ class Writer {
   }
 
   void write_node(Stored::Node::Builder out, const Node& node, const std::unordered_map<const Value*, int>& indices) {
-    if (!node.understood()) node.fail("cannot be saved: it is not supported");
+    if (!node.understood()) node.unsupported("cannot be saved: it is not supported");
     out.setName(whole(node.name));
     out.setType(whole(node.type));
     out.setDomain(whole(node.domain));

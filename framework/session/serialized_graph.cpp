@@ -28,6 +28,9 @@ void write_op(StoredGraph::Op::Builder out, const OpRecord& op) {
   out.setName(whole(op.name));
   out.setType(whole(op.type));
   out.setModule(whole(op.module));
+  out.setParent(whole(op.parent));
+  out.setBranch(whole(op.branch));
+  out.setDomain(whole(op.domain));
   fill_list(out.initSources(op.sources.size()), op.sources);
   fill_list(out.initInputs(op.inputs.size()), op.inputs);
   fill_list(out.initOutputs(op.outputs.size()), op.outputs);
@@ -47,7 +50,10 @@ OpRecord read_op(StoredGraph::Op::Reader op) {
                   .module = text_of(op.getModule()),
                   .inputs = vector_of<std::string>(op.getInputs()),
                   .outputs = vector_of<std::string>(op.getOutputs()),
-                  .tiles = read_tiles(op.getTiles())};
+                  .tiles = read_tiles(op.getTiles()),
+                  .parent = text_of(op.getParent()),
+                  .branch = text_of(op.getBranch()),
+                  .domain = text_of(op.getDomain())};
   for (const auto parameter : op.getParameters())
     record.parameters[text_of(parameter.getName())] = text_of(parameter.getValue());
   return record;

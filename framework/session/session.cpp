@@ -1,16 +1,20 @@
 #include <tilecheck/session.h>
 
+#include <set>
+
 #include "core/files.h"
 #include "core/random.h"
 #include "core/text.h"
 #include "device/option_checks.h"
 #include "graph/records.h"
+#include "model/initializers.h"
 #include "model/onnx_export.h"
 #include "report/ops.h"
 #include "report/summary.h"
 #include "session/batches.h"
 #include "session/executable_file.h"
 #include "session/fit_advice.h"
+#include "session/non_finite.h"
 #include "session/serialized_graph.h"
 
 namespace tilecheck {
@@ -36,7 +40,8 @@ struct Session::State {
   Options options;
   std::unique_ptr<Executable> executable{};
   std::vector<RunRecord> runs{};
-  std::optional<Report> report{};  // With the runs, once someone has asked.
+  std::vector<std::string> run_warnings{};  // Of those runs.
+  std::optional<Report> report{};           // With the runs, once someone has asked.
   bool checked_only = false;
 
   Executable& prepared(const char* ending) const {
@@ -62,6 +67,7 @@ Session::Session(std::unique_ptr<State> state) : state_(std::move(state)) { chec
 Session::Session(Model model, std::shared_ptr<Device> device, Options options) {
   if (!device) throw InputError({.what = "a session needs a device"});
   const DeviceInfo info = device->info();
+  if (!info.has(kOwnPasses)) model = with_initializers(model, options.initializers);
   *this = Session(std::make_unique<State>(State{std::move(model), std::move(device), info, std::move(options)}));
 }
 
@@ -69,6 +75,10 @@ Session::Session(Model model, const std::string& device, Options options)
     : Session(std::move(model), open_device(device), std::move(options)) {}
 
 Session Session::load_executable(const std::string& path, Options options) {
+  if (!options.initializers.empty())
+    throw InputError({.where = path,
+                      .what = "its weights were fixed when it was compiled",
+                      .fix = "give the initializers to the model"});
   CompiledGraph compiled = tilecheck::load_executable(path, options);
   const std::string device = compiled.report.device.name;
   // A name with an argument could start a driver, which opening a file must never do.
@@ -127,6 +137,10 @@ Tensors Session::run(const Tensors& inputs, const std::string& name) {
   RunResult result = run_batches(executable, inputs, state.options);
   result.record.name = name;
   state.runs.push_back(std::move(result.record));
+  for (const auto& [output, tensor] : result.outputs)
+    if (const NonFinite found = count_non_finite(tensor); found.any())
+      state.run_warnings.push_back(str_cat("the output ", quote(output), name.empty() ? "" : " of run " + quote(name),
+                                           " is not finite: ", to_string(found)));
   state.report.reset();
   if (state.wants(state.options.auto_report.output_execution_profile))
     report().save(state.auto_path("execution_profile.cbor"));
@@ -139,6 +153,9 @@ Report Session::report() const {
   if (!state_->report) {
     ReportData data = compiled.data();
     data.execution = Execution{state_->runs};
+    std::set<std::string_view> seen;
+    for (const std::string& warning : state_->run_warnings)
+      if (seen.insert(warning).second) data.warnings.push_back(warning);
     state_->report = Report(std::move(data), "the report of " + state_->info.name);
   }
   return *state_->report;
@@ -146,7 +163,10 @@ Report Session::report() const {
 
 std::string Session::summary(bool reset_profile) {
   std::string text = report().summary();
-  if (reset_profile) state_->runs.clear();
+  if (reset_profile) {
+    state_->runs.clear();
+    state_->run_warnings.clear();
+  }
   return text;
 }
 

@@ -50,4 +50,29 @@ std::string node(const std::string& type, const std::string& inputs, const std::
   return text + more + " } ";
 }
 
+std::string subgraph(const std::string& name, const std::string& inputs, const std::string& nodes,
+                     const std::string& outputs) {
+  std::string text = str_cat("attribute { name: '", name, "' type: GRAPH g { name: 'b' ", nodes);
+  for (const auto& [role, names] : {std::pair{"input", inputs}, {"output", outputs}})
+    for (const std::string_view each : split(names, ','))
+      if (!each.empty()) text += str_cat(role, " { name: '", each, "' } ");
+  return text + "} } ";
+}
+
+std::string int_attribute(const std::string& name, std::int64_t value) {
+  return str_cat("attribute { name: '", name, "' type: INT i: ", value, " } ");
+}
+
+std::string int_list(const std::string& name, const Shape& values) {
+  return str_cat("initializer { name: '", name, "' data_type: 7 dims: ", values.size(), " int64_data: [",
+                 join(values, ","), "] } ");
+}
+
+std::string scalar_weight(const std::string& name, double value, DataType dtype) {
+  const char* field = dtype == DataType::kFloat32 ? "1 float_data: "
+                      : dtype == DataType::kInt64 ? "7 int64_data: "
+                                                  : "9 int32_data: ";
+  return str_cat("initializer { name: '", name, "' data_type: ", field, value, " } ");
+}
+
 }  // namespace tilecheck::suite

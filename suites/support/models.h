@@ -29,6 +29,14 @@ std::string declare(const std::string& role, const std::string& name, const std:
 std::string node(const std::string& type, const std::string& inputs, const std::string& outputs,
                  const std::string& more = "");
 
+// An attribute that holds a graph, with comma-separated inputs and outputs.
+std::string subgraph(const std::string& name, const std::string& inputs, const std::string& nodes,
+                     const std::string& outputs);
+std::string int_attribute(const std::string& name, std::int64_t value);
+// An initializer of int64, with one dimension; and a scalar of float32, int64 or bool.
+std::string int_list(const std::string& name, const Shape& values);
+std::string scalar_weight(const std::string& name, double value, DataType dtype = DataType::kFloat32);
+
 // The same seed gives the same graph, of the ops that passes rewrite and the planner treats differently.
 Model random_model(std::uint64_t seed);
 

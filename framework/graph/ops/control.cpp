@@ -15,7 +15,7 @@ std::optional<std::int64_t> trip_count(const Node& loop) {
   if (loop.has_input(1)) {
     const Graph& body = *loop.bodies[0];
     const Value* again = body.outputs()[0].value;
-    while (again->producer != nullptr && (is(*again->producer, kKeepsOrder) || again->producer->type == "Cast"))
+    while (again->producer != nullptr && (is(*again->producer, kKeepsOrder) || is(*again->producer, kCasts)))
       again = again->producer->inputs[0];
     if (loop.inputs[1]->scalar() == 0) return 0;
     if (loop.inputs[1]->scalar() != 1 || (again != body.inputs()[1] && again->scalar() != 1)) return std::nullopt;
@@ -54,18 +54,20 @@ void check_binding(const Node& node, const Graph& body, std::size_t first_bound,
 }
 
 Types infer_if(const Node& node) {
-  node.require(node.bodies.size() == 2 && node.input(0).elements() == 1, "needs one condition and two branches");
+  node.require(node.bodies.size() == (node.has("fault") ? 1 : 2) && node.input(0).elements() == 1,
+               "needs one condition and two branches");
   for (const auto& body : node.bodies) check_binding(node, *body, 1, 0);
-  const Types first = output_types(*node.bodies[0]), second = output_types(*node.bodies[1]);
+  const Types first = output_types(*node.bodies[0]), second = output_types(*node.bodies.back());
   if (first != second)
-    node.fail(str_cat("the shape of its result depends on data: one branch gives ", join(first, ", "),
-                      " and the other ", join(second, ", ")),
-              "shapes must be static: make the condition a constant");
+    node.unsupported(str_cat("the shape of its result depends on data: one branch gives ", join(first, ", "),
+                             " and the other ", join(second, ", ")),
+                     "shapes must be static: make the condition a constant");
   return first;
 }
 
 OpCost if_cost(const Node& node) {
-  const OpCost first = cost_of(*node.bodies[0]), second = cost_of(*node.bodies[1]);
+  if (node.bodies.size() == 1) return cost_of(*node.bodies[0]);
+  const OpCost first = cost_of(*node.bodies[0]), second = cost_of(*node.bodies.back());
   if (!first.unknown.empty() || !second.unknown.empty()) return first.unknown.empty() ? second : first;
   return {std::max(first.flops, second.flops), std::max(first.macs, second.macs), std::max(first.bytes, second.bytes)};
 }
@@ -86,13 +88,13 @@ Types infer_loop(const Node& node) {
   types.erase(types.begin());
   for (std::size_t i = 0; i < carried; ++i)
     if (types[i] != node.input(2 + i))
-      node.fail(str_cat("a carried value changes from ", node.input(2 + i), " to ", types[i]),
-                "shapes must be static: give the loop a constant trip count");
+      node.unsupported(str_cat("a carried value changes from ", node.input(2 + i), " to ", types[i]),
+                       "shapes must be static: give the loop a constant trip count");
   for (std::size_t i = carried; i < types.size(); ++i) {
     const auto trips = trip_count(node);
     if (!trips)
-      node.fail("the shape of its scan output depends on data",
-                "shapes must be static: give the loop a constant trip count");
+      node.unsupported("the shape of its scan output depends on data",
+                       "shapes must be static: give the loop a constant trip count");
     types[i].shape.insert(types[i].shape.begin(), *trips);
   }
   return types;
@@ -108,19 +110,27 @@ OpCost loop_cost(const Node& node) {
   return {Flops{work::times(body.flops.count(), *trips)}, work::times(body.macs, *trips), Bytes{bytes}};
 }
 
-const OpFamily kControlOps("control flow", {
-                                               {.name = "If",
-                                                .max_inputs = kAnyNumber,
-                                                .traits = kKeepsPrecision | kNeverFolded | kMultiplies,
-                                                .infer = infer_if,
-                                                .cost = if_cost},
-                                               {.name = "Loop",
-                                                .min_inputs = 0,
-                                                .max_inputs = kAnyNumber,
-                                                .traits = kKeepsPrecision | kNeverFolded | kMultiplies,
-                                                .infer = infer_loop,
-                                                .cost = loop_cost},
-                                           });
+const OpFamily kControlOps(
+    "control flow",
+    {
+        {.name = "If",
+         .attributes = {"then_branch", "else_branch"},
+         .max_inputs = kAnyNumber,
+         .traits = kKeepsPrecision | kNeverFolded | kMultiplies,
+         .infer = infer_if,
+         .cost = if_cost,
+         .control = ControlFlow{
+             .branches = true, .trips = [](const Node&) { return 1; }, .own_inputs = [](const Node&) { return 1; }}},
+        {.name = "Loop",
+         .attributes = {"body"},
+         .min_inputs = 0,
+         .max_inputs = kAnyNumber,
+         .traits = kKeepsPrecision | kNeverFolded | kMultiplies,
+         .infer = infer_loop,
+         .cost = loop_cost,
+         .control = ControlFlow{.trips = trip_count,
+                                .own_inputs = [](const Node& node) { return 2 + carried_count(node); }}},
+    });
 
 }  // namespace
 }  // namespace tilecheck

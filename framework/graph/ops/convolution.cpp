@@ -73,6 +73,7 @@ Shape convolved_shape(const Node& node, int weights) {
 }
 
 OpDef convolution(OpDef def, int weights) {
+  def.attributes = {"auto_pad", "dilations", "group", "kernel_shape", "pads", "strides"};
   def.traits |= kMultiplies;
   def.cost = [weights](const Node& node) {
     return cost_of_macs(
@@ -101,7 +102,8 @@ Types infer_conv(const Node& node) {
 void check_quantisation(const Node& node, std::int64_t channels, const std::vector<int>& scalars,
                         const std::vector<int>& by_channel) {
   for (const int i : scalars)
-    node.require(!node.has_input(i) || node.input(i).elements() == 1, "scales and zero points of data must be scalars");
+    node.require_supported(!node.has_input(i) || node.input(i).elements() == 1,
+                           "scales and zero points of data must be scalars");
   for (const int i : by_channel)
     if (node.has_input(i) && node.input(i).elements() != 1) check_bias(node, i, channels);
 }
@@ -152,7 +154,8 @@ OpDef pool(const char* name, bool gives_indices) {
     const Window window = pooling_window(node);
     const Shape shape = result_shape(node, node.shape(0)[1], window);
     if (gives_indices) return Types{{node.input(0).dtype, shape}, {DataType::kInt64, shape}};
-    return require_floating(node), Types{{node.input(0).dtype, shape}};
+    require_floating(node);
+    return Types{{node.input(0).dtype, shape}};
   };
   const auto space = [](const Node& node) {
     IterationSpace result = aligned_space(node);
@@ -160,6 +163,8 @@ OpDef pool(const char* name, bool gives_indices) {
     return result;
   };
   return {.name = name,
+          .attributes = {"auto_pad", "ceil_mode", "dilations", "kernel_shape", "pads", "strides"},
+          .traits = kReduces,
           .infer = infer,
           .cost =
               [](const Node& node) {
@@ -181,46 +186,56 @@ Types infer_max_unpool(const Node& node) {
 }
 
 const OpFamily kConvolutionOps(
-    "window",
-    {
-        convolution({.name = "Conv",
-                     .min_inputs = 2,
-                     .max_inputs = 3,
-                     .traits = kTakesActivation,
-                     .bias_axis = 1,
-                     .infer = infer_conv},
-                    1),
-        convolution({.name = "ConvInteger", .min_inputs = 2, .max_inputs = 4, .infer = infer_conv_integer}, 1),
-        convolution({.name = "QLinearConv",
-                     .min_inputs = 8,
-                     .max_inputs = 9,
-                     .traits = kKeepsPrecision,
-                     .infer = infer_quantised_conv},
-                    3),
-        {.name = "ConvTranspose",
-         .min_inputs = 2,
-         .max_inputs = 3,
-         .traits = kTakesActivation | kMultiplies,
-         .bias_axis = 1,
-         .infer = infer_conv_transpose,
-         .cost =
-             [](const Node& node) {
-               return cost_of_macs(
-                   work::convolution_macs(node.input(0).elements() / node.shape(0)[1], node.input(1).elements()));
-             },
-         .space = conv_transpose_space,
-         .sizes = [](const Node& node) { return window_sizes(node, transposed_window(node)); }},
-        pool("MaxPool", true),
-        pool("AveragePool", false),
-        pool("LpPool", false),
-        {.name = "MaxUnpool",
-         .min_inputs = 2,
-         .max_inputs = 3,
-         .static_inputs = {2},
-         .infer = infer_max_unpool,
-         .cost = no_arithmetic,
-         .space = [](const Node& node) { return gathering_space(node, {0, 1}); }},
-    });
+    "window", {
+                  convolution({.name = "Conv",
+                               .min_inputs = 2,
+                               .max_inputs = 3,
+                               .traits = kTakesActivation,
+                               .bias_axis = 1,
+                               .infer = infer_conv,
+                               .weight_channel_axis = 0},
+                              1),
+                  convolution({.name = "ConvInteger",
+                               .min_inputs = 2,
+                               .max_inputs = 4,
+                               .roles = {.scales = {2, 3}},
+                               .infer = infer_conv_integer},
+                              1),
+                  convolution({.name = "QLinearConv",
+                               .min_inputs = 8,
+                               .max_inputs = 9,
+                               .traits = kKeepsPrecision,
+                               .roles = {.scales = {1, 2, 4, 5, 6, 7}, .parameters = {8}},
+                               .infer = infer_quantised_conv},
+                              3),
+                  {.name = "ConvTranspose",
+                   .attributes = {"auto_pad", "dilations", "group", "kernel_shape", "output_padding", "output_shape",
+                                  "pads", "strides"},
+                   .min_inputs = 2,
+                   .max_inputs = 3,
+                   .traits = kTakesActivation | kMultiplies,
+                   .bias_axis = 1,
+                   .infer = infer_conv_transpose,
+                   .cost =
+                       [](const Node& node) {
+                         return cost_of_macs(work::convolution_macs(node.input(0).elements() / node.shape(0)[1],
+                                                                    node.input(1).elements()));
+                       },
+                   .space = conv_transpose_space,
+                   .sizes = [](const Node& node) { return window_sizes(node, transposed_window(node)); },
+                   .weight_channel_axis = 1},
+                  pool("MaxPool", true).with({"storage_order"}),
+                  pool("AveragePool", false).with({"count_include_pad"}),
+                  pool("LpPool", false).with({"p"}),
+                  {.name = "MaxUnpool",
+                   .attributes = {"kernel_shape", "pads", "strides"},
+                   .min_inputs = 2,
+                   .max_inputs = 3,
+                   .roles = {.statics = {2}, .indices = {1}},
+                   .infer = infer_max_unpool,
+                   .cost = no_arithmetic,
+                   .space = [](const Node& node) { return gathering_space(node, {0, 1}); }},
+              });
 
 }  // namespace
 }  // namespace tilecheck

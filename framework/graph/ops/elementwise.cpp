@@ -1,6 +1,8 @@
 #include "graph/ops/elementwise.h"
 
+#include <cmath>
 #include <limits>
+#include <numbers>
 
 #include "core/work.h"
 
@@ -41,7 +43,11 @@ OpDef unary(const char* name, std::int64_t flops, Takes takes = Takes::kFloats, 
   return {.name = name,
           .since = since,
           .traits = kElementwise,
-          .infer = [takes](const Node& node) { return check_dtype(node, takes), same_as_input(node); },
+          .infer =
+              [takes](const Node& node) {
+                check_dtype(node, takes);
+                return same_as_input(node);
+              },
           .cost = per_output_element(flops)};
 }
 
@@ -56,7 +62,10 @@ OpDef activation(OpDef def, Kind kind) {
 
 OpDef predicate(const char* name) {
   OpDef def = unary(name, kSimple);
-  def.infer = [](const Node& node) { return require_floating(node), Types{{DataType::kBool, node.shape(0)}}; };
+  def.infer = [](const Node& node) {
+    require_floating(node);
+    return Types{{DataType::kBool, node.shape(0)}};
+  };
   return def;
 }
 
@@ -68,8 +77,13 @@ OpDef binary(const char* name, unsigned traits = 0, Takes takes = Takes::kAnythi
     return Types{{gives.value_or(node.input(0).dtype), broadcast_inputs(node)}};
   };
   const auto cost = [](const Node& node) { return per_output_element(std::ssize(node.inputs) - 1)(node); };
-  return {
-      .name = name, .min_inputs = 2, .max_inputs = 2, .traits = kElementwise | traits, .infer = infer, .cost = cost};
+  return {.name = name,
+          .attributes = {"axis", "broadcast"},
+          .min_inputs = 2,
+          .max_inputs = 2,
+          .traits = kElementwise | traits,
+          .infer = infer,
+          .cost = cost};
 }
 
 OpDef comparison(const char* name, unsigned traits = 0) {
@@ -78,16 +92,55 @@ OpDef comparison(const char* name, unsigned traits = 0) {
 
 OpDef variadic(const char* name, Takes takes = Takes::kAnything) {
   OpDef def = binary(name, kCommutative, takes);
+  def.attributes.clear();
   def.min_inputs = 1;
   def.max_inputs = kAnyNumber;
   return def;
 }
 
 OpDef checked(OpDef def, std::string attribute, std::vector<std::string> choices) {
+  def.attributes.push_back(attribute);
   def.infer = [infer = def.infer, attribute = std::move(attribute), choices = std::move(choices)](const Node& node) {
     node.choice(attribute, choices);
     return infer(node);
   };
+  return def;
+}
+
+OpDef square_root() {
+  OpDef def = unary("Sqrt", kTranscendental).with_traits(kLimitsRange);
+  def.exponent = [](const Node&) { return 0.5; };
+  return def;
+}
+
+OpDef multiplication() {
+  OpDef def = binary("Mul", kCommutative);
+  def.exponent = [](const Node& node) { return node.inputs[0] == node.inputs[1] ? std::optional(2.0) : std::nullopt; };
+  return def;
+}
+
+bool is_approximate(const Node& gelu) { return gelu.text("approximate", "none") == "tanh"; }
+
+std::vector<Value*> compose_gelu(const Node& node, Composer& emit) {
+  Value* const x = node.inputs[0];
+  const auto times = [&](Value* a, Value* b) { return emit.op("Mul", {a, b}); };
+  const auto number = [&](double value) { return emit.scalar(x->type.dtype, value); };
+  Value* curve = nullptr;
+  if (is_approximate(node)) {
+    Value* cube = times(x, times(x, x));
+    Value* sum = emit.op("Add", {x, times(cube, number(0.044715))});
+    curve = emit.op("Tanh", {times(sum, number(std::sqrt(2 / std::numbers::pi)))});
+  } else {
+    curve = emit.op("Erf", {emit.op("Div", {x, number(std::numbers::sqrt2)})});
+  }
+  Value* product = times(x, emit.op("Add", {curve, number(1)}));
+  return {times(product, number(0.5))};
+}
+
+OpDef gelu() {
+  OpDef def = checked(unary("Gelu", work::kGelu, Takes::kFloats, 20), "approximate", {"none", "tanh"});
+  def.as_activation = [](const Node& node) { return Activation{is_approximate(node) ? Kind::kGeluTanh : Kind::kGelu}; };
+  def.compose = compose_gelu;
   return def;
 }
 
@@ -119,60 +172,58 @@ const OpFamily kElementwiseOps(
     {
         unary("Abs", kSimple, Takes::kAnything),
         unary("Neg", kSimple, Takes::kAnything),
-        unary("Sign", kSimple, Takes::kAnything),
+        unary("Sign", kSimple, Takes::kAnything).with_traits(kLimitsRange),
         unary("Not", kSimple, Takes::kBools),
         unary("BitwiseNot", kSimple, Takes::kIntegers),
         unary("Ceil", kSimple),
         unary("Floor", kSimple),
         unary("Round", kSimple),
         unary("Reciprocal", kSimple),
-        unary("Sqrt", kTranscendental),
+        square_root(),
         unary("Exp", kTranscendental),
-        unary("Log", kTranscendental),
-        unary("Erf", kTranscendental),
-        unary("Sin", kTranscendental),
-        unary("Cos", kTranscendental),
+        unary("Log", kTranscendental).with_traits(kLimitsRange),
+        unary("Erf", kTranscendental).with_traits(kLimitsRange),
+        unary("Sin", kTranscendental).with_traits(kLimitsRange),
+        unary("Cos", kTranscendental).with_traits(kLimitsRange),
         unary("Tan", kTranscendental),
         unary("Asin", kTranscendental),
         unary("Acos", kTranscendental),
-        unary("Atan", kTranscendental),
+        unary("Atan", kTranscendental).with_traits(kLimitsRange),
         unary("Sinh", kTranscendental),
         unary("Cosh", kTranscendental),
-        unary("Asinh", kTranscendental),
-        unary("Acosh", kTranscendental),
+        unary("Asinh", kTranscendental).with_traits(kLimitsRange),
+        unary("Acosh", kTranscendental).with_traits(kLimitsRange),
         unary("Atanh", kTranscendental),
-        unary("Elu", kSimple),
-        unary("Selu", kSimple, Takes::kFloats, 6),
-        unary("Celu", kSimple),
-        unary("ThresholdedRelu", kSimple),
-        unary("HardSigmoid", kSimple),
+        unary("Elu", kSimple).with({"alpha"}),
+        unary("Selu", kSimple, Takes::kFloats, 6).with({"alpha", "gamma"}),
+        unary("Celu", kSimple).with({"alpha"}),
+        unary("ThresholdedRelu", kSimple).with({"alpha"}),
+        unary("HardSigmoid", kSimple).with_traits(kLimitsRange).with({"alpha", "beta"}),
         unary("HardSwish", kSimple),
         unary("Softplus", kSimple),
-        unary("Softsign", kSimple),
-        unary("Shrink", kSimple),
+        unary("Softsign", kSimple).with_traits(kLimitsRange),
+        unary("Shrink", kSimple).with({"bias", "lambd"}),
         unary("Mish", kTranscendental),
         predicate("IsNaN"),
-        predicate("IsInf"),
+        predicate("IsInf").with({"detect_negative", "detect_positive"}),
         activation(unary("Relu", kSimple, Takes::kAnything), Kind::kRelu),
-        activation(unary("Sigmoid", kTranscendental), Kind::kSigmoid),
-        activation(unary("Tanh", kTranscendental), Kind::kTanh),
-        activation(unary("LeakyRelu", kSimple),
+        activation(unary("Sigmoid", kTranscendental).with_traits(kLimitsRange), Kind::kSigmoid),
+        activation(unary("Tanh", kTranscendental).with_traits(kLimitsRange), Kind::kTanh),
+        activation(unary("LeakyRelu", kSimple).with({"alpha"}),
                    [](const Node& node) { return Activation{Kind::kLeakyRelu, node.real("alpha", 0.01F)}; }),
-        activation(checked(unary("Gelu", work::kGelu, Takes::kFloats, 20), "approximate", {"none", "tanh"}),
-                   [](const Node& node) {
-                     return Activation{node.text("approximate", "none") == "tanh" ? Kind::kGeluTanh : Kind::kGelu};
-                   }),
+        gelu(),
         {.name = "Clip",
+         .attributes = {"max", "min"},
          .max_inputs = 3,
          .traits = kElementwise,
          .infer = infer_clip,
          .cost = per_output_element(kSimple),
          .as_activation = clip_as_activation},
         binary("Add", kCommutative | kTakesActivation),
-        binary("Mul", kCommutative),
+        multiplication(),
         binary("Sub"),
         binary("Div"),
-        binary("Mod"),
+        binary("Mod").with({"fmod"}),
         binary("PRelu"),
         binary("And", kCommutative, Takes::kBools),
         binary("Or", kCommutative, Takes::kBools),
@@ -191,11 +242,13 @@ const OpFamily kElementwiseOps(
         variadic("Min"),
         variadic("Max"),
         {.name = "Pow",
+         .attributes = {"axis", "broadcast"},
          .min_inputs = 2,
          .max_inputs = 2,
          .traits = kElementwise,
          .infer = [](const Node& node) { return Types{{node.input(0).dtype, broadcast_inputs(node)}}; },
-         .cost = per_output_element(kTranscendental)},
+         .cost = per_output_element(kTranscendental),
+         .exponent = [](const Node& node) { return node.inputs[1]->scalar(); }},
         {.name = "Where",
          .min_inputs = 3,
          .max_inputs = 3,
@@ -203,17 +256,21 @@ const OpFamily kElementwiseOps(
          .infer = infer_where,
          .cost = per_output_element(kSimple)},
         {.name = "Cast",
+         .attributes = {"saturate", "to"},
          .since = 6,
-         .traits = kElementwise,
+         .traits = kElementwise | kCasts,
          .infer = [](const Node& node) { return Types{{data_type_attribute(node, "to"), node.shape(0)}}; },
-         .cost = no_arithmetic},
+         .cost = no_arithmetic,
+         .is_copy = always},
         {.name = "CastLike",
+         .attributes = {"saturate"},
          .min_inputs = 2,
          .max_inputs = 2,
-         .traits = kElementwise,
-         .typed_inputs = {1},
+         .traits = kElementwise | kCasts,
+         .roles = {.types_only = {1}},
          .infer = [](const Node& node) { return Types{{node.input(1).dtype, node.shape(0)}}; },
-         .cost = no_arithmetic},
+         .cost = no_arithmetic,
+         .is_copy = always},
     });
 
 }  // namespace

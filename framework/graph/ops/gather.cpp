@@ -1,4 +1,6 @@
 // Ops that read or write at indices held in a tensor.
+#include <algorithm>
+
 #include "graph/op_def.h"
 
 namespace tilecheck {
@@ -9,19 +11,33 @@ int axis_of(const Node& node) { return node.axis(node.integer("axis", 0), node.s
 // Only the elements picked are read, not the whole table.
 OpCost gather_cost(const Node& node) { return {.bytes = node.input(1).bytes() + node.output().bytes() * 2}; }
 
-OpDef gather(const char* name, Shape (*shape_of)(const Node&)) {
+using IndexLimit = std::int64_t (*)(const Node&);
+
+std::int64_t size_of_axis(const Node& node) { return node.shape(0)[axis_of(node)]; }
+
+// Each tuple of indices runs over several dimensions.
+std::int64_t least_indexed_size(const Node& node) {
+  const auto indexed = std::span(node.shape(0)).subspan(node.integer("batch_dims", 0), node.shape(1).back());
+  return indexed.empty() ? 1 : std::ranges::min(indexed);
+}
+
+OpDef gather(const char* name, Shape (*shape_of)(const Node&), IndexLimit limit = size_of_axis) {
   return {.name = name,
           .min_inputs = 2,
           .max_inputs = 2,
+          .traits = kRearranges,
+          .roles = {.indices = {1}},
           .infer =
               [shape_of](const Node& node) {
-                return require_integers(node, 1), Types{{node.input(0).dtype, shape_of(node)}};
+                require_integers(node, 1);
+                return Types{{node.input(0).dtype, shape_of(node)}};
               },
           .cost = gather_cost,
-          .space = [](const Node& node) { return gathering_space(node, {0, 1}); }};
+          .space = [](const Node& node) { return gathering_space(node, {0, 1}); },
+          .index_limit = limit};
 }
 
-OpDef scatter(const char* name, Shape (*updates_shape)(const Node&)) {
+OpDef scatter(const char* name, Shape (*updates_shape)(const Node&), IndexLimit limit = size_of_axis) {
   const auto infer = [updates_shape](const Node& node) {
     node.choice("reduction", {"none", "add", "mul", "max", "min"});
     require_integers(node, 1);
@@ -32,9 +48,14 @@ OpDef scatter(const char* name, Shape (*updates_shape)(const Node&)) {
   const auto cost = [](const Node& node) {
     return OpCost{.flops = Flops{node.text("reduction", "none") == "none" ? 0 : node.input(2).elements()}};
   };
-  return {.name = name, .min_inputs = 3, .max_inputs = 3, .infer = infer, .cost = cost, .space = [](const Node& node) {
-            return gathering_space(node, {1, 2});
-          }};
+  return {.name = name,
+          .min_inputs = 3,
+          .max_inputs = 3,
+          .roles = {.indices = {1}},
+          .infer = infer,
+          .cost = cost,
+          .space = [](const Node& node) { return gathering_space(node, {1, 2}); },
+          .index_limit = limit};
 }
 
 Shape gathered_slices(const Node& node) {
@@ -61,14 +82,15 @@ Shape gathered_by_tuples(const Node& node) {
   return shape;
 }
 
-const OpFamily kGatherOps("gather and scatter", {
-                                                    gather("Gather", gathered_slices),
-                                                    gather("GatherElements", gathered_elements),
-                                                    gather("GatherND", gathered_by_tuples),
-                                                    scatter("Scatter", gathered_elements),
-                                                    scatter("ScatterElements", gathered_elements),
-                                                    scatter("ScatterND", gathered_by_tuples),
-                                                });
+const OpFamily kGatherOps("gather and scatter",
+                          {
+                              gather("Gather", gathered_slices).with({"axis"}),
+                              gather("GatherElements", gathered_elements).with({"axis"}),
+                              gather("GatherND", gathered_by_tuples, least_indexed_size).with({"batch_dims"}),
+                              scatter("Scatter", gathered_elements).with({"axis"}),
+                              scatter("ScatterElements", gathered_elements).with({"axis", "reduction"}),
+                              scatter("ScatterND", gathered_by_tuples, least_indexed_size).with({"reduction"}),
+                          });
 
 }  // namespace
 }  // namespace tilecheck

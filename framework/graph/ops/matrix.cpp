@@ -175,12 +175,13 @@ Types infer_einsum(const Node& node) {
 
 Shape quantised_shape(const Node& node, int right, const std::vector<int>& scalars, const std::vector<int>& by_column) {
   for (const int i : scalars)
-    node.require(!node.has_input(i) || node.input(i).elements() == 1, "scales and zero points of data must be scalars");
+    node.require_supported(!node.has_input(i) || node.input(i).elements() == 1,
+                           "scales and zero points of data must be scalars");
   for (const int i : by_column)
-    node.require(!node.has_input(i) || node.input(i).rank() <= 1,
-                 "scales and zero points of weights must be scalars or rows");
+    node.require_supported(!node.has_input(i) || node.input(i).rank() <= 1,
+                           "scales and zero points of weights must be scalars or rows");
   for (const int i : by_column) require_broadcasts_to(node, i, node.shape(right));
-  node.require(node.input(0).rank() >= 2 && node.input(right).rank() >= 2, "the operands must be matrices");
+  node.require_supported(node.input(0).rank() >= 2 && node.input(right).rank() >= 2, "the operands must be matrices");
   return matmul_contraction(node, right).output_shape();
 }
 
@@ -193,22 +194,27 @@ const OpFamily kMatrixOps(
                     .min_inputs = 2,
                     .max_inputs = 3,
                     .traits = kTakesActivation,
+                    .roles = {.fused = {2}},
                     .bias_axis = -1,
                     .infer = [](const Node& node) { return infer_with_bias(node, matmul_contraction(node)); }},
                    plain_matmul),
         product_op({.name = "Gemm",
+                    .attributes = {"alpha", "beta", "broadcast", "transA", "transB"},
                     .min_inputs = 2,
                     .max_inputs = 3,
                     .traits = kTakesActivation,
                     .infer =
                         [](const Node& node) {
-                          return require_floating(node), infer_with_bias(node, gemm_contraction(node));
+                          require_floating(node);
+                          return infer_with_bias(node, gemm_contraction(node));
                         }},
                    gemm_contraction),
-        product_op({.name = "Einsum", .max_inputs = kAnyNumber, .infer = infer_einsum}, einsum_contraction),
+        product_op({.name = "Einsum", .attributes = {"equation"}, .max_inputs = kAnyNumber, .infer = infer_einsum},
+                   einsum_contraction),
         product_op({.name = "MatMulInteger",
                     .min_inputs = 2,
                     .max_inputs = 4,
+                    .roles = {.scales = {2, 3}},
                     .infer =
                         [](const Node& node) { return Types{{DataType::kInt32, quantised_shape(node, 1, {2}, {3})}}; }},
                    plain_matmul),
@@ -217,10 +223,11 @@ const OpFamily kMatrixOps(
              .min_inputs = 8,
              .max_inputs = 8,
              .traits = kKeepsPrecision,
+             .roles = {.scales = {1, 2, 4, 5, 6, 7}},
              .infer =
                  [](const Node& node) {
-                   return require_integers(node, 7),
-                          Types{{node.input(7).dtype, quantised_shape(node, 3, {1, 2, 6, 7}, {4, 5})}};
+                   require_integers(node, 7);
+                   return Types{{node.input(7).dtype, quantised_shape(node, 3, {1, 2, 6, 7}, {4, 5})}};
                  }},
             [](const Node& node) { return matmul_contraction(node, 3); }, 3),
     });

@@ -36,7 +36,13 @@ IterationSpace per_channel(const Node& node, DimRange whole) {
 
 OpDef softmax(const char* name, std::int64_t flops) {
   return {.name = name,
-          .infer = [](const Node& node) { return require_floating(node), softmax_dims(node), same_as_input(node); },
+          .attributes = {"axis"},
+          .infer =
+              [](const Node& node) {
+                require_floating(node);
+                softmax_dims(node);
+                return same_as_input(node);
+              },
           .cost = per_input_element(flops),
           .space = [](const Node& node) { return whole_over(node, softmax_dims(node)); }};
 }
@@ -58,7 +64,7 @@ std::int64_t channels(const Node& node) {
 Types infer_batch_norm(const Node& node) {
   if (node.integer("training_mode", 0) != 0 || node.outputs.size() > 1 ||
       (node.opset < 7 && node.integer("is_test", 0) == 0))
-    node.fail("training mode is not supported", "export the model in evaluation mode");
+    node.unsupported("training mode is not supported", "export the model in evaluation mode");
   return infer_per_channel(node, channels(node));
 }
 
@@ -86,6 +92,20 @@ Types infer_layer_norm(const Node& node) {
 }
 
 IterationSpace layer_norm_space(const Node& node) { return whole_over(node, trailing_dims(node)); }
+
+// For opsets that lack the op, whose ReduceMean takes its axes as an attribute.
+std::vector<Value*> compose_layer_norm(const Node& node, Composer& emit) {
+  Value* const x = node.inputs[0];
+  const DimRange dims = trailing_dims(node);
+  Shape axes(dims.end - dims.begin);
+  std::iota(axes.begin(), axes.end(), dims.begin);
+  const auto mean = [&](Value* value) { return emit.op("ReduceMean", {value}, {{"axes", axes}}); };
+  Value* centred = emit.op("Sub", {x, mean(x)});
+  Value* variance = emit.op(
+      "Add", {mean(emit.op("Mul", {centred, centred})), emit.scalar(x->type.dtype, node.real("epsilon", 1e-5F))});
+  Value* scaled = emit.op("Mul", {emit.op("Div", {centred, emit.op("Sqrt", {variance})}), node.inputs[1]});
+  return {node.has_input(2) ? emit.op("Add", {scaled, node.inputs[2]}) : scaled};
+}
 
 Types infer_lrn(const Node& node) {
   channels(node);
@@ -115,6 +135,7 @@ const OpFamily kNormaliseOps(
         softmax("LogSoftmax", work::kLogSoftmax),
         softmax("Hardmax", work::kSimple),
         {.name = "BatchNormalization",
+         .attributes = {"epsilon", "is_test", "momentum", "spatial", "training_mode"},
          .min_inputs = 5,
          .max_inputs = 5,
          .traits = kElementwise | kTakesActivation,
@@ -122,25 +143,30 @@ const OpFamily kNormaliseOps(
          .cost = per_input_element(work::kNormalise),
          .space = statistics_space},
         {.name = "InstanceNormalization",
+         .attributes = {"epsilon"},
          .min_inputs = 3,
          .max_inputs = 3,
          .infer = [](const Node& node) { return infer_per_channel(node, channels(node)); },
          .cost = per_input_element(work::kNormalise),
          .space = statistics_space},
         {.name = "GroupNormalization",
+         .attributes = {"epsilon", "num_groups", "stash_type"},
          .min_inputs = 3,
          .max_inputs = 3,
          .infer = infer_group_norm,
          .cost = per_input_element(work::kNormalise),
          .space = statistics_space},
         {.name = "LayerNormalization",
+         .attributes = {"axis", "epsilon", "stash_type"},
          .since = 17,
          .min_inputs = 2,
          .max_inputs = 3,
          .infer = infer_layer_norm,
          .cost = per_input_element(work::kNormalise),
-         .space = layer_norm_space},
+         .space = layer_norm_space,
+         .compose = compose_layer_norm},
         {.name = "RMSNormalization",
+         .attributes = {"axis", "epsilon", "stash_type"},
          .since = 23,
          .min_inputs = 2,
          .max_inputs = 2,
@@ -148,11 +174,13 @@ const OpFamily kNormaliseOps(
          .cost = per_input_element(work::kNormalise / 2),
          .space = layer_norm_space},
         {.name = "LRN",
+         .attributes = {"alpha", "beta", "bias", "size"},
          .infer = infer_lrn,
          .cost =
              [](const Node& node) { return per_input_element(2 * node.integer("size") + work::kTranscendental)(node); },
          .space = lrn_space},
         {.name = "LpNormalization",
+         .attributes = {"axis", "p"},
          .infer = infer_lp_norm,
          .cost = per_input_element(3),
          .space = [](const Node& node) { return aligned_space(node, {lp_axis(node)}); }},

@@ -34,8 +34,8 @@ Types infer_quantise(const Node& node) {
   check_scale(node);
   const DataType dtype =
       node.has_input(2) ? node.input(2).dtype : data_type_attribute(node, "output_dtype", DataType::kUInt8);
-  node.require(!is_floating(dtype) && dtype != DataType::kBool && element_size(dtype) <= 2,
-               "can only quantise to 8-bit and 16-bit integers");
+  node.require_supported(!is_floating(dtype) && dtype != DataType::kBool && element_size(dtype) <= 2,
+                         "can only quantise to 8-bit and 16-bit integers");
   return {{dtype, node.shape(0)}};
 }
 
@@ -51,26 +51,32 @@ Types infer_dynamic_quantise(const Node& node) {
   return {{DataType::kUInt8, node.shape(0)}, {DataType::kFloat32, {}}, {DataType::kUInt8, {}}};
 }
 
-const OpFamily kQuantiseOps("quantise", {
-                                            {.name = "QuantizeLinear",
-                                             .min_inputs = 2,
-                                             .max_inputs = 3,
-                                             .traits = kElementwise | kKeepsPrecision,
-                                             .infer = infer_quantise,
-                                             .cost = per_output_element(3),
-                                             .space = scale_space},
-                                            {.name = "DequantizeLinear",
-                                             .min_inputs = 2,
-                                             .max_inputs = 3,
-                                             .traits = kElementwise | kKeepsPrecision | kNeverFolded,
-                                             .infer = infer_dequantise,
-                                             .cost = per_output_element(2),
-                                             .space = scale_space},
-                                            {.name = "DynamicQuantizeLinear",
-                                             .traits = kKeepsPrecision,
-                                             .infer = infer_dynamic_quantise,
-                                             .cost = per_output_element(5)},
-                                        });
+const OpFamily kQuantiseOps("quantise",
+                            {
+                                {.name = "QuantizeLinear",
+                                 .attributes = {"axis", "block_size", "output_dtype", "precision", "saturate"},
+                                 .min_inputs = 2,
+                                 .max_inputs = 3,
+                                 .traits = kElementwise | kKeepsPrecision,
+                                 .roles = {.scales = {1, 2}, .parameters = {0}},
+                                 .infer = infer_quantise,
+                                 .cost = per_output_element(3),
+                                 .space = scale_space},
+                                {.name = "DequantizeLinear",
+                                 .attributes = {"axis", "block_size", "output_dtype"},
+                                 .min_inputs = 2,
+                                 .max_inputs = 3,
+                                 .traits = kElementwise | kKeepsPrecision | kNeverFolded,
+                                 .roles = {.scales = {1, 2}, .parameters = {0}},
+                                 .infer = infer_dequantise,
+                                 .cost = per_output_element(2),
+                                 .space = scale_space},
+                                {.name = "DynamicQuantizeLinear",
+                                 .traits = kKeepsPrecision,
+                                 .roles = {.parameters = {0}},
+                                 .infer = infer_dynamic_quantise,
+                                 .cost = per_output_element(5)},
+                            });
 
 }  // namespace
 }  // namespace tilecheck

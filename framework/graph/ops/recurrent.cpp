@@ -48,7 +48,7 @@ Types infer_recurrent(const Node& node) {
                "too few activations");
   for (const std::string& function : functions)
     if (const std::string name = to_lower(function); name != "sigmoid" && name != "tanh" && name != "relu")
-      node.fail("the activation " + quote(function) + " is not supported", "use Sigmoid, Tanh or Relu");
+      node.unsupported("the activation " + quote(function) + " is not supported", "use Sigmoid, Tanh or Relu");
   const DataType dtype = node.input(0).dtype;
   Types types{{dtype, r.batch_first ? Shape{r.batch, r.steps, r.directions, r.hidden}
                                     : Shape{r.steps, r.directions, r.batch, r.hidden}},
@@ -81,16 +81,20 @@ IterationSpace recurrent_space(const Node& node) {
 
 OpDef recurrent(const char* name, int max_inputs) {
   return {.name = name,
+          .attributes = {"activation_alpha", "activation_beta", "activations", "clip", "direction", "hidden_size",
+                         "layout", "output_sequence"},
           .since = 3,
           .min_inputs = 3,
           .max_inputs = max_inputs,
           .traits = kMultiplies,
+          .roles = {.indices = {4}},
           .infer = infer_recurrent,
           .cost = recurrent_cost,
           .space = recurrent_space};
 }
 
-const OpFamily kRecurrentOps("recurrent", {recurrent("RNN", 6), recurrent("GRU", 6), recurrent("LSTM", 8)});
+const OpFamily kRecurrentOps("recurrent", {recurrent("RNN", 6), recurrent("GRU", 6).with({"linear_before_reset"}),
+                                           recurrent("LSTM", 8).with({"input_forget"})});
 
 }  // namespace
 }  // namespace tilecheck

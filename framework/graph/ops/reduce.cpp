@@ -7,9 +7,10 @@ namespace tilecheck {
 
 std::vector<bool> reduced_dims(const Node& node) {
   const std::size_t rank = node.shape(0).size();
-  if (node.type.starts_with("Arg")) return axis_flags(node, {node.integer("axis", 0)}, rank);
+  if (is(node, kRanks)) return axis_flags(node, {node.integer("axis", 0)}, rank);
   std::vector<bool> flags(rank, true);
-  if (node.type.starts_with("Global")) {
+  const bool is_global_pool = !node.def->takes_attribute("axes");
+  if (is_global_pool) {
     node.require(rank >= 3, "needs [N, C, spatial...]");
     flags[0] = flags[1] = false;
     return flags;
@@ -43,17 +44,34 @@ IterationSpace reduction_space(const Node& node) {
   return space;
 }
 
-OpDef reduction(const char* name, std::int64_t flops, int max_inputs = 2) {
+OpDef reduction(const char* name, std::int64_t flops, unsigned traits = kReduces) {
   return {.name = name,
-          .max_inputs = max_inputs,
-          .static_inputs = {1},
+          .attributes = {"axes", "keepdims", "noop_with_empty_axes"},
+          .max_inputs = 2,
+          .traits = traits,
+          .roles = {.statics = {1}},
           .infer = [](const Node& node) { return Types{{node.input(0).dtype, reduced_shape(node)}}; },
           .cost = per_input_element(flops),
           .space = reduction_space};
 }
 
+OpDef global_pool(const char* name) {
+  OpDef def = reduction(name, 1);
+  def.attributes.clear();
+  def.max_inputs = 1;
+  return def;
+}
+
+OpDef square_summing() {
+  OpDef def = reduction("ReduceSumSquare", 2);
+  def.exponent = [](const Node&) { return 2.0; };
+  return def;
+}
+
 OpDef index_of_extreme(const char* name) {
-  OpDef def = reduction(name, work::kSimple, 1);
+  OpDef def = reduction(name, work::kSimple, kRanks);
+  def.attributes = {"axis", "keepdims", "select_last_index"};
+  def.max_inputs = 1;
   def.infer = [](const Node& node) {
     node.require(node.shape(0)[node.axis(node.integer("axis", 0), node.shape(0).size())] > 0, "the axis is empty");
     return Types{{DataType::kInt64, reduced_shape(node)}};
@@ -95,24 +113,31 @@ const OpFamily kReduceOps("reduce",
                               reduction("ReduceProd", 1),
                               reduction("ReduceL1", 2),
                               reduction("ReduceL2", 2),
-                              reduction("ReduceSumSquare", 2),
-                              reduction("ReduceLogSum", 1),
+                              square_summing(),
+                              reduction("ReduceLogSum", 1, kReduces | kLimitsRange),
                               reduction("ReduceLogSumExp", work::kTranscendental + 1),
-                              reduction("GlobalAveragePool", 1, 1),
-                              reduction("GlobalMaxPool", 1, 1),
+                              global_pool("GlobalAveragePool"),
+                              global_pool("GlobalMaxPool"),
                               index_of_extreme("ArgMax"),
                               index_of_extreme("ArgMin"),
                               {.name = "TopK",
+                               .attributes = {"axis", "k", "largest", "sorted"},
                                .max_inputs = 2,
-                               .static_inputs = {1},
+                               .traits = kRanks,
+                               .roles = {.statics = {1}},
                                .infer = infer_top_k,
                                .cost = per_input_element(work::kSimple),
                                .space = top_k_space},
                               {.name = "CumSum",
+                               .attributes = {"exclusive", "reverse"},
                                .min_inputs = 2,
                                .max_inputs = 2,
-                               .static_inputs = {1},
-                               .infer = [](const Node& node) { return cumulative_axis(node), same_as_input(node); },
+                               .roles = {.statics = {1}},
+                               .infer =
+                                   [](const Node& node) {
+                                     cumulative_axis(node);
+                                     return same_as_input(node);
+                                   },
                                .cost = per_input_element(work::kSimple),
                                .space = [](const Node& node) { return aligned_space(node, {cumulative_axis(node)}); }},
                           });

@@ -57,7 +57,10 @@ Resizing resizing_of(const Node& node) {
     const std::vector<double> roi = values_if_given(node, 1);
     node.require(roi.size() == 2 * dims.size() && std::ranges::all_of(roi, [](double v) { return std::abs(v) < 1e6; }),
                  "roi must have two entries for each axis");
-    for (std::size_t i = 0; i < dims.size(); ++i) dims[i]->roi_begin = roi[i], dims[i]->roi_end = roi[dims.size() + i];
+    for (std::size_t i = 0; i < dims.size(); ++i) {
+      dims[i]->roi_begin = roi[i];
+      dims[i]->roi_end = roi[dims.size() + i];
+    }
   }
   if (!sizes.empty()) resize_to_sizes(node, dims, sizes);
   for (std::size_t i = 0; sizes.empty() && i < dims.size(); ++i) {
@@ -92,7 +95,7 @@ OpDef resize(const char* name, int since, int max_inputs) {
       .name = name,
       .since = since,
       .max_inputs = max_inputs,
-      .static_inputs = {1, 2, 3},
+      .roles = {.statics = {1, 2, 3}},
       .infer = infer,
       .cost =
           [](const Node& node) { return per_output_element(resize_taps(node) == 1 ? 0 : 2 * resize_taps(node))(node); },
@@ -105,6 +108,7 @@ Types infer_grid_sample(const Node& node) {
   node.choice("mode", {"linear", "bilinear", "nearest", "cubic", "bicubic"});
   node.choice("padding_mode", {"zeros", "border", "reflection"});
   const Shape &x = node.shape(0), &grid = node.shape(1);
+  node.require_supported(x.size() <= 4, "only images of two dimensions are supported");
   node.require(x.size() == 4 && grid.size() == 4 && grid[0] == x[0] && grid[3] == 2 && x[2] > 0 && x[3] > 0,
                "needs [N, C, H, W] and a grid of [N, H, W, 2]");
   return {{node.input(0).dtype, {x[0], x[1], grid[1], grid[2]}}};
@@ -124,8 +128,8 @@ Types infer_roi_align(const Node& node) {
   node.require(
       x.size() == 4 && x[2] > 0 && x[3] > 0 && rois.size() == 2 && rois[1] == 4 && node.shape(2) == Shape{rois[0]},
       "needs [N, C, H, W], [R, 4] and [R]");
-  node.require(node.integer("sampling_ratio", 0) >= 0 && node.integer("sampling_ratio", 0) <= 64,
-               "sampling_ratio is out of range");
+  node.require_supported(node.integer("sampling_ratio", 0) >= 0 && node.integer("sampling_ratio", 0) <= 64,
+                         "sampling_ratio is out of range");
   return {{node.input(0).dtype, {rois[0], x[1], node.integer("output_height", 1), node.integer("output_width", 1)}}};
 }
 
@@ -139,14 +143,22 @@ OpDef sampler(const char* name, int inputs, Types (*infer)(const Node&), std::in
   return {.name = name,
           .min_inputs = inputs,
           .max_inputs = inputs,
+          .roles = {.indices = {2}},  // RoiAlign's, into the batch.
           .infer = infer,
           .cost = [taps](const Node& node) { return per_output_element(2 * taps(node))(node); },
-          .space = [taps](const Node& node) { return gathering_space(node, {0, 1, 2}, taps(node)); }};
+          .space = [taps](const Node& node) { return gathering_space(node, {0, 1, 2}, taps(node)); },
+          .index_limit = [](const Node& node) { return node.shape(0)[0]; }};
 }
 
-const OpFamily kResampleOps("resample", {resize("Resize", 10, 4), resize("Upsample", 7, 2),
-                                         sampler("GridSample", 2, infer_grid_sample, grid_taps),
-                                         sampler("RoiAlign", 3, infer_roi_align, roi_taps)});
+const OpFamily kResampleOps(
+    "resample", {resize("Resize", 10, 4)
+                     .with({"antialias", "axes", "coordinate_transformation_mode", "cubic_coeff_a", "exclude_outside",
+                            "extrapolation_value", "keep_aspect_ratio_policy", "mode", "nearest_mode"}),
+                 resize("Upsample", 7, 2).with({"mode", "scales"}),
+                 sampler("GridSample", 2, infer_grid_sample, grid_taps).with({"align_corners", "mode", "padding_mode"}),
+                 sampler("RoiAlign", 3, infer_roi_align, roi_taps)
+                     .with({"coordinate_transformation_mode", "mode", "output_height", "output_width", "sampling_ratio",
+                            "spatial_scale"})});
 
 }  // namespace
 }  // namespace tilecheck

@@ -116,14 +116,14 @@ OpDef reshaping(const char* name, int since, int max_inputs, Shape (*shape_of)(c
           .since = since,
           .max_inputs = max_inputs,
           .traits = kView | kKeepsOrder,
-          .static_inputs = {1},
+          .roles = {.statics = {1}},
           .infer = [shape_of](const Node& node) { return Types{{node.input(0).dtype, shape_of(node)}}; },
           .cost = no_arithmetic};
 }
 
 Types infer_dropout(const Node& node) {
   const bool training = node.has_input(2) && integers_of(node.constant(2)) != Shape{0};
-  if (training) node.fail("training mode is not supported", "export the model in evaluation mode");
+  if (training) node.unsupported("training mode is not supported", "export the model in evaluation mode");
   return {node.input(0), {node.opset >= 10 ? DataType::kBool : node.input(0).dtype, node.shape(0)}};
 }
 
@@ -137,6 +137,10 @@ Types infer_slice(const Node& node) {
   TensorType type{node.input(0).dtype};
   for (const SliceRange& range : slice_ranges(node)) type.shape.push_back(range.count);
   return {type};
+}
+
+bool steps_forward(const Node& slice) {
+  return std::ranges::all_of(slice_ranges(slice), [](const SliceRange& range) { return range.step == 1; });
 }
 
 Types infer_split(const Node& node) {
@@ -173,41 +177,48 @@ Types infer_concat(const Node& node) {
 
 const OpFamily kViewOps("view", {
                                     reshaping("Identity", 1, 1, [](const Node& node) { return node.shape(0); }),
-                                    reshaping("Reshape", 5, 2, reshape),
-                                    reshaping("Flatten", 1, 1, flatten),
-                                    reshaping("Squeeze", 1, 2, squeeze),
-                                    reshaping("Unsqueeze", 1, 2, unsqueeze),
+                                    reshaping("Reshape", 5, 2, reshape).with({"allowzero"}),
+                                    reshaping("Flatten", 1, 1, flatten).with({"axis"}),
+                                    reshaping("Squeeze", 1, 2, squeeze).with({"axes"}),
+                                    reshaping("Unsqueeze", 1, 2, unsqueeze).with({"axes"}),
                                     {.name = "Dropout",
+                                     .attributes = {"is_test", "ratio", "seed"},
                                      .max_inputs = 3,
                                      .traits = kView | kKeepsOrder,
-                                     .static_inputs = {2},
-                                     .typed_inputs = {1},
+                                     .roles = {.statics = {2}, .types_only = {1}},
                                      .infer = infer_dropout,
                                      .cost = no_arithmetic},
                                     {.name = "Transpose",
+                                     .attributes = {"perm"},
                                      .traits = kView,
                                      .infer = infer_transpose,
                                      .cost = no_arithmetic,
                                      .permutation = transpose_permutation},
                                     {.name = "Slice",
+                                     .attributes = {"axes", "ends", "starts"},
                                      .max_inputs = 5,
                                      .traits = kView,
-                                     .static_inputs = {1, 2, 3, 4},
+                                     .roles = {.statics = {1, 2, 3, 4}},
                                      .infer = infer_slice,
-                                     .cost = no_arithmetic},
+                                     .cost = no_arithmetic,
+                                     .is_copy = steps_forward},
                                     {.name = "Split",
+                                     .attributes = {"axis", "num_outputs", "split"},
                                      .since = 2,
                                      .max_inputs = 2,
                                      .traits = kView,
-                                     .static_inputs = {1},
+                                     .roles = {.statics = {1}},
                                      .infer = infer_split,
-                                     .cost = no_arithmetic},
+                                     .cost = no_arithmetic,
+                                     .is_copy = always},
                                     {.name = "Concat",
+                                     .attributes = {"axis"},
                                      .since = 4,
                                      .max_inputs = kAnyNumber,
                                      .traits = kView,
                                      .infer = infer_concat,
-                                     .cost = no_arithmetic},
+                                     .cost = no_arithmetic,
+                                     .is_copy = always},
                                 });
 
 }  // namespace

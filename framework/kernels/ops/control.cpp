@@ -1,6 +1,7 @@
 #include "graph/ops/control.h"
 
 #include "core/format.h"
+#include "core/text.h"
 #include "kernels/interpreter.h"
 
 namespace tilecheck {
@@ -20,7 +21,14 @@ std::vector<Array> inputs_from(Call& call, std::size_t first) {
   return inputs;
 }
 
-void branch(Call& call) { call.outputs = body(call, call.scalar(0) != 0 ? 0 : 1).run(inputs_from(call, 1)); }
+void branch(Call& call) {
+  const Node& node = call.node;
+  const std::size_t taken = call.scalar(0) != 0 ? 0 : 1;
+  if (node.bodies.size() == 1 && node.bodies[0]->name != kBranchNames[taken])
+    node.fail(str_cat("these inputs take its ", kBranchNames[taken], ", which cannot run: ", node.text("fault")),
+              "give the model inputs of the shapes that this branch needs");
+  call.outputs = body(call, node.bodies.size() == 1 ? 0 : taken).run(inputs_from(call, 1));
+}
 
 void loop(Call& call) {
   const std::size_t carried = carried_count(call.node);

@@ -9,7 +9,7 @@ namespace tilecheck {
 
 bool is_fixed(const Value& value) {
   const auto is_constant = [](const Value* input) { return input == nullptr || input->constant; };
-  return value.constant || (value.producer != nullptr && value.producer->type == "DequantizeLinear" &&
+  return value.constant || (value.producer != nullptr && is_of_type(*value.producer, "DequantizeLinear") &&
                             std::ranges::all_of(value.producer->inputs, is_constant));
 }
 

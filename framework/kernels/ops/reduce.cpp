@@ -12,6 +12,14 @@
 namespace tilecheck {
 namespace {
 
+// Integers are accumulated in 64 bits, but the minimum of nothing is the greatest value of their own type.
+template <class Total>
+Total starting_value(double identity, DataType type) {
+  if (std::is_floating_point_v<Total> || !std::isinf(identity)) return static_cast<Total>(identity);
+  const IntegerRange range = range_of(type);
+  return identity > 0 ? static_cast<Total>(range.greatest) : static_cast<Total>(range.least);
+}
+
 // Reduces with the dimensions kept. Floats are accumulated as doubles.
 template <class Combine>
 Array reduce(const Node& node, const Array& input, Combine merge, double identity) {
@@ -22,10 +30,7 @@ Array reduce(const Node& node, const Array& input, Combine merge, double identit
   Array result;
   with_arithmetic_type(input.dtype, [&]<class T>(T) {
     using Total = std::conditional_t<std::is_floating_point_v<T>, double, T>;
-    using Limits = std::numeric_limits<Total>;
-    const Total start = std::is_integral_v<T> && std::isinf(identity)
-                            ? (identity > 0 ? Limits::max() : Limits::lowest())
-                            : static_cast<Total>(identity);
+    const auto start = starting_value<Total>(identity, input.dtype);
     result = Array::allocate(data_type_of<Total>(), shape, input.order());
     std::fill_n(result.data<Total>(), result.elements(), start);
     for_each_row({input.as(data_type_of<T>()), result}, [&](const Row& row) {

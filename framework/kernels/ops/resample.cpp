@@ -89,7 +89,9 @@ Array resize(Call& call) {
   }
   for (const auto& [d, i] : outside)
     copy_elements(result.at(d, i), Array::filled(result.dtype, {}, call.node.real("extrapolation_value", 0)));
-  return result;
+  // A cubic overshoots, and an integer must not wrap round then.
+  const DataType type = call.node.output().dtype;
+  return nearest || is_floating(type) ? result : result.saturated(type);
 }
 
 // Planes of [H, W] in float64.

@@ -38,6 +38,9 @@ struct Graph {
     parameters @5 :List(Parameter);
     tiles @6 :Tiles;
     module @7 :Text;
+    parent @8 :Text;  # The earlier op that it is nested in, if any.
+    branch @9 :Text;  # Of its parent, if only one of several runs.
+    domain @10 :Text;  # Empty for ONNX's own ops.
   }
 
   struct Tensor {

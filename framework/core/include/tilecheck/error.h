@@ -30,16 +30,16 @@ class InputError : public Error {
   using Error::Error;
 };
 
-/// Something valid that tilecheck cannot do, such as an op that it lacks. The command exits with status 2.
-class UnsupportedError : public InputError {
- public:
-  using InputError::InputError;
-};
-
 /// A compiler refused the model. The message holds its diagnostics.
 class CompileError : public InputError {
  public:
   using InputError::InputError;
+};
+
+/// Something valid that tilecheck cannot do, such as an op that it lacks. The command exits with status 2.
+class UnsupportedError : public CompileError {
+ public:
+  using CompileError::CompileError;
 };
 
 /// A report was asked of a session that has none yet.

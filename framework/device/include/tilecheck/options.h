@@ -81,6 +81,9 @@ struct Options {
   DebugOptions debug{};
   std::map<std::string, std::string> driver{};  ///< The driver.* keys, without that prefix.
 
+  /// Values that replace those of an ONNX model's initializers. The model must list each as an input too.
+  Tensors initializers{};
+
   /// set("tilesPerIPU", "16"). Throws InputError for a bad value, or for an unknown key, naming the nearest.
   Options& set(std::string_view key, std::string_view value);
   /// The options that have keys and differ from their defaults, as set() takes them.

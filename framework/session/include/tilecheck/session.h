@@ -32,7 +32,8 @@ class Session {
 
   /// Compiles. Throws OutOfMemoryError if the model does not fit; the report can still be read then.
   void prepare();
-  /// Checks every input's name, type and shape. Gives the model's outputs and the anchors.
+  /// Checks every input's name, type and shape. Gives the model's outputs and the anchors. One that
+  /// holds a NaN or an infinity adds a warning to the report.
   Tensors run(const Tensors& inputs, const std::string& name = "");
   /// What run() takes. Needs prepare().
   std::vector<TensorInfo> inputs() const;

@@ -1,6 +1,4 @@
-#include "model/expansions.h"
-
-#include <array>
+// Attention and its kin, which are composites: each is defined as the simpler ops that it stands for.
 #include <cmath>
 
 #include "graph/op_def.h"
@@ -9,7 +7,7 @@ namespace tilecheck {
 namespace {
 
 // [batch, sequence, heads * size] as [batch, heads, sequence, size]. One that has rank 4 is so already.
-Value* split_heads(const Node& node, Emitter& emit, std::size_t input, const char* heads_attribute) {
+Value* split_heads(const Node& node, Composer& emit, std::size_t input, const char* heads_attribute) {
   const Shape& shape = node.shape(input);
   if (shape.size() == 4) return node.inputs[input];
   node.require(shape.size() == 3, "needs inputs of rank 3 or 4");
@@ -19,7 +17,7 @@ Value* split_heads(const Node& node, Emitter& emit, std::size_t input, const cha
                  {{"perm", Shape{0, 2, 1, 3}}});
 }
 
-Value* merge_heads(const Node& node, Emitter& emit, Value* value) {
+Value* merge_heads(const Node& node, Composer& emit, Value* value) {
   if (node.input(0).rank() == 4) return value;
   const Shape& shape = value->type.shape;
   return emit.reshape(emit.op("Transpose", {value}, {{"perm", Shape{0, 2, 1, 3}}}),
@@ -27,7 +25,7 @@ Value* merge_heads(const Node& node, Emitter& emit, Value* value) {
 }
 
 // Neighbouring query heads share one head of keys and values.
-Value* repeat_heads(const Node& node, Emitter& emit, Value* value, std::int64_t heads) {
+Value* repeat_heads(const Node& node, Composer& emit, Value* value, std::int64_t heads) {
   const Shape& s = value->type.shape;
   node.require(s[1] > 0 && heads % s[1] == 0, "the heads of keys and values must divide those of queries");
   if (s[1] == heads) return value;
@@ -36,7 +34,7 @@ Value* repeat_heads(const Node& node, Emitter& emit, Value* value, std::int64_t 
   return emit.reshape(spread, {s[0], heads, s[2], s[3]});
 }
 
-std::vector<Value*> attention(const Node& node, Emitter& emit) {
+std::vector<Value*> attention(const Node& node, Composer& emit) {
   const DataType dtype = node.input(0).dtype;
   Value* queries = split_heads(node, emit, 0, "q_num_heads");
   Value* keys = split_heads(node, emit, 1, "kv_num_heads");
@@ -51,7 +49,7 @@ std::vector<Value*> attention(const Node& node, Emitter& emit) {
   Value* scores = emit.op(
       "MatMul", {scaled, emit.op("Transpose", {repeat_heads(node, emit, keys, q[1])}, {{"perm", Shape{0, 1, 3, 2}}})});
   Value* const raw_scores = scores;
-  if (node.real("softcap", 0) != 0) node.fail("softcap is not supported", "export with an opset below 23");
+  if (node.real("softcap", 0) != 0) node.unsupported("softcap is not supported", "export with an opset below 23");
   // Finite, so that a row that is masked whole gives numbers.
   Value* const lowest = emit.scalar(dtype, dtype == DataType::kFloat16 ? -3e4 : -1e38);
   if (node.integer("is_causal", 0) != 0) {
@@ -68,7 +66,7 @@ std::vector<Value*> attention(const Node& node, Emitter& emit) {
   return {result, keys, values, shown == 0 ? raw_scores : shown == 3 ? weights : scores};
 }
 
-std::vector<Value*> rotary_embedding(const Node& node, Emitter& emit) {
+std::vector<Value*> rotary_embedding(const Node& node, Composer& emit) {
   Value* x = split_heads(node, emit, 0, "num_heads");
   const Shape& shape = x->type.shape;
   const std::int64_t size = shape[3], rotated = node.integer("rotary_embedding_dim", 0) > 0
@@ -82,7 +80,6 @@ std::vector<Value*> rotary_embedding(const Node& node, Emitter& emit) {
                    {value, emit.integers({begin}), emit.integers({end}), emit.integers({-1}), emit.integers({step})});
   };
   const auto angles = [&](std::size_t input) {
-    node.input(input);
     Value* table = node.has_input(3) ? emit.op("Gather", {node.inputs[input], node.inputs[3]}) : node.inputs[input];
     return emit.op("Unsqueeze", {slice(table, 0, rotated / 2), emit.integers({1})});
   };
@@ -99,11 +96,23 @@ std::vector<Value*> rotary_embedding(const Node& node, Emitter& emit) {
   return {merge_heads(node, emit, emit.op("Concat", parts, {{"axis", -1}}))};
 }
 
-constexpr std::array kExpansions{Expansion{"Attention", 23, attention},
-                                 Expansion{"RotaryEmbedding", 23, rotary_embedding}};
+const OpFamily kAttentionOps("attention",
+                             {
+                                 {.name = "Attention",
+                                  .attributes = {"is_causal", "kv_num_heads", "q_num_heads", "qk_matmul_output_mode",
+                                                 "scale", "softcap", "softmax_precision"},
+                                  .since = 23,
+                                  .min_inputs = 3,
+                                  .max_inputs = 6,
+                                  .traits = kMultiplies,
+                                  .compose = attention},
+                                 {.name = "RotaryEmbedding",
+                                  .attributes = {"interleaved", "num_heads", "rotary_embedding_dim"},
+                                  .since = 23,
+                                  .min_inputs = 3,
+                                  .max_inputs = 4,
+                                  .compose = rotary_embedding},
+                             });
 
 }  // namespace
-
-std::span<const Expansion> expansions() { return kExpansions; }
-
 }  // namespace tilecheck

@@ -2,60 +2,147 @@
 #include <tilecheck/verify.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/closeness.h"
 #include "core/elements.h"
 #include "core/format.h"
-#include "core/random.h"
 #include "core/text.h"
 #include "device/graph_device.h"
 #include "device/option_checks.h"
+#include "model/onnx_import.h"
 #include "session/batches.h"
+#include "session/non_finite.h"
+#include "session/test_inputs.h"
 
 namespace tilecheck {
 namespace {
 
 constexpr Tolerance kNarrowTolerance{.relative = 5e-2, .absolute = 1e-3};
 
-Tensors completed(Tensors inputs, const std::vector<TensorInfo>& expected) {
-  for (const auto& [name, type] : expected) inputs.try_emplace(name, Tensor::random(type, stable_hash(name)));
+// An attention mask is at most this. In float16 it is clamped, but to a value that is still beyond kClampedMask.
+constexpr double kMask = -1e9, kLargestFloat16 = 65504, kClampedMask = 15000;
+
+Tensors completed(Tensors inputs, const std::vector<TensorInfo>& expected, const IntegerLimits& limits) {
+  for (const auto& [name, type] : expected)
+    if (!inputs.contains(name)) inputs[name] = test_input(name, type, limits);
   check_inputs(expected, inputs);
   return inputs;
 }
 
-// Compares tensors with the reference ones of the same names, and keeps the first that differs.
-struct Comparison {
-  const Tensors& reference;
-  const VerifyRequest& request;
-  bool narrow;
-  Verification result{};
+struct Sighting {
+  const std::string& name;
+  const Tensor& tensor;
+  const Node* op;  // Null if that is not known.
+  bool is_output;
+};
 
-  void add(const std::string& name, const Tensor& tensor, const std::string& op) {
-    const auto expected = reference.find(name);
-    if (result.divergence || expected == reference.end()) return;
+// A mask that float16 cannot hold does its job as long as it stays huge. An overflow is different: it gives an infinity
+// where the right value is not a mask. In an output only the very same value will do.
+bool is_same_mask(double actual, double expected, bool may_be_clamped) {
+  if (actual == expected) return expected <= kMask;
+  if (!may_be_clamped || !(std::abs(expected) > kLargestFloat16) || std::signbit(actual) != std::signbit(expected))
+    return false;
+  return std::isinf(actual) ? expected <= kMask : std::abs(actual) >= kClampedMask;
+}
+
+// Masked elements are left out, and so do not widen the tolerance of the others either.
+std::optional<std::string> unmasked_difference(const Tensor& actual, const Tensor& expected, const Tolerance& tolerance,
+                                               bool may_be_clamped) {
+  const Closeness closeness{tolerance.relative, tolerance.absolute, true};
+  if (!actual.defined() || actual.shape() != expected.shape() || !is_floating(expected.dtype()))
+    return difference(actual, expected, closeness);
+  std::vector<double> got = actual.values(), wanted = expected.values();
+  for (std::size_t i = 0; i < got.size(); ++i)
+    if (is_same_mask(got[i], wanted[i], may_be_clamped)) got[i] = wanted[i] = 0;
+  const TensorType wide{DataType::kFloat64, expected.shape()};
+  return difference(Tensor(wide, got), Tensor(wide, wanted), closeness);
+}
+
+// Compares tensors with the reference ones of the same names, and keeps the first that differs.
+class Comparison {
+ public:
+  Comparison(const Tensors& reference, const VerifyRequest& request, bool narrow)
+      : reference_(reference), request_(request), narrow_(narrow) {}
+
+  void add(const Sighting& seen) {
+    const auto expected = reference_.find(seen.name);
+    if (result_.divergence || expected == reference_.end()) return;
     const Tolerance tolerance =
-        request.tolerance.value_or(narrow || is_narrow_float(tensor.dtype()) ? kNarrowTolerance : Tolerance{});
-    ++result.tensors_compared;
-    if (auto detail = difference(tensor, expected->second, {tolerance.relative, tolerance.absolute, true}))
-      result.divergence = {.tensor = name, .op = op, .detail = *std::move(detail)};
+        request_.tolerance.value_or(narrow_ || is_narrow_float(seen.tensor.dtype()) ? kNarrowTolerance : Tolerance{});
+    ++result_.tensors_compared;
+    Divergence where{.tensor = seen.name};
+    if (seen.op != nullptr) {
+      where.op = seen.op->name;
+      where.module = seen.op->module;
+    }
+    if (auto detail = unmasked_difference(seen.tensor, expected->second, tolerance, narrow_ && !seen.is_output)) {
+      where.detail = *std::move(detail);
+      result_.divergence = std::move(where);
+      return;
+    }
+    note_non_finite(seen, std::move(where));
   }
+
+  Verification result() const {
+    Verification result = result_;
+    // NaN leaves no trace in an output of indices or truth values, so there the tensors before it must tell.
+    if (!result.divergence && (nan_output_ || !has_float_output_)) result.divergence = first_all_nan_;
+    return result;
+  }
+
+ private:
+  void note_non_finite(const Sighting& seen, Divergence where) {
+    const NonFinite found = count_non_finite(seen.tensor);
+    if (found.all_nan() && !first_all_nan_) {
+      where.only_nan = true;
+      first_all_nan_ = std::move(where);
+    }
+    if (!seen.is_output) return;
+    has_float_output_ = has_float_output_ || is_floating(seen.tensor.dtype());
+    nan_output_ = nan_output_ || found.all_nan();
+    if (found.any())
+      result_.warnings.push_back(
+          str_cat("the output ", quote(seen.name), " is not finite on either side: ", to_string(found)));
+  }
+
+  const Tensors& reference_;
+  const VerifyRequest& request_;
+  bool narrow_;
+  Verification result_;
+  std::optional<Divergence> first_all_nan_;
+  bool nan_output_ = false, has_float_output_ = false;
 };
 
 // Shows every tensor that the graph computes, in order, and then its outputs.
-void watch(const Graph& graph, const Tensors& inputs,
-           const std::function<void(const std::string&, const Tensor&, const std::string&)>& see) {
+void watch(const Graph& graph, const Tensors& inputs, const std::function<void(const Sighting&)>& see) {
   std::vector<Tensor> in_order;
   for (const Value* input : graph.inputs()) in_order.push_back(inputs.at(input->name));
   const std::vector<Tensor> outputs =
       Interpreter(graph).run(in_order, [&](const Node& node, double, const std::vector<Array>& results) {
         for (std::size_t i = 0; i < results.size(); ++i)
-          see(node.outputs[i]->name, results[i].to_tensor(node.output(i).dtype), node.name);
+          see({node.outputs[i]->name, results[i].to_tensor(node.output(i).dtype), &node, node.outputs[i]->is_output()});
       });
   for (std::size_t i = 0; i < outputs.size(); ++i)
     if (const Output& output = graph.outputs()[i];
         output.value->producer == nullptr || output.value->name != output.name)
-      see(output.name, outputs[i], "");
+      see({output.name, outputs[i], nullptr, true});
 }
+
+// Of a model that another device compiles. Nothing is known of one that we cannot read.
+IntegerLimits limits_of(const Model& model, const Options& options) {
+  try {
+    return integer_limits(import_onnx(model, {.dims = options.dims,
+                                              .shapes = options.shapes,
+                                              .tolerate_unknown_ops = true,
+                                              .initializers = options.initializers})
+                              .graph);
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
+bool differs(const Verification& result) { return result.divergence && !result.divergence->only_nan; }
 
 bool has_narrow_floats(const Graph& graph) {
   return std::ranges::any_of(graph.values(), [](const Value* value) { return is_narrow_float(value->type.dtype); });
@@ -69,20 +156,19 @@ Verification verify_passes(const GraphDevice& device, const Model& model, const 
       model, options, [&](const std::string& pass, const Graph& graph) { stages.emplace_back(pass, graph.clone()); });
   std::vector<TensorInfo> expected;
   for (const Value* input : compiled.graph.inputs()) expected.push_back({input->name, input->type});
-  const Tensors inputs = completed(request.inputs, expected);
+  const Tensors inputs = completed(request.inputs, expected, integer_limits(stages.front().second));
   const ThreadCount threads(options.threads);
   Tensors reference;
-  watch(stages.front().second, inputs,
-        [&](const std::string& name, const Tensor& tensor, const std::string&) { reference[name] = tensor; });
+  watch(stages.front().second, inputs, [&](const Sighting& seen) { reference[seen.name] = seen.tensor; });
   const auto compare = [&](const Graph& graph) {
-    Comparison comparison{reference, request, has_narrow_floats(graph)};
-    watch(graph, inputs, [&](const auto&... seen) { comparison.add(seen...); });
-    return comparison.result;
+    Comparison comparison(reference, request, has_narrow_floats(graph));
+    watch(graph, inputs, [&](const Sighting& seen) { comparison.add(seen); });
+    return comparison.result();
   };
   Verification result = compare(compiled.graph);
-  for (std::size_t i = 1; !result.passed() && i < stages.size(); ++i) {
+  for (std::size_t i = 1; differs(result) && i < stages.size(); ++i) {
     Verification stage = compare(stages[i].second);
-    if (stage.passed()) continue;
+    if (!differs(stage)) continue;
     stage.divergence->pass = stages[i].first;
     return stage;
   }
@@ -92,7 +178,11 @@ Verification verify_passes(const GraphDevice& device, const Model& model, const 
 // The reference device gets the same shapes, and none of the options that change what is computed.
 Verification verify_against(const Model& model, const std::shared_ptr<Device>& device, const Options& options,
                             const VerifyRequest& request) {
-  Options plain{.dims = options.dims, .shapes = options.shapes, .anchors = options.anchors, .threads = options.threads};
+  Options plain{.dims = options.dims,
+                .shapes = options.shapes,
+                .anchors = options.anchors,
+                .threads = options.threads,
+                .initializers = options.initializers};
   const auto other = open_device(request.against.empty() ? "cpu" : request.against);
   if (other->info().has(kOwnPasses)) {
     plain.plugins = options.plugins;
@@ -103,20 +193,25 @@ Verification verify_against(const Model& model, const std::shared_ptr<Device>& d
   Session tested(model, device, options), reference(model, other, plain);
   tested.prepare();
   reference.prepare();
-  const Tensors inputs = completed(request.inputs, tested.inputs()), expected = reference.run(inputs),
-                actual = tested.run(inputs);
-  Comparison comparison{expected, request, options.precision == Precision::kFloat16};
+  const Tensors inputs = completed(request.inputs, tested.inputs(), limits_of(model, options)),
+                expected = reference.run(inputs), actual = tested.run(inputs);
+  Comparison comparison(expected, request, options.precision == Precision::kFloat16);
   for (const auto& entry : expected)
-    comparison.add(entry.first, actual.contains(entry.first) ? actual.at(entry.first) : Tensor(), "");
-  return comparison.result;
+    comparison.add({entry.first, actual.contains(entry.first) ? actual.at(entry.first) : Tensor(), nullptr, true});
+  return comparison.result();
 }
 
 }  // namespace
 
 std::string Verification::message() const {
   if (!divergence) return str_cat(plural(tensors_compared, "tensor"), tensors_compared == 1 ? " agrees." : " agree.");
-  return str_cat("The tensor ", quote(divergence->tensor),
-                 divergence->op.empty() ? "" : " of op " + quote(divergence->op), " diverges",
+  const std::string tensor =
+      str_cat(quote(divergence->tensor), divergence->op.empty() ? "" : " of op " + quote(divergence->op),
+              divergence->module.empty() ? "" : " in module " + quote(divergence->module));
+  if (divergence->only_nan)
+    return str_cat("Nothing was verified: the tensor ", tensor,
+                   " is all NaN on both sides. Give inputs for which the model computes numbers.");
+  return str_cat("The tensor ", tensor, " diverges",
                  divergence->pass.empty() ? "" : ", first after pass " + quote(divergence->pass), ": ",
                  divergence->detail, ".");
 }
@@ -132,7 +227,7 @@ Verification verify(const Model& model, const std::string& device_name, const Op
   Verification result = verify_against(model, device, options, request);
   if (result.passed() || own == nullptr) return result;
   const Verification by_pass = verify_passes(*own, model, options, request);
-  return by_pass.passed() ? result : by_pass;
+  return differs(by_pass) ? by_pass : result;
 }
 
 }  // namespace tilecheck

@@ -25,6 +25,7 @@ class Verify : public Command {
       request.tolerance = {relative_.value_or(Tolerance{}.relative), absolute_.value_or(Tolerance{}.absolute)};
     if (request.inputs.empty()) note("Using seeded random inputs.");
     const Verification result = verify(Model::load(model_), compile_.device_name(), options, request);
+    for (const std::string& warning : result.warnings) note("warning: " + warning);
     print(str_cat(compile_.device_name(), " against ", against_.empty() ? "the model before passes" : against_, ": ",
                   result.message(), "\n"));
     return result.passed() ? Status::kPassed : Status::kFailed;

@@ -7,28 +7,32 @@
 namespace tilecheck {
 
 /// An element agrees if it is within absolute + relative * size, where size is the larger of the expected element and
-/// the root mean square of the expected tensor. NaN agrees only with NaN.
+/// the root mean square of the expected tensor. NaN agrees only with NaN, and an output that is all NaN
+/// verifies nothing.
 struct Tolerance {
   double relative = 1e-3;
   double absolute = 1e-5;
 };
 
 struct VerifyRequest {
-  std::string against{};                 ///< Another device. By default, the model without any pass.
-  Tensors inputs{};                      ///< Those left out are seeded random.
+  std::string against{};  ///< Another device. By default, the model without any pass.
+  Tensors inputs{};  ///< Those left out are seeded random; integers span their type, unless they are indices or a mask.
   std::optional<Tolerance> tolerance{};  ///< By default wider where 16-bit floats take part.
 };
 
 struct Divergence {
   std::string pass{};  ///< The first after which the tensor differs; empty if no pass of ours is at fault.
   std::string tensor{};
-  std::string op{};      ///< That makes the tensor, if known.
-  std::string detail{};  ///< The worst element.
+  std::string op{};       ///< That makes the tensor, if known.
+  std::string detail{};   ///< The worst element.
+  std::string module{};   ///< The op's, if known.
+  bool only_nan = false;  ///< The tensor does not differ, but it is all NaN on both sides, so nothing was verified.
 };
 
 struct Verification {
   int tensors_compared = 0;
   std::optional<Divergence> divergence{};
+  std::vector<std::string> warnings{};  ///< Of outputs that agree, but are not finite.
 
   bool passed() const { return !divergence; }
   std::string message() const;

@@ -23,7 +23,10 @@ Tensors read_inputs(const InputFiles& files, const std::string& model_path, Opti
   if ((files.folder.empty() && tensors.empty()) || format_of(model_path) != "onnx") return tensors;
 
   const DeclaredInputs declared = declared_inputs(Model::load(InputFile(model_path).inflated_path()));
-  for (const std::string& name : declared.stored) read_from_folder(files.folder, name, tensors);
+  for (const std::string& name : declared.stored) {
+    read_from_folder(files.folder, name, tensors);
+    if (auto given = tensors.extract(name)) options.initializers[name] = std::move(given.mapped());
+  }
   for (const std::string& name : declared.fed) {
     read_from_folder(files.folder, name, tensors);
     if (!tensors.contains(name)) continue;

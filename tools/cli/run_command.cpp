@@ -41,10 +41,14 @@ class Run : public Command {
     std::vector<std::string> random = complete_inputs(inputs_.to_files(), session, inputs);
     for (std::string& name : random) name = quote(name);
     if (!random.empty()) note("Using seeded random values for " + join(random, ", ") + ".");
+    const std::size_t warnings_before = session.report().data().warnings.size();
     const Tensors outputs = session.run(inputs, name_);
+    const Report report = session.report();
+    for (const std::string& warning : std::span(report.data().warnings).subspan(warnings_before))
+      note("warning: " + warning);
     if (!outputs_.empty()) save_tensors(outputs, outputs_);
-    if (!report_.empty()) session.report().save(report_);
-    print(describe_run(session.report(), outputs));
+    if (!report_.empty()) report.save(report_);
+    print(describe_run(report, outputs));
     return Status::kPassed;
   }
 

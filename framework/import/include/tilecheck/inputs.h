@@ -11,7 +11,8 @@ struct InputFiles {
   std::map<std::string, std::string> files{};  ///< From an input's name to a path. These win over the folder's.
 };
 
-/// Reads the inputs of a model that is not yet compiled, and binds its open dimensions to their shapes.
+/// Reads the inputs of a model that is not yet compiled, and binds its open dimensions to their shapes. A value
+/// for an initializer that is also an input goes into `options.initializers`.
 Tensors read_inputs(const InputFiles& files, const std::string& model_path, Options& options);
 /// Adds what a prepared session still needs: from the folder, or else seeded random. Gives the names of the random
 /// ones.

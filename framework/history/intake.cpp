@@ -48,6 +48,7 @@ void Intake::take_report(const Report& report) {
   if (options_.commit.empty() && options_.time.empty()) run.time = now();
   label_run(run, {}, true);
   label_results(run, {});
+  notes_.insert(notes_.end(), run.notes.begin(), run.notes.end());
   runs_.push_back(std::move(run));
   require_globs_match();
 }

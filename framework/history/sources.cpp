@@ -9,6 +9,7 @@
 #include "core/format.h"
 #include "core/text.h"
 #include "report/model_name.h"
+#include "report/timeline/rank_count.h"
 
 namespace tilecheck::history {
 namespace {
@@ -67,6 +68,8 @@ Run run_of_report(const Report& report, const std::string& path, std::int64_t al
 
   Run run{.source = path, .versions = data.device.versions, .snapshot = encode_snapshot(snapshot)};
   if (!data.device.hardware.empty()) run.versions["hardware"] = data.device.hardware;
+  if (const std::string ranks = data.timeline ? describe_absent_ranks(*data.timeline) : ""; !ranks.empty())
+    run.notes.push_back(str_cat(path, " holds ", ranks, ", and its totals are of those alone"));
   if (std::string loss = describe_loss(report, allow_skipped); !loss.empty()) {
     run.add_failure(subject, std::move(loss));
     return run;

@@ -19,6 +19,15 @@ std::vector<std::string> visible_files(const std::string& folder) {
   return paths;
 }
 
+// Null also for a file that cannot be looked into. The importer of the others says whether that is a loss.
+const FormatImporter* claimant_of(InputFile& file) {
+  try {
+    return importer_by_content(file);
+  } catch (const InputError&) {
+    return nullptr;
+  }
+}
+
 // Gathers files for the one importer that is to read them all.
 class FileSet {
  public:
@@ -27,7 +36,7 @@ class FileSet {
   // False for a file that is not to be read with the others.
   bool add(const std::string& path) {
     InputFile file(path);
-    const FormatImporter* importer = importer_by_content(file);
+    const FormatImporter* importer = claimant_of(file);
     if (importer == nullptr) files_.unclaimed.push_back(path);
     if (importer == nullptr || !importer->combines_files) return false;
     files_.paths.push_back(path);

@@ -6,7 +6,7 @@
 
 #include "core/format.h"
 #include "core/text.h"
-#include "profile/json/byte_stream.h"
+#include "import/byte_stream.h"
 
 namespace tilecheck {
 namespace {
@@ -19,7 +19,7 @@ std::string without_gz(const std::string& path) {
 }
 
 void inflate_to(const std::string& source, const std::string& name, const std::string& copy) {
-  profile::ByteStream stream(source);
+  ByteStream stream(source);
   AtomicFile inflated(copy);
   for (std::string_view part = stream.peek(kCopiedAtOnce); !part.empty(); part = stream.peek(kCopiedAtOnce)) {
     inflated.write(part);
@@ -47,7 +47,7 @@ InputFile::InputFile(std::string path) : name_(std::move(path)), stored_path_(na
 std::string InputFile::extension() const { return file_extension(without_gz(name_)); }
 
 std::string InputFile::start(std::size_t bytes) const {
-  return std::string(profile::ByteStream(stored_path_).peek(bytes).substr(0, bytes));
+  return std::string(ByteStream(stored_path_).peek(bytes).substr(0, bytes));
 }
 
 const std::string& InputFile::inflated_path() {

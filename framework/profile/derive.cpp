@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "profile/import/interner.h"
+#include "profile/interner.h"
 #include "report/nesting.h"
 #include "report/timeline/steps.h"
 

@@ -9,6 +9,7 @@
 #include "report/metrics.h"
 #include "report/ops.h"
 #include "report/summary.h"
+#include "report/timeline/rank_count.h"
 #include "report/validate.h"
 
 namespace tilecheck {
@@ -49,7 +50,11 @@ const std::vector<RunRecord>& Report::runs() const {
 }
 
 const OpRecord& Report::op(std::string_view name) const { return find_op(compilation().ops, name); }
-std::string Report::label() const { return device_label(data_->device); }
+
+std::string Report::label() const {
+  const std::string ranks = data_->timeline ? describe_absent_ranks(*data_->timeline) : "";
+  return device_label(data_->device) + (ranks.empty() ? "" : ", " + ranks);
+}
 
 std::ostream& operator<<(std::ostream& out, const Report& report) {
   out << "a report (" << report.label() << ")";

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include <tilecheck/open.h>
 #include "check/rules_file.h"
 #include "check/snapshot.h"
 #include "core/files.h"
@@ -15,8 +16,7 @@
 #include "graph/pattern.h"
 #include "history/log_format.h"
 #include "history/sources.h"
-#include "profile/import.h"
-#include "profile/json/literal.h"
+#include "import/trace/literal.h"
 #include "report/metrics.h"
 #include "report/ops.h"
 #include "session/executable_file.h"
@@ -130,10 +130,10 @@ const std::map<std::string, FuzzTarget>& fuzz_targets() {
       {"executables", executable},
       {"onnx", onnx},
       {"npy", [](std::string_view bytes) { encode_npy(decode_npy(bytes, "input")); }},
-      {"traces", [](std::string_view bytes) { use_report(profile::import_trace(as_file(bytes))); }},
+      {"traces", [](std::string_view bytes) { use_report(open(as_file(bytes))); }},
       {"markers",
        [](std::string_view bytes) {
-         if (const auto literal = profile::parse_literal(bytes)) return void(literal->to_string());
+         if (const auto literal = trace::parse_python_literal(bytes)) return void(literal->to_string());
          throw InputError({.what = "not a literal"});
        }},
       {"logs", log},

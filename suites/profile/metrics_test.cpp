@@ -31,10 +31,10 @@ TEST(TraceMetrics, OverlapKnowsNewNamesAndIsAbsentWithoutCommunication) {
 TEST(TraceMetrics, TensorCoresKnowRecentNamesAndTheUsersOwn) {
   const Report report =
       import_text(kineto({kernel("sm90_xmma_fprop_implicit_gemm_bf16bf16_bf16f32_f32_nhwckrsc_nhwc", 0, 0, 1),
-                          kernel("my_mma", 1, 1, 3), kernel("triton_poi_0", 2, 4, 50)}));
+                          kernel("my_own", 1, 1, 3), kernel("triton_poi_0", 2, 4, 50)}));
   EXPECT_EQ(report.metric("kernels.tensor_cores"), 0.25);
   EXPECT_THAT([&] { report.metric("kernels.tensor_cores[name=triton*]"); }, Refuses("do not say"));
-  setenv("TILECHECK_TENSOR_CORE_KERNELS", "other, my_mma", 1);
+  setenv("TILECHECK_TENSOR_CORE_KERNELS", "other, my_own", 1);
   EXPECT_EQ(report.metric("kernels.tensor_cores"), 1);
   unsetenv("TILECHECK_TENSOR_CORE_KERNELS");
 }
@@ -113,7 +113,7 @@ TEST(TraceMetrics, AFolderHoldsRanks) {
   write_file(folder / "a.json", training_trace(2, 35, 1));
   write_file(folder / "b.json", training_trace(2, 20, 0));
   write_file(folder / "notes.json", R"({"seed": 1})");
-  const Report report = profile::import_trace(folder.path());
+  const Report report = open(folder.path());
   EXPECT_DOUBLE_EQ(report.metric("communication.overlap[rank=0]"), 0.25);
   EXPECT_DOUBLE_EQ(report.metric("communication.overlap[rank=1]"), 1);
   EXPECT_DOUBLE_EQ(report.metric("communication.overlap"), 0.625);
@@ -135,7 +135,7 @@ TEST(TraceCommands, AnExportedTraceGivesTheSameTimes) {
   const TemporaryFolder folder;
   write_file(folder / "t.json", training_trace(2));
   ASSERT_EQ(run_tilecheck({"show", folder / "t.json", "--format", "trace", "-o", folder / "out.json"}).status, 0);
-  const Report before = profile::import_trace(folder / "t.json"), after = profile::import_trace(folder / "out.json");
+  const Report before = open(folder / "t.json"), after = open(folder / "out.json");
   for (const char* query : {"operators.time", "kernels.time[op=aten::mm]", "communication.overlap", "time.total"})
     EXPECT_EQ(after.metric(query), before.metric(query)) << query;
 }

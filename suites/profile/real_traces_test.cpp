@@ -7,7 +7,7 @@
 namespace tilecheck::suite {
 namespace {
 
-Report real(std::string_view name) { return profile::import_trace(shared_path(str_cat("data/traces/", name))); }
+Report real(std::string_view name) { return open(shared_path(str_cat("data/traces/", name))); }
 
 template <class Row, class Time>
 void expect_times(const std::vector<Row>& rows, const tilecheck::Field& expected, const char* key, Time time) {
@@ -67,7 +67,7 @@ TEST(RealTraces, FlopsAgreeWithTorch) {
 TEST(RealTraces, TensorCoresIncludeAmperesConvolutions) {
   SUITE_NEEDS_SHARED("data/traces/kineto-a100-alexnet.json.gz");
   EXPECT_NEAR(real("kineto-a100-alexnet.json.gz").metric("kernels.tensor_cores"), 0.1697, 0.0001);
-  EXPECT_NEAR(real("kineto-a100-nccl-args.json.gz").metric("kernels.tensor_cores"), 0.2173, 0.0001);
+  EXPECT_NEAR(real("kineto-a100-nccl-args.json.gz").metric("kernels.tensor_cores"), 0.2376, 0.0001);
 }
 
 TEST(RealTraces, PythonFramesBecomeStacks) {

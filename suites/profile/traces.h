@@ -1,9 +1,9 @@
 // Small traces written as text.
 #pragma once
 
+#include <tilecheck/open.h>
 #include "core/files.h"
 #include "core/text.h"
-#include "profile/import.h"
 #include "report/timeline/timeline.h"
 #include "support/support.h"
 
@@ -12,7 +12,7 @@ namespace tilecheck::suite {
 inline Report import_text(std::string_view text) {
   const TemporaryFolder folder;
   write_file(folder / "t.json", text);
-  return profile::import_trace(folder / "t.json");
+  return open(folder / "t.json");
 }
 
 inline const Recording& recording_of(const Report& report) { return report.data().timeline->recordings.front(); }

@@ -1,9 +1,9 @@
 // Every recorded answer of VisualDL's own server. Rows may come in any order, and extra keys are allowed.
 #include <cmath>
 
+#include <tilecheck/open.h>
 #include "core/files.h"
 #include "core/tree.h"
-#include "profile/import.h"
 #include "support/support.h"
 #include "views/routes.h"
 
@@ -37,7 +37,7 @@ TEST_P(VisualDl, AnswersAgree) {
   const std::string golden = "data/traces/visualdl-golden/" + GetParam() + ".json",
                     run = shared_path("data/traces/" + GetParam());
   SUITE_NEEDS_SHARED(golden);
-  views::Catalog catalog({run}, profile::import_trace);
+  views::Catalog catalog({run}, [](const std::string& path) { return open(path); });
   const Tree calls = Tree::from_json(read_file(shared_path(golden)), golden);
   for (const Field& call : calls.root().items()) {
     const std::string route(call["route"].as_string());

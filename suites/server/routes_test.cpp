@@ -12,9 +12,7 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using views::Parameters;
 
-Report load(const std::string& path) {
-  return profile::is_trace(path) ? profile::import_trace(path) : Report::load(path);
-}
+Report load(const std::string& path) { return open(path); }
 
 constexpr std::string_view kSimulated =
     R"({"format":"tilecheck-report","version":1,"device":{"name":"toy","figures":"simulated"},

@@ -27,9 +27,9 @@ struct Activity {
 }  // namespace
 
 OverlapTable overlap_table(const Recording& recording, CommunicationScope scope) {
-  std::vector<bool> is_nccl, is_collective;
+  const std::vector<bool> communicates = communication_kernels(recording);
+  std::vector<bool> is_collective;
   for (const std::string& name : recording.strings) {
-    is_nccl.push_back(is_communication_kernel(name));
     is_collective.push_back(scope == CommunicationScope::kKernelsAndHost && names_collective(name));
   }
   const StageTable stages = stage_table(recording);
@@ -43,7 +43,7 @@ OverlapTable overlap_table(const Recording& recording, CommunicationScope scope)
     is_in_collective[i] = is_host_side || (event.parent != kNoIndex && is_in_collective[event.parent]);
     const Index row = step_row_of(recording, event.step);
     if (row == kNoIndex || (!is_host_side && event.kind != EventKind::kKernel)) continue;
-    (is_in_collective[i] || is_nccl[event.name] ? steps[row].communication : steps[row].computation).add(event);
+    (is_in_collective[i] || communicates[event.name] ? steps[row].communication : steps[row].computation).add(event);
   }
 
   OverlapTable table;
@@ -58,11 +58,10 @@ OverlapTable overlap_table(const Recording& recording, CommunicationScope scope)
 }
 
 std::vector<CollectiveRow> collective_table(const Recording& recording) {
-  std::vector<bool> is_nccl;
-  for (const std::string& name : recording.strings) is_nccl.push_back(is_communication_kernel(name));
+  const std::vector<bool> communicates = communication_kernels(recording);
   std::map<Index, CollectiveRow> by_name;
   for (const Event& event : recording.events) {
-    const bool is_kernel = event.kind == EventKind::kKernel && is_nccl[event.name];
+    const bool is_kernel = event.kind == EventKind::kKernel && communicates[event.name];
     if (!is_kernel && event.kind != EventKind::kCommunication &&
         (is_on_device(event.kind) || !recording.name_of(event).starts_with("gloo:"))) {
       continue;

@@ -37,7 +37,7 @@ std::vector<KernelRow> kernel_table(const Recording& recording, const KernelGrou
       rows.push_back({.name = recording.name_of(event),
                       .launched_by = launcher == kNoIndex ? "" : recording.name_of(recording.events[launcher]),
                       .shape = key_shape,
-                      .tensor_cores = grouping.tensor_core_names.use_by(recording.name_of(event))});
+                      .tensor_cores = grouping.tensor_core_names.tensor_core_use(recording.name_of(event))});
     }
     KernelRow& row = rows[entry->second];
     row.time.add(event.duration);

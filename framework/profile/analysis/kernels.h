@@ -24,7 +24,7 @@ struct KernelRow {
 struct KernelGrouping {
   bool by_launch = false;
   bool launched_only = false;  // Leaves out kernels whose launch was not recorded.
-  TensorCoreNames tensor_core_names = TensorCoreNames::current();
+  KernelNames tensor_core_names = KernelNames::current();
 };
 
 // Sorted by total time, longest first.

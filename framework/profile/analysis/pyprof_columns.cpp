@@ -14,7 +14,7 @@ namespace {
 
 struct KernelRecord {
   const Recording& recording;
-  const TensorCoreNames& tensor_core_names;
+  const KernelNames& tensor_core_names;
   const Event& kernel;
   const Event* call;  // The outermost operator with known work, or else the innermost; null without a launch.
   std::size_t position;
@@ -54,7 +54,7 @@ std::string parameters(Record record) {
 }
 
 std::string tensor_cores(Record record) {
-  const TensorCoreUse use = record.tensor_core_names.use_by(record.recording.name_of(record.kernel));
+  const TensorCoreUse use = record.tensor_core_names.tensor_core_use(record.recording.name_of(record.kernel));
   if (use == TensorCoreUse::kYes) return "1";
   const bool could_use = record.kernel.work != kNoIndex && record.recording.works[record.kernel.work].is_matrix;
   return could_use && use == TensorCoreUse::kNo ? "0" : "";
@@ -141,7 +141,7 @@ std::vector<std::vector<std::string>> pyprof_table(const Recording& recording,
   }
   std::ranges::stable_sort(kernels, {}, &Event::start);
 
-  const TensorCoreNames names = TensorCoreNames::current();
+  const KernelNames names = KernelNames::current();
   std::map<const Event*, std::int64_t> launched;
   for (const Event* kernel : kernels) {
     const Event* call = call_of(recording, *kernel);

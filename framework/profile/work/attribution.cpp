@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "core/work.h"
-#include "profile/import/interner.h"
+#include "profile/interner.h"
 #include "profile/work/operator_cost.h"
 
 namespace tilecheck::profile {

@@ -4,7 +4,6 @@
 
 #include "core/text.h"
 #include "core/work.h"
-#include "profile/json/literal.h"
 
 namespace tilecheck::profile {
 namespace {
@@ -81,11 +80,31 @@ std::optional<std::string_view> Call::value(std::size_t position, std::string_vi
   return argument->value == "[]" ? fallback : std::string_view(argument->value);
 }
 
+namespace {
+
+// From "2", "True", "[1, 1]" or "(3,)".
+std::optional<Dims> whole_numbers_in(std::string_view text) {
+  text = trim(text);
+  if (text.size() >= 2 && (text.front() == '[' || text.front() == '(')) text = trim(text.substr(1, text.size() - 2));
+  if (text.ends_with(',')) text.remove_suffix(1);
+  Dims numbers;
+  if (text.empty()) return numbers;
+  for (const std::string_view item : split(text, ',')) {
+    const std::string_view word = trim(item);
+    auto number = parse_integer(word.ends_with(".0") ? word.substr(0, word.size() - 2) : word);
+    if (word == "True" || word == "False") number = word == "True" ? 1 : 0;
+    if (!number) return std::nullopt;
+    numbers.push_back(*number);
+  }
+  return numbers;
+}
+
+}  // namespace
+
 std::optional<Dims> Call::numbers(std::size_t position, std::string_view keyword, std::string_view fallback,
                                   std::size_t count) const {
   const auto text = value(position, keyword, fallback);
-  const auto literal = text ? parse_literal(replace_all(replace_all(*text, "True", "1"), "False", "0")) : std::nullopt;
-  auto values = literal ? literal->wholes() : std::nullopt;
+  auto values = text ? whole_numbers_in(*text) : std::nullopt;
   constexpr std::int64_t kLargestSetting = 1 << 20;
   const auto is_usable = [](std::int64_t number) { return number >= 0 && number <= kLargestSetting; };
   if (!values || !std::ranges::all_of(*values, is_usable)) return std::nullopt;

@@ -1,96 +1,125 @@
 #include "report/timeline/kernel_names.h"
 
+#include <tilecheck/error.h>
+
 #include <algorithm>
-#include <cctype>
 #include <cstdlib>
-#include <sstream>
+#include <optional>
+
+#include "core/text.h"
+#include "core/text_file.h"
 
 namespace tilecheck {
 namespace {
 
-bool contains_in_any_case(std::string_view text, std::string_view lower_case) {
-  return !std::ranges::search(text, lower_case, {}, [](unsigned char letter) {
-            return static_cast<char>(std::tolower(letter));
-          }).empty();
+using KernelLines = std::vector<KernelNames::Line>;
+using KernelSection = KernelNames::Section;
+
+constexpr std::string_view kBuiltInKernelNames =
+#include "kernel_names.inc"
+    ;
+
+KernelSection parse_kernel_section(std::string_view heading, const std::string& where) {
+  // In the order of KernelNames::Section.
+  const std::vector<std::string> names = {"communication",        "computation",     "tensor cores",
+                                          "classic tensor cores", "no tensor cores", "unknown"};
+  const auto found = std::ranges::find(names, heading);
+  if (found == names.end())
+    throw InputError({.where = where, .what = "unknown section " + quote(heading), .fix = suggest(heading, names)});
+  return static_cast<KernelSection>(found - names.begin());
+}
+
+KernelLines parse_kernel_names(std::string_view text, const std::string& origin) {
+  constexpr std::string_view kShort = "short:";
+  KernelLines lines;
+  std::optional<KernelSection> section;
+  int number = 0;
+  for (const std::string_view raw : split(text, '\n')) {
+    const std::string where = str_cat(origin, ":", ++number);
+    const std::string line = to_lower(trim(raw.substr(0, raw.find('#'))));
+    if (line.empty()) continue;
+    require_utf8(line, where);
+    if (line.starts_with('[') && line.ends_with(']')) {
+      section = parse_kernel_section(trim(std::string_view(line).substr(1, line.size() - 2)), where);
+    } else if (section) {
+      const bool is_short = line.starts_with(kShort);
+      lines.push_back(
+          {*section, std::string(trim(std::string_view(line).substr(is_short ? kShort.size() : 0))), is_short});
+      if (lines.back().part.empty()) throw InputError({.where = where, .what = "there is no name after 'short:'"});
+    } else if (replace_all(line, " ", "") != "version=1") {
+      throw InputError({.where = where,
+                        .what = "expected a section or 'version = 1', found " + quote(line),
+                        .fix = "put names below a heading such as [communication] or [tensor cores]"});
+    }
+  }
+  return lines;
+}
+
+const KernelLines& built_in_kernel_lines() {
+  static const KernelLines kLines = parse_kernel_names(kBuiltInKernelNames, "the built-in kernel names");
+  return kLines;
+}
+
+KernelLines users_kernel_lines() {
+  KernelLines lines;
+  if (const char* path = std::getenv("TILECHECK_KERNEL_NAMES"); path != nullptr && *path != '\0')
+    lines = parse_kernel_names(read_text_file(path), path);
+  if (const char* parts = std::getenv("TILECHECK_TENSOR_CORE_KERNELS"))
+    for (const std::string_view part : split(parts, ','))
+      if (!trim(part).empty()) lines.push_back({KernelSection::kTensorCores, to_lower(trim(part))});
+  return lines;
+}
+
+std::optional<KernelSection> first_matching_section(const KernelLines& lines, std::string_view kernel) {
+  const std::string whole = to_lower(kernel), brief = to_lower(short_kernel_name(kernel));
+  for (const KernelNames::Line& line : lines) {
+    const std::string& name = line.in_short_name ? brief : whole;
+    const bool is_glob = line.part.find_first_of("*?") != std::string::npos;
+    if (is_glob ? glob_matches(str_cat("*", line.part, "*"), name) : name.find(line.part) != std::string::npos)
+      return line.section;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
-bool is_communication_kernel(std::string_view name) { return contains_in_any_case(name, "nccl"); }
-
-TensorCoreNames TensorCoreNames::classic() {
-  TensorCoreNames names;
-  names.parts_ = {"h884",
-                  "s884",
-                  "h1688",
-                  "s1688",
-                  "c1688",
-                  "hmma",
-                  "i8816",
-                  "16816",
-                  "dgrad_1x1_stride_2x2",
-                  "first_layer_wgrad_kernel",
-                  "conv1x1",
-                  "conv2d_c1_k1",
-                  "direct_group",
-                  "xmma_implicit_gemm",
-                  "xmma_sparse_conv",
-                  "xmma_warp_specialized_implicit_gemm",
-                  "xmma_gemm",
-                  "xmma_sparse_gemm"};
-  return names;
-}
-
-TensorCoreNames TensorCoreNames::current() {
-  TensorCoreNames names = classic();
-  names.parts_.insert(names.parts_.end(), {"xmma_fprop",
-                                           "xmma_dgrad",
-                                           "xmma_wgrad",
-                                           "tensorop",
-                                           "tensor16x",
-                                           "tensor8x",
-                                           "tensor64x",
-                                           "i16832",
-                                           "wmma",
-                                           "gmma",
-                                           "GMMA",
-                                           "nvjet_",
-                                           "flash_fwd_kernel",
-                                           "flash_fwd_splitkv_kernel",
-                                           "flash_bwd_dq_dk_dv",
-                                           "FlashAttnFwd",
-                                           "FlashAttnBwd",
-                                           "fmha_cutlass",
-                                           "_MI16x16x",
-                                           "_MI32x32x"});
-  const char* extra = std::getenv("TILECHECK_TENSOR_CORE_KERNELS");
-  std::istringstream list(extra == nullptr ? "" : extra);
-  for (std::string part; std::getline(list >> std::ws, part, ',');) {
-    if (!part.empty()) names.parts_.push_back(part);
-  }
-  return names;
-}
-
-TensorCoreUse TensorCoreNames::use_by(std::string_view kernel) const {
-  const auto is_in_name = [&](const std::string& part) { return kernel.find(part) != std::string_view::npos; };
-  if (std::ranges::any_of(parts_, is_in_name)) return TensorCoreUse::kYes;
-  return kernel.starts_with("triton") ? TensorCoreUse::kUnknown : TensorCoreUse::kNo;
-}
-
-std::string short_kernel_name(std::string_view name) {
-  std::string text(name);
-  for (const std::string_view noise : {"void ", "(anonymous namespace)::", "at::", "cuda::", "native::"}) {
-    for (auto at = text.find(noise); at != std::string::npos; at = text.find(noise, at)) {
-      const bool starts_word = at == 0 || std::isalnum(static_cast<unsigned char>(text[at - 1])) == 0;
-      if (starts_word) {
-        text.erase(at, noise.size());
-      } else {
-        ++at;
-      }
+KernelNames KernelNames::current() {
+  KernelNames names;
+  for (const KernelLines& lines : {users_kernel_lines(), built_in_kernel_lines()}) {
+    for (const Line& line : lines) {
+      const bool is_of_communication = line.section == Section::kCommunication || line.section == Section::kComputation;
+      (is_of_communication ? names.communication_ : names.tensor_cores_).push_back(line);
     }
   }
-  const std::string head = text.substr(0, text.find_first_of("<("));
-  return head.empty() ? std::string(name) : head;
+  return names;
+}
+
+KernelNames KernelNames::classic() {
+  KernelNames names;
+  for (const Line& line : built_in_kernel_lines())
+    if (line.section == Section::kClassicTensorCores) names.tensor_cores_.push_back(line);
+  return names;
+}
+
+bool KernelNames::is_communication(std::string_view kernel) const {
+  return first_matching_section(communication_, kernel) == Section::kCommunication;
+}
+
+std::vector<bool> communication_kernels(const Recording& recording) {
+  const KernelNames names = KernelNames::current();
+  std::vector<bool> flags(recording.strings.size()), is_seen(flags.size());
+  for (const Event& event : recording.events) {
+    if (event.kind != EventKind::kKernel || is_seen[event.name]) continue;
+    is_seen[event.name] = true;
+    flags[event.name] = names.is_communication(recording.name_of(event));
+  }
+  return flags;
+}
+
+TensorCoreUse KernelNames::tensor_core_use(std::string_view kernel) const {
+  const Section section = first_matching_section(tensor_cores_, kernel).value_or(Section::kNoTensorCores);
+  if (section == Section::kNoTensorCores) return TensorCoreUse::kNo;
+  return section == Section::kUnknown ? TensorCoreUse::kUnknown : TensorCoreUse::kYes;
 }
 
 }  // namespace tilecheck

@@ -1,4 +1,4 @@
-// What a kernel's name says about it.
+// What a kernel's name says about it. The knowledge is in kernel_names.ini.
 #pragma once
 
 #include <cstdint>
@@ -6,27 +6,43 @@
 #include <string_view>
 #include <vector>
 
-namespace tilecheck {
+#include "report/timeline/timeline.h"
 
-// NCCL's kernels, under their old and new names. AMD's have `nccl` in their parameters.
-bool is_communication_kernel(std::string_view name);
+namespace tilecheck {
 
 enum class TensorCoreUse : std::uint8_t { kNo, kYes, kUnknown };
 
-class TensorCoreNames {
+class KernelNames {
  public:
-  // The 18 names that PyProf, VisualDL and the TensorBoard plugin share. They end at Ampere.
-  static TensorCoreNames classic();
-  // Those, the names of later libraries, and the comma-separated parts of names in the
-  // environment variable TILECHECK_TENSOR_CORE_KERNELS.
-  static TensorCoreNames current();
+  // The built-in lines, after those of the file that TILECHECK_KERNEL_NAMES names and the comma-separated parts of
+  // names in TILECHECK_TENSOR_CORE_KERNELS. Throws InputError if that file is wrong.
+  static KernelNames current();
+  // Only the tensor-core kernels that VisualDL knows.
+  static KernelNames classic();
 
-  // Unknown for a generated kernel, whose name does not say which instructions it uses.
-  [[nodiscard]] TensorCoreUse use_by(std::string_view kernel) const;
+  [[nodiscard]] bool is_communication(std::string_view kernel) const;
+  [[nodiscard]] TensorCoreUse tensor_core_use(std::string_view kernel) const;
+
+  enum class Section : std::uint8_t {
+    kCommunication,
+    kComputation,
+    kTensorCores,
+    kClassicTensorCores,
+    kNoTensorCores,
+    kUnknown,
+  };
+  struct Line {
+    Section section = Section::kUnknown;
+    std::string part;  // In lower case.
+    bool in_short_name = false;
+  };
 
  private:
-  std::vector<std::string> parts_;
+  std::vector<Line> communication_, tensor_cores_;
 };
+
+// For each of the recording's strings, whether it names a kernel that communicates.
+std::vector<bool> communication_kernels(const Recording& recording);
 
 // The name without return type, template arguments, parameters and ATen's namespaces.
 std::string short_kernel_name(std::string_view name);

@@ -33,18 +33,8 @@ Presence some_event(bool (*is_of_kind)(EventKind)) {
   });
 }
 
-std::vector<bool> communication_names(const Recording& recording) {
-  std::vector<bool> flags(recording.strings.size()), is_seen(flags.size());
-  for (const Event& event : recording.events) {
-    if (!is_kernel(event.kind) || is_seen[event.name]) continue;
-    is_seen[event.name] = true;
-    flags[event.name] = is_communication_kernel(recording.name_of(event));
-  }
-  return flags;
-}
-
 bool communicates(const Recording& recording) {
-  const std::vector<bool> flags = communication_names(recording);
+  const std::vector<bool> flags = communication_kernels(recording);
   return std::ranges::find(flags, true) != flags.end();
 }
 
@@ -77,9 +67,9 @@ struct Busy {
 Busy busy_time(const MetricRequest& request, bool of_communication) {
   Busy busy;
   bool has_any = false;
-  for (const Selection& selection : select(request)) {
+  for (const Selection& selection : select(request, is_kernel)) {
     const Recording& recording = selection.recording();
-    const std::vector<bool> is_collective = of_communication ? communication_names(recording) : std::vector<bool>{};
+    const std::vector<bool> is_collective = of_communication ? communication_kernels(recording) : std::vector<bool>{};
     Intervals chosen, computation;
     for (Index i = 0; i < recording.events.size(); ++i) {
       const Event& event = recording.events[i];
@@ -108,9 +98,9 @@ void measure_overlap(const MetricRequest& request, Measurement& result) {
 }
 
 void measure_tensor_cores(const MetricRequest& request, Measurement& result) {
-  const TensorCoreNames names = TensorCoreNames::current();
+  const KernelNames names = KernelNames::current();
   std::map<TensorCoreUse, double> times;
-  for (const Selection& selection : select(request)) {
+  for (const Selection& selection : select(request, is_kernel)) {
     const Recording& recording = selection.recording();
     std::vector<Nanoseconds> by_name(recording.strings.size());
     for (Index i = 0; i < recording.events.size(); ++i) {
@@ -118,15 +108,19 @@ void measure_tensor_cores(const MetricRequest& request, Measurement& result) {
         by_name[recording.events[i].name] += recording.events[i].duration;
     }
     for (Index name = 0; name < by_name.size(); ++name) {
-      if (by_name[name] > 0) times[names.use_by(recording.strings[name])] += static_cast<double>(by_name[name]);
+      if (by_name[name] > 0)
+        times[names.tensor_core_use(recording.strings[name])] += static_cast<double>(by_name[name]);
     }
   }
   if (times.empty()) fail_nothing_selected(request, is_kernel);
   const double known = times[TensorCoreUse::kYes] + times[TensorCoreUse::kNo];
-  if (known == 0) request.fail("these kernels are generated, and their names do not say whether they use tensor cores");
+  if (known == 0)
+    request.fail("the names of these kernels do not say whether they use tensor cores",
+                 "list them in a file that TILECHECK_KERNEL_NAMES names");
   result.value = times[TensorCoreUse::kYes] / known;
   if (const double unknown = times[TensorCoreUse::kUnknown]; unknown > 0) {
-    result.context = str_cat("This leaves out ", format_seconds(unknown / 1e9), " of generated kernels");
+    result.context = str_cat("This leaves out ", format_seconds(unknown / 1e9), " of kernels whose names do not say, ",
+                             format_percent(unknown / (known + unknown)), " of the time");
   }
 }
 
@@ -158,9 +152,12 @@ void measure_peak(const MetricRequest& request, Measurement& result) {
 }
 
 void count_losses(const MetricRequest& request, Measurement& result) {
+  const bool is_of_one_rank = request.query.filter("rank").has_value();
   for (const Selection& selection : select(request)) {
+    // So that the filter is seen to have matched.
+    if (is_of_one_rank) result.parts.push_back({.name = selection.recording().worker});
     for (const ImportNote& note : selection.recording().notes) {
-      if (!note.is_loss) continue;
+      if (!note.is_loss || (is_of_one_rank && note.id == kLostRankNote)) continue;
       result.value += static_cast<double>(note.count);
       result.parts.push_back({.name = note.text, .value = static_cast<double>(note.count), .note = note.first_place});
     }

@@ -1,9 +1,11 @@
 #include "report/timeline/selection.h"
 
 #include <algorithm>
+#include <set>
 
 #include "core/text.h"
 #include "report/timeline/kernel_names.h"
+#include "report/timeline/rank_count.h"
 
 namespace tilecheck {
 namespace {
@@ -32,6 +34,41 @@ Stage parse_stage(const MetricRequest& request, const std::string& text) {
     if (equals_ignoring_case(text, kStageNames[i])) return static_cast<Stage>(i);
   }
   request.fail("there is no stage " + quote(text), "use one of " + to_lower(join(kStageNames, ", ")));
+}
+
+[[noreturn]] void fail_for_steps(const MetricRequest& request, const Recording& recording, bool is_one_of_several) {
+  const std::string who = is_one_of_several ? rank_identity(recording) : "the trace";
+  if (recording.steps.empty()) request.fail(who + " marks no steps", "call the profiler's step() while recording");
+  request.fail("there is no step " + quote(request.query.filter("step").value_or("")),
+               str_cat(who, " has steps ", recording.steps.front().number, " to ", recording.steps.back().number));
+}
+
+// Such a filter would match nothing, whatever had run.
+void require_answerable(const MetricRequest& request, const Recording& recording, bool (*is_of_kind)(EventKind)) {
+  const Query& query = request.query;
+  const auto has = [&](auto test) { return std::ranges::any_of(recording.events, test); };
+  if (query.filter("stage") && recording.stages.empty())
+    request.fail("the trace shows no stages", "drop the filter, or use range=NAME");
+  if (query.filter("op") && !has([](const Event& event) { return event.kind == EventKind::kOperator; }))
+    request.fail("the trace records no operators", "record the host's activity too");
+  const auto is_counted = [&](const Event& event) { return is_of_kind(event.kind); };
+  const auto is_linked = [&](const Event& event) { return is_counted(event) && event.parent != kNoIndex; };
+  const bool is_of_device = is_of_kind(EventKind::kKernel) || is_of_kind(EventKind::kCopy);
+  if (is_of_device && (query.filter("op") || query.filter("range")) && has(is_counted) && !has(is_linked))
+    request.fail("the trace does not say what launched its device work",
+                 "record the host's activity too, or use name=");
+}
+
+void require_recorded(const MetricRequest& request, const std::vector<Selection>& selections,
+                      bool (*is_of_kind)(EventKind)) {
+  const bool is_of_device = is_of_kind(EventKind::kKernel) || is_of_kind(EventKind::kCopy);
+  const auto is_recorded = [&](const Event& event) {
+    return is_of_device ? is_device_work(event.kind) : is_of_kind(event.kind);
+  };
+  for (const Selection& selection : selections)
+    if (std::ranges::any_of(selection.recording().events, is_recorded)) return;
+  request.fail(is_of_device ? "the trace records no work on a device" : "the trace records nothing of this kind",
+               "record that activity too");
 }
 
 }  // namespace
@@ -102,23 +139,36 @@ std::vector<Selection> select(const MetricRequest& request) {
   const std::vector<Recording>& recordings = request.report.timeline->recordings;
   std::vector<Selection> selections;
   std::vector<std::string> ranks;
-  const Recording* stepless = nullptr;
+  std::vector<const Recording*> stepless;
+  std::set<std::string> with_steps;
   for (const Recording& recording : recordings) {
     // Without a recorded rank, workers count from 0 in the order of their files.
     ranks.push_back(std::to_string(recording.rank.value_or(std::ssize(ranks))));
     if (rank && *rank != ranks.back() && *rank != recording.worker) continue;
     Selection selection(request, recording);
     if (needs_steps && selection.steps().empty()) {
-      stepless = &recording;
+      stepless.push_back(&recording);
     } else {
+      with_steps.insert(rank_identity(recording));
       selections.push_back(std::move(selection));
     }
   }
-  if (!selections.empty()) return selections;
-  if (stepless == nullptr) request.fail("there is no rank " + quote(*rank), "use one of " + join(ranks, ", "));
-  if (stepless->steps.empty()) request.fail("the trace marks no steps", "call the profiler's step() while recording");
-  request.fail("there is no step " + quote(*request.query.filter("step")),
-               str_cat("the trace has steps ", stepless->steps.front().number, " to ", stepless->steps.back().number));
+  // One worker's steps may lie in several files, but a total without one of the workers would be too low.
+  for (const Recording* recording : stepless)
+    if (!with_steps.contains(rank_identity(*recording))) fail_for_steps(request, *recording, recordings.size() > 1);
+  if (selections.empty())
+    request.fail("there is no rank " + quote(rank.value_or("")), "use one of " + join(ranks, ", "));
+  return selections;
+}
+
+std::vector<Selection> select(const MetricRequest& request, bool (*is_of_kind)(EventKind)) {
+  std::vector<Selection> selections = select(request);
+  const Query& query = request.query;
+  if (!query.filter("name") && !query.filter("op") && !query.filter("range") && !query.filter("stage"))
+    return selections;
+  require_recorded(request, selections, is_of_kind);
+  for (const Selection& selection : selections) require_answerable(request, selection.recording(), is_of_kind);
+  return selections;
 }
 
 }  // namespace tilecheck

@@ -34,7 +34,9 @@ class Selection {
   bool is_per_step_ = false;
 };
 
-// One for each recording that has the rank and the steps asked for. Throws InputError if none has.
+// One for each recording that has the rank and the steps asked for. Throws InputError if a rank lacks those steps.
 std::vector<Selection> select(const MetricRequest& request);
+// The same for a metric of one kind of event. Also throws if the trace does not record what a filter asks about.
+std::vector<Selection> select(const MetricRequest& request, bool (*is_of_kind)(EventKind));
 
 }  // namespace tilecheck

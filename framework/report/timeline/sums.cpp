@@ -71,7 +71,7 @@ void measure_sum(const MetricRequest& request, const EventSum& sum, Measurement&
   const double unit = result.metric.unit == Unit::kSeconds ? 1e9 : 1;
   std::map<std::string, Contribution> all_parts;
   bool has_any = false;
-  for (const Selection& selection : select(request)) {
+  for (const Selection& selection : select(request, sum.is_of_kind)) {
     const Recording& recording = selection.recording();
     std::optional<Parts> parts;
     if (request.detail == Detail::kParts) parts.emplace(recording);
@@ -99,6 +99,10 @@ void measure_sum(const MetricRequest& request, const EventSum& sum, Measurement&
     if (parts) parts->merge_into(all_parts, unit * selection.divisor());
   }
   if (!has_any && result.metric.unit != Unit::kCount) fail_nothing_selected(request, sum.is_of_kind);
+  const bool is_of_work = result.metric.unit == Unit::kFlops || result.metric.unit == Unit::kBytes;
+  if (is_of_work && result.value == 0)
+    request.fail("none of these operators is a matrix product whose work tilecheck knows",
+                 "select convolutions, matrix products or attention");
   for (auto& [name, part] : all_parts) result.parts.push_back(std::move(part));
 }
 

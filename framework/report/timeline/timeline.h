@@ -147,6 +147,9 @@ struct ImportNote {
   bool is_loss = false;  // Figures may be too low because of it.
 };
 
+// The id of a note on a file that could not be read at all. The first recording holds such notes.
+inline constexpr std::string_view kLostRankNote = "lost_rank";
+
 // What one process recorded. Events are sorted by track, then start, then longer first.
 struct Recording {
   TraceFormat format = TraceFormat::kChrome;

@@ -6,7 +6,7 @@
 #include "core/format.h"
 #include "core/text.h"
 #include "profile/analysis/operators.h"
-#include "profile/import/interner.h"
+#include "profile/interner.h"
 #include "report/timeline/event_times.h"
 #include "report/timeline/kernel_names.h"
 #include "views/routes.h"

@@ -81,7 +81,7 @@ void WideFormat::write_fields(TreeWriter& out, const profile::CallTimes& row) co
 std::vector<profile::KernelRow> kernel_rows(const Recording& recording, bool by_launch) {
   const bool classic = follows_visualdl(recording);
   return profile::kernel_table(recording,
-                               {by_launch, classic, classic ? TensorCoreNames::classic() : TensorCoreNames::current()});
+                               {by_launch, classic, classic ? KernelNames::classic() : KernelNames::current()});
 }
 
 DeviceDescription describe_device(const Profile& profile) {

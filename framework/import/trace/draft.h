@@ -1,0 +1,55 @@
+// A trace as it was read: in file order, before its dialect is known and its events are nested.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "import/trace/notes.h"
+#include "profile/interner.h"
+#include "report/timeline/timeline.h"
+
+namespace tilecheck::trace {
+
+using profile::append;
+using profile::Interner;
+using profile::TextCache;
+
+inline constexpr std::int64_t kNoId = std::numeric_limits<std::int64_t>::min();
+
+struct DraftEvent {
+  Event event;                       // Its track is a position in Draft::threads.
+  std::int64_t correlation = kNoId;  // Shared by a launch and what it launched.
+  std::int64_t external_id = kNoId;  // Kineto's number for an operator.
+  Index category = 0;                // In Draft::categories.
+  bool is_async = false;
+  bool was_paired = false;  // Written as a beginning and an end.
+  bool is_dropped = false;
+  bool has_lost_time = false;  // It has been counted as a loss already.
+};
+
+struct DraftThread {
+  std::string pid;
+  std::string tid;
+  std::string name;
+  std::optional<std::int64_t> device;
+};
+
+struct DraftMemoryEvent {
+  MemoryEvent event;
+  Index thread = 0;
+  bool has_total = false;
+};
+
+struct Draft {
+  Recording recording;  // Its tables, without events or tracks.
+  std::deque<DraftEvent> events;
+  std::vector<DraftMemoryEvent> memory;
+  std::vector<DraftThread> threads;
+  std::vector<std::string> categories;
+  std::map<std::string, std::string> process_names;
+  // Paddle's slices carry finer times that count from the first one. This is their zero, on the clock of `ts`.
+  std::optional<Nanoseconds> paddle_origin;
+  Notes notes;
+};
+
+}  // namespace tilecheck::trace

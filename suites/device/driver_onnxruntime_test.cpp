@@ -3,6 +3,7 @@
 #include "core/closeness.h"
 #include "device/driver_support.h"
 #include "model/external_files.h"
+#include "support/models.h"
 
 namespace tilecheck::suite {
 namespace {
@@ -85,6 +86,44 @@ TEST_F(OnnxRuntime, ARunHasTimesAndPeakMemory) {
   EXPECT_EQ(report.metric("operators.count"), 2);
   EXPECT_EQ(report.metric("memory.weights"), 8 * 16 * 4);
   EXPECT_EQ(report.metric("memory.peak"), 8 * 16 * 4 + 2 * (4 * 16 * 4));  // Softmax holds its input and its output.
+}
+
+TEST_F(OnnxRuntime, OpsHaveTheirModules) {
+  Builder b;
+  const TensorRef h = b.matmul(b.input("x", f32({4, 8})), b.weight("w", f32({8, 8})), "/layers.0/mlp/MatMul");
+  b.output(b.op("Softmax", {h}, {}, "/layers.0/attn/Softmax"));
+  const Report report = prepared(b.model(), "onnxruntime").report();
+  EXPECT_EQ(report.op("/layers.0/attn/Softmax").module, "layers.0.attn");
+  EXPECT_EQ(report.metric("ops.count[module=*mlp]"), 1);
+}
+
+// It has no float16 Softmax, so it puts in nameless ops whose outputs are named as its casts are.
+TEST_F(OnnxRuntime, RunsAndProfilesAFloat16Decoder) {
+  const std::string decoder = "data/modern/llama_prefill_fp16";
+  SUITE_NEEDS_SHARED(decoder);
+  const CommandResult result =
+      run_tilecheck({"run", shared_path(decoder + "/model.onnx"), "--inputs", shared_path(decoder + "/inputs"),
+                     "--device", "onnxruntime", "--report", folder / "r.json"});
+  ASSERT_EQ(result.status, 0) << result.err;
+  const Report report = Report::load(folder / "r.json");
+  EXPECT_EQ(report.metric("operators.count"), report.metric("ops.count"));
+  EXPECT_GE(report.metric("ops.count[type=Exp, module=*self_attn]"), 2);
+}
+
+TEST_F(OnnxRuntime, ListsTheOpsOfBranchesAndRunsOneThatDoesNotSuitTheOthersShape) {
+  const auto branch = [](const std::string& name, const std::string& weight) {
+    return str_cat("attribute { name: '", name, "' type: GRAPH g { name: 'g' ", node("MatMul", "x," + weight, name),
+                   "output { name: '", name, "' type { tensor_type { elem_type: 1 } } } } } ");
+  };
+  const Model model = onnx_text("name: 'g' " + declare("input", "x", {"1", "n"}) + declare("input", "c", {"1"}, 9) +
+                                "initializer { name: 'a' data_type: 1 dims: [2, 1] float_data: [1, 10] } "
+                                "initializer { name: 'b' data_type: 1 dims: [3, 1] float_data: [1, 1, 1] } " +
+                                node("If", "c", "y", branch("then_branch", "a") + branch("else_branch", "b")) +
+                                declare("output", "y", {"1", "1"}));
+  Session session = prepared(model, "onnxruntime", {.dims = {{"n", 2}}});
+  const Tensors outputs = session.run({{"x", floats({1, 2}, {3, 4})}, {"c", scalar(1, DataType::kBool).reshaped({1})}});
+  EXPECT_THAT(outputs.at("y").values(), ElementsAre(43));
+  EXPECT_EQ(session.report().metric("ops.count[type=MatMul]"), 2);
 }
 
 TEST_F(OnnxRuntime, RefusesWhatItCannotDo) {

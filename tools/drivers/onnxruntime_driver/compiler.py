@@ -55,9 +55,23 @@ class Compiled:
             raise Refusal("compile", f"{path.name} is not an ONNX model, or is corrupt: {error}") from None
         self.shapes = binding.input_shapes(self.source, request["dims"], request["shapes"])
         binding.check_anchors(self.source, request["anchors"])
+        self.warnings: list[str] = []
         self.model = self.source.edited(self.shapes, request["anchors"])
-        self.session, self.graph = self.optimise(self.settings)
+        try:
+            self.session, self.graph = self.optimise(self.settings)
+        except Refusal as refusal:
+            # With fixed shapes it checks every branch against them, even one that is never taken.
+            if refusal.kind != "compile" or "If" not in self.source_types():
+                raise
+            self.model = self.source.edited({}, request["anchors"])
+            self.session, self.graph = self.optimise(self.settings)
+            self.warnings.append(
+                f"compiled with the model's open shapes, as the bound ones were refused: {refusal.what}"
+            )
         self.ops = self.op_records(self.graph) if self.graph else self.ops_that_run()
+
+    def source_types(self) -> list[str]:
+        return sorted({node.type for node in onnx_file.with_nested(self.source.nodes)})
 
     def optimise(self, settings: runtime.Settings) -> tuple[runtime.Session, Graph | None]:
         """A provider that compiles parts of the graph, as TensorRT and QNN do, cannot save it."""
@@ -122,7 +136,7 @@ class Compiled:
         if self.profiled:
             inferences = self.profile(feeds, folder, min(request["warmup"], 1), min(request["repeat"], MOST_PROFILED))
             for kernels in inferences:
-                kernel_events.name_after_ops(kernels, self.ops)
+                kernel_events.name_after_ops(kernels, [op for op in self.ops if "parent" not in op])
             reply["ops"] = kernel_events.op_times(inferences)
             if self.graph:
                 sizes = {name: value.nbytes for name, value in feeds.items()}
@@ -172,6 +186,7 @@ class Driver:
             "device": device | {"versions": {"onnxruntime": runtime.VERSION}},
             "opTypes": OP_TYPES.split(),
             "metrics": {"memory.weights": sum(compiled.graph.weights.values())} if compiled.graph else {},
-            "model": {"name": compiled.source.name},
+            "warnings": compiled.warnings,
+            "model": {"name": compiled.source.name, "opTypes": compiled.source_types()},
             "compilation": {"ops": compiled.ops, "passes": compiled.passes()},
         }

@@ -11,8 +11,9 @@ from dataclasses import dataclass
 
 MODEL_GRAPH = 7
 GRAPH_NODE, GRAPH_NAME, GRAPH_WEIGHT, GRAPH_INPUT, GRAPH_OUTPUT = 1, 2, 5, 11, 12
-NODE_INPUT, NODE_OUTPUT, NODE_NAME, NODE_TYPE, NODE_ATTRIBUTE, NODE_DOC = 1, 2, 3, 4, 5, 6
-ATTRIBUTE_NAME, ATTRIBUTE_INT, ATTRIBUTE_TEXT, ATTRIBUTE_INTS = 1, 3, 4, 8
+NODE_INPUT, NODE_OUTPUT, NODE_NAME, NODE_TYPE, NODE_ATTRIBUTE, NODE_DOC, NODE_METADATA = 1, 2, 3, 4, 5, 6, 9
+ATTRIBUTE_NAME, ATTRIBUTE_INT, ATTRIBUTE_TEXT, ATTRIBUTE_GRAPH, ATTRIBUTE_INTS = 1, 3, 4, 6, 8
+ENTRY_KEY, ENTRY_VALUE = 1, 2
 TENSOR_DIMS, TENSOR_TYPE, TENSOR_NAME = 1, 2, 8
 VALUE_NAME, VALUE_TYPE, TYPE_TENSOR, TYPE_ELEMENT, TYPE_SHAPE, SHAPE_DIM, DIM_SIZE, DIM_NAME = 1, 2, 1, 1, 2, 1, 1, 2
 VARINT, FIXED64, SIZED, FIXED32 = 0, 1, 2, 5
@@ -114,6 +115,8 @@ class Node:
     outputs: list[str]
     parameters: dict[str, str]
     location: str
+    module: str
+    bodies: dict[str, list[Node]]  # Of a Loop, If or Scan, by attribute.
 
 
 @dataclass
@@ -132,21 +135,64 @@ def read_parameters(node: Proto) -> dict[str, str]:
     return texts
 
 
-def read_nodes(graph: Proto) -> list[Node]:
-    protos = graph.children(GRAPH_NODE)
-    # As on tilecheck's own devices, a node without a name takes that of its first output.
-    labels = [proto.text(NODE_NAME) or next(iter(proto.texts(NODE_OUTPUT)), "") for proto in protos]
-    reserved, used, nodes = set(labels), {""}, []
-    for index, (name, proto) in enumerate(zip(labels, protos, strict=False)):
-        kind = proto.text(NODE_TYPE)
-        if name in used:
-            name = f"{name or kind}_{index}"
+def read_module(node: Proto) -> str:
+    """PyTorch's module path, by the same rules as on tilecheck's own devices."""
+    # The dynamo exporter: ['', 'layer1', 'layer1.0', 'layer1.0.conv1', 'conv2d_1']
+    for entry in node.children(NODE_METADATA):
+        scopes = entry.text(ENTRY_VALUE).split("'")[1::2]
+        if entry.text(ENTRY_KEY) == "pkg.torch.onnx.name_scopes" and len(scopes) >= 2:
+            return scopes[-2]
+    # The TorchScript exporter: /layer1/layer1.0/conv1/Conv
+    name = node.text(NODE_NAME)
+    path: list[str] = []
+    for part in name.split("/")[1:-1] if name.startswith("/") else []:
+        if path and part.startswith(path[-1] + "."):
+            path.pop()
+        path.append(part)
+    return ".".join(path)
+
+
+def unique_names(protos: list[Proto]) -> list[str]:
+    """As on tilecheck's own devices, a node without a name takes that of its first output, if no node has that."""
+    given = [proto.text(NODE_NAME) for proto in protos]
+    labels = [name or next(iter(proto.texts(NODE_OUTPUT)), "") for name, proto in zip(given, protos, strict=True)]
+    owned, reserved, used, names = set(given), set(labels), {""}, []
+    for index, (name, proto) in enumerate(zip(labels, protos, strict=True)):
+        if name in used or (not given[index] and name in owned):
+            name = f"{name or proto.text(NODE_TYPE)}_{index}"
             while name in reserved or name in used:
                 name += "_"
         used.add(name)
-        inputs, outputs = proto.texts(NODE_INPUT), proto.texts(NODE_OUTPUT)
-        nodes.append(Node(name, kind, inputs, outputs, read_parameters(proto), proto.text(NODE_DOC).split("\n")[0]))
-    return nodes
+        names.append(name)
+    return names
+
+
+def read_nodes(graph: Proto) -> list[Node]:
+    protos = graph.children(GRAPH_NODE)
+    return [
+        Node(
+            name=name,
+            type=proto.text(NODE_TYPE),
+            inputs=proto.texts(NODE_INPUT),
+            outputs=proto.texts(NODE_OUTPUT),
+            parameters=read_parameters(proto),
+            location=proto.text(NODE_DOC).split("\n")[0],
+            module=read_module(proto),
+            bodies={
+                attribute.text(ATTRIBUTE_NAME): read_nodes(attribute.child(ATTRIBUTE_GRAPH))
+                for attribute in proto.children(NODE_ATTRIBUTE)
+                if attribute.contents(ATTRIBUTE_GRAPH)
+            },
+        )
+        for name, proto in zip(unique_names(protos), protos, strict=True)
+    ]
+
+
+def with_nested(nodes: list[Node]) -> Iterator[Node]:
+    for node in nodes:
+        yield node
+        for body in node.bodies.values():
+            yield from with_nested(body)
 
 
 def read_input(value: Proto) -> Input:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from onnx_file import Graph, Node
 from protocol import Message
@@ -55,15 +56,60 @@ class Origins:
         return [self.nodes[index] for index in found]
 
 
+def module_of(node: Node, sources: list[Node]) -> str:
+    """That of the source which does its main work: one of its own type, or else the last."""
+    alike = [each for each in sources if each.type == node.type]
+    return next((each.module for each in reversed([node, *sources, *alike]) if each.module), "")
+
+
+def inherit_modules(records: list[Message]) -> None:
+    """An op that ONNX Runtime added, such as a cast, belongs to the module that first reads its result."""
+    readers: dict[str, str] = {}
+    for record in reversed(records):
+        record["module"] = record["module"] or next(
+            (readers[name] for name in record["outputs"] if name in readers), ""
+        )
+        if record["module"]:
+            readers.update(dict.fromkeys(filter(None, record["inputs"]), record["module"]))
+
+
+def plain_record(node: Node, name: str) -> Message:
+    return {
+        "name": name,
+        "type": node.type,
+        "inputs": node.inputs,
+        "outputs": node.outputs,
+        "parameters": node.parameters,
+    }
+
+
+def nested_records(node: Node, parent: Message, taken: set[str]) -> Iterator[Message]:
+    for attribute, body in node.bodies.items():
+        for part in body:
+            name = part.name
+            while name in taken:
+                name = f"{parent['name']}/{name}"
+            taken.add(name)
+            record = plain_record(part, name) | {"parent": parent["name"], "module": part.module or parent["module"]}
+            if node.type == "If":
+                record["branch"] = attribute
+            yield record
+            yield from nested_records(part, record, taken)
+
+
 def op_records(optimised: Graph, source: Graph, with_locations: bool) -> list[Message]:
-    origins, records = Origins(source), []
+    origins, outer = Origins(source), []
     for node in optimised.nodes:
         sources = origins.take(node)
-        record: Message = {"name": node.name, "type": node.type, "inputs": node.inputs, "outputs": node.outputs}
-        record["parameters"] = node.parameters
+        record = plain_record(node, node.name) | {"module": module_of(node, sources)}
         if [each.name for each in sources] != [node.name]:
             record["sources"] = [each.name for each in sources]
         if with_locations:
             record["location"] = next((each.location for each in sources if each.location), "")
-        records.append(record)
+        outer.append(record)
+    inherit_modules(outer)
+
+    records, taken = [], {node.name for node in optimised.nodes}
+    for node, record in zip(optimised.nodes, outer, strict=True):
+        records += [record, *nested_records(node, record, taken)]
     return records

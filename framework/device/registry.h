@@ -7,22 +7,26 @@ namespace tilecheck {
 
 inline constexpr const char* kDefaultDevice = "ipu-model";
 
+using DriverFactory = std::function<std::shared_ptr<Device>(const std::string& argument, const std::string& board)>;
+
 struct DeviceEntry {
   std::string name;
   std::string summary;
-  DeviceFactory factory;
+  DriverFactory factory;
+  bool is_driver = false;  // It is a process, which takes a while to start.
 };
 
 std::vector<DeviceEntry> registered_devices();  // By name.
-
-// Throws InputError, naming the nearest, unless the part before any ':' is a registered name. Opens nothing.
-DeviceEntry require_device(const std::string& name);
 
 // const DeviceRegistration kCpu("cpu", "our passes, timed on the host", make_cpu);
 struct DeviceRegistration {
   DeviceRegistration(const std::string& name, const std::string& summary, DeviceFactory factory) {
     register_device(name, summary, std::move(factory));
   }
+};
+
+struct DriverRegistration {
+  DriverRegistration(const std::string& name, const std::string& summary, DriverFactory factory);
 };
 
 // For a device that takes nothing after its name.

@@ -27,7 +27,7 @@ DeviceCache::DeviceCache() : state_(std::make_shared<State>()) {}
 std::shared_ptr<Device> DeviceCache::open(const std::string& name) const {
   const std::scoped_lock lock(state_->mutex);
   std::shared_ptr<Device>& device = state_->devices[name];
-  if (!device) device = open_device(name);
+  if (!device) device = start_device(name);
   return device;
 }
 

@@ -12,7 +12,7 @@ namespace {
 
 std::string capabilities_of(const std::string& device) {
   try {
-    return "can: " + join(driver::capability_words(open_device(device)->info().capabilities), ", ");
+    return "can: " + join(driver::capability_words(start_device(device)->info().capabilities), ", ");
   } catch (const DeviceError& error) {
     const Problem& problem = error.problem();
     return str_cat("unavailable: ", problem.what, problem.fix.empty() ? "" : "\nfix: ", problem.fix);

@@ -54,7 +54,10 @@ def report(_):
     seen = {"pid": str(os.getpid()), "board": os.environ.get("TILECHECK_BOARD", ""), "request": json.dumps(compiled)}
     ops = [{"name": "op", "type": "Copy"}] * (2 if fault == "bad report" else 1)
     device = {"name": "mock", "figures": "simulated", "versions": seen}
-    return {"report": {"format": "tilecheck-report", "version": 1, "device": device, "compilation": {"ops": ops}}}
+    compilation = {"ops": ops}
+    if cycles := compiled["options"].get("driver.cycles"):
+        compilation |= {"cycles": int(cycles), "target": {"architecture": "mock", "clockHz": 1e6}}
+    return {"report": {"format": "tilecheck-report", "version": 1, "device": device, "compilation": compilation}}
 
 
 def run(request):

@@ -1,6 +1,6 @@
 #include <thread>
 
-#include "device/driver/base64.h"
+#include "core/base64.h"
 #include "device/driver/settings.h"
 #include "device/driver_support.h"
 
@@ -137,6 +137,38 @@ TEST(Driver, OneThatOnlyCompilesDoesNotRun) {
   EXPECT_THAT([&] { session.run({}); }, Refuses("does not run them"));
 }
 
+TEST(Driver, AStartedOneIsItsCallersOwnAndEndsWithIt) {
+  const TemporaryFolder folder;
+  const ScopedVariable locks("TILECHECK_LOCK_DIR", folder.path());
+  std::string pid;
+  {
+    Session first(Model::from_bytes("y"), start_device(mock_device(), "a"));
+    Session second(Model::from_bytes("y"), start_device(mock_device(), "b"));
+    first.prepare();
+    second.prepare();
+    EXPECT_EQ(seen(first, "board") + seen(second, "board"), "ab");
+    pid = seen(first, "pid");
+    EXPECT_NE(pid, seen(second, "pid"));
+  }
+  EXPECT_FALSE(is_running(pid));
+  write_file(folder / "model", "y");
+  const std::vector<std::string> job{"compile", folder / "model", "--device", mock_device()};
+  EXPECT_EQ(run_tilecheck(job, {"TILECHECK_BOARD_WAIT=0.1", "TILECHECK_BOARD=a"}).status, 0);
+}
+
+TEST(Driver, ARuleOnTimeTakesTheEstimateOfOneThatOnlyCompiles) {
+  const TemporaryFolder folder;
+  write_file(folder / "model", R"({"inputs": []})");
+  const auto check = [&](const char* rule) {
+    const std::string device = mock_device(R"({"capabilities": ["cycles"]})");
+    return run_tilecheck(
+               {"check", folder / "model", "--device", device, "--option", "driver.cycles=2000", "--expect", rule})
+        .status;
+  };
+  EXPECT_EQ(check("time.total == 2 ms"), 0);
+  EXPECT_EQ(check("time.total < 1 ms"), 1);
+}
+
 TEST(DriverCommand, IsSplitAsAShellWould) {
   EXPECT_THAT(driver::command_words(R"( a  'b c' "d \"e\" \n" f\ g '' $h x{board} )", "1; rm"),
               ElementsAre("a", "b c", R"(d "e" \n)", "f g", "", "$h", "x1; rm"));
@@ -192,10 +224,10 @@ TEST(DriverRemote, TheRelayCarriesFilesOfManyChunks) {
 TEST(DriverRemote, Base64HasTheExamplesOfItsRfc) {
   for (const auto& [bytes, text] : std::map<std::string, std::string>{
            {"", ""}, {"f", "Zg=="}, {"fo", "Zm8="}, {"foo", "Zm9v"}, {"foobar", "Zm9vYmFy"}}) {
-    EXPECT_EQ(driver::to_base64(bytes), text);
-    EXPECT_EQ(driver::from_base64(text), bytes);
+    EXPECT_EQ(to_base64(bytes), text);
+    EXPECT_EQ(from_base64(text), bytes);
   }
-  for (const char* wrong : {"Zg=", "Z===", "Zm9*"}) EXPECT_FALSE(driver::from_base64(wrong)) << wrong;
+  for (const char* wrong : {"Zg=", "Z===", "Zm9*"}) EXPECT_FALSE(from_base64(wrong)) << wrong;
 }
 
 }  // namespace

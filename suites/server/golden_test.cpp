@@ -44,7 +44,7 @@ TEST_P(VisualDl, AnswersAgree) {
     if (route == "runs") continue;  // It is the path as it was given.
     views::Parameters parameters = {{"run", run}};
     for (const auto& [key, value] : call["query"].members()) parameters.emplace(key, value.as_string());
-    const views::Answer reply = views::answer(catalog, "profiler/" + route, parameters);
+    const RouteAnswer reply = views::answer(catalog, "profiler/" + route, parameters);
     const Tree tree = Tree::from_json(reply.json, route);
     EXPECT_TRUE(covers(tree.root(), call["response"])) << call.location() << " " << route;
     EXPECT_EQ(reply.is_gzipped, call.find("content_encoding").has_value()) << route;

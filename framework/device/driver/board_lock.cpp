@@ -7,8 +7,7 @@
 
 #include <cstdio>
 #include <cstring>
-#include <map>
-#include <mutex>
+#include <filesystem>
 #include <thread>
 #include <utility>
 
@@ -38,6 +37,27 @@ int open_lock_file(const std::string& path) {
   return made >= 0 || errno != EEXIST ? made : ::open(path.c_str(), kFlags);
 }
 
+bool is_same_file(int first, int second) {
+  struct stat a{}, b{};
+  return ::fstat(first, &a) == 0 && ::fstat(second, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+// Another driver of this process may hold the lock. Locking a copy of its descriptor succeeds at once, and shares it.
+bool share_own_lock(Descriptor& file) {
+  std::error_code unlisted;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", unlisted)) {
+    const auto number = static_cast<int>(parse_integer(entry.path().filename().native()).value_or(-1));
+    if (number == file.get() || !is_same_file(number, file.get())) continue;
+    const int copy = ::fcntl(number, F_DUPFD_CLOEXEC, 0);
+    if (is_same_file(copy, file.get()) && ::flock(copy, LOCK_EX | LOCK_NB) == 0) {
+      file.reset(copy);
+      return true;
+    }
+    ::close(copy);
+  }
+  return false;
+}
+
 void wait_for_lock(Descriptor& file, const std::string& board, const std::string& path) {
   const Seconds limit = seconds_from_environment("TILECHECK_BOARD_WAIT", kDefaultWait);
   const auto start = std::chrono::steady_clock::now();
@@ -46,6 +66,7 @@ void wait_for_lock(Descriptor& file, const std::string& board, const std::string
     if (!file.is_open() || errno != EWOULDBLOCK)
       throw DeviceError({path, str_cat("cannot lock the board ", quote(board), ": ", std::strerror(errno)),
                          "set TILECHECK_LOCK_DIR to a local folder that every job can write to"});
+    if (share_own_lock(file)) return;
     const Seconds waited = std::chrono::steady_clock::now() - start;
     if (waited > limit)
       throw DeviceError(
@@ -58,28 +79,11 @@ void wait_for_lock(Descriptor& file, const std::string& board, const std::string
   }
 }
 
-struct HeldLock {
-  std::mutex mutex;
-  std::weak_ptr<const Descriptor> file;
-};
-
-HeldLock& held_lock(const std::string& path) {
-  static std::mutex mutex;
-  static std::map<std::string, HeldLock> locks;
-  const std::scoped_lock guard(mutex);
-  return locks[path];
-}
-
 }  // namespace
 
-std::shared_ptr<const Descriptor> lock_board(const std::string& board) {
-  const std::string path = lock_path(board);
-  HeldLock& held = held_lock(path);
-  const std::scoped_lock guard(held.mutex);
-  if (auto file = held.file.lock()) return file;
-  const auto file = std::make_shared<Descriptor>();
-  wait_for_lock(*file, board, path);
-  held.file = file;
+std::unique_ptr<const Descriptor> lock_board(const std::string& board) {
+  auto file = std::make_unique<Descriptor>();
+  wait_for_lock(*file, board, lock_path(board));
   return file;
 }
 

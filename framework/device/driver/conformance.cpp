@@ -148,7 +148,7 @@ class Tester {
   }
 
  private:
-  bool honours(const std::string& key) const { return driver_ == nullptr || driver_->description().honours(key); }
+  bool honours(const std::string& key) const { return driver_ == nullptr || driver_->info().honours(key); }
   DriverDevice& driver() const {
     need(driver_ != nullptr, "it is not a driver");
     return *driver_;
@@ -200,7 +200,7 @@ void test_device(const std::string& name, const std::optional<Model>& model, con
   constexpr const char* kOpens = "starts and describes itself";
   std::shared_ptr<Device> device;
   try {
-    device = open_device(name);
+    device = start_device(name);
   } catch (const DeviceUnavailableError&) {
     throw;
   } catch (const DeviceError& error) {

@@ -33,7 +33,7 @@ Description read_description(const Field& reply) {
     if (ipus->as_integer() < 1 || ipus->as_integer() > INT32_MAX) ipus->fail("must be at least 1");
     description.info.ipus = static_cast<int>(ipus->as_integer());
   }
-  if (const auto options = reply.find("options")) description.options = options->as_strings();
+  if (const auto options = reply.find("options")) description.info.options = options->as_strings();
   if (const auto folder = reply.find("folder")) description.folder = folder->as_string();
   if (const auto sample = reply.find("sample")) description.sample = sample->as_string();
   return description;
@@ -62,10 +62,6 @@ std::vector<std::string> capability_words(unsigned capabilities) {
   return words;
 }
 
-bool Description::honours(const std::string& key) const {
-  return std::ranges::any_of(options, [&](const std::string& glob) { return glob_matches(glob, key); });
-}
-
 Request::Request(std::string request_name) : name(std::move(request_name)) {
   fields.begin_object().field("request", name);
 }
@@ -75,7 +71,7 @@ Connection::Connection(const Launch& launch)
       lock_(launch.board.empty() ? nullptr : lock_board(launch.board)) {
   const std::vector<std::string> words = launch.words(folder_.path());
   try {
-    process_.emplace(words, folder_.path(), lock_ ? lock_->get() : -1);
+    process_.emplace(words, folder_.path(), launch.board, lock_ ? lock_->get() : -1);
   } catch (const ProcessFailure& failure) {
     fail(str_cat(quote(words[0]), " ", failure.what),
          failure.not_found ? "name an executable program, by its path or on PATH" : "", failure.not_found);

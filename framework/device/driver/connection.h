@@ -22,11 +22,8 @@ struct Launch {
 // The reply to describe.
 struct Description {
   DeviceInfo info;
-  std::vector<std::string> options{};  // Globs of the keys that it honours.
-  std::string folder{};                // On its own machine, if it cannot see our files.
+  std::string folder{};  // On its own machine, if it cannot see our files.
   std::optional<std::string> sample{};
-
-  bool honours(const std::string& key) const;
 };
 
 struct Request {
@@ -61,7 +58,7 @@ class Connection {
   void throw_if_error(const std::string& request, const Field& reply);
 
   std::string label_;
-  std::shared_ptr<const Descriptor> lock_;
+  std::unique_ptr<const Descriptor> lock_;
   TemporaryFolder folder_;
   std::optional<Process> process_;
   Description description_;

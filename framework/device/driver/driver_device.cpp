@@ -127,26 +127,15 @@ RunResult DriverDevice::run(const Compiled& compiled, const Tensors& inputs, con
   return result;
 }
 
-std::shared_ptr<DriverDevice> shared_driver(const std::string& key,
-                                            const std::function<std::shared_ptr<DriverDevice>()>& start) {
-  static std::mutex mutex;
-  static std::map<std::string, std::shared_ptr<DriverDevice>> devices;
-  const std::scoped_lock lock(mutex);
-  std::shared_ptr<DriverDevice>& device = devices[str_cat(::getpid(), "\n", environment("TILECHECK_BOARD"), "\n", key)];
-  if (!device) device = start();
-  return device;
-}
-
 namespace {
 
-std::shared_ptr<Device> open_driver(const std::string& command) {
-  const std::string label = "driver:" + command, board = environment("TILECHECK_BOARD");
+std::shared_ptr<Device> start_driver(const std::string& command, const std::string& board) {
   const auto words = [words = command_words(command, board)](const std::string& /*folder*/) { return words; };
-  return shared_driver(label, [&] { return std::make_shared<DriverDevice>(Launch{label, board, words}); });
+  return std::make_shared<DriverDevice>(Launch{"driver:" + command, board, words});
 }
 
-const DeviceRegistration kDriver("driver", "your compiler or board, through a program that you name: driver:COMMAND",
-                                 open_driver);
+const DriverRegistration kDriver("driver", "your compiler or board, through a program that you name: driver:COMMAND",
+                                 start_driver);
 
 }  // namespace
 }  // namespace tilecheck::driver

@@ -37,8 +37,4 @@ class DriverDevice final : public Device, public std::enable_shared_from_this<Dr
   std::int64_t loaded_ = 0, serial_ = 0;
 };
 
-// The one device for this key, which is started on first use and lasts until the program ends.
-std::shared_ptr<DriverDevice> shared_driver(const std::string& key,
-                                            const std::function<std::shared_ptr<DriverDevice>()>& start);
-
 }  // namespace tilecheck::driver

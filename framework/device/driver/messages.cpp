@@ -49,10 +49,11 @@ void refuse_unhonoured(const Description& driver, const Options& options) {
   if (!options.dims.empty()) keys.emplace_back("dims");
   if (!options.anchors.empty()) keys.emplace_back("anchors");
   for (const std::string& key : keys)
-    if (!driver.honours(key))
+    if (!driver.info.honours(key))
       throw InputError({.what = str_cat("the device ", driver.info.name, " cannot honour the option ", quote(key)),
-                        .fix = driver.options.empty() ? "drop it; this device takes no options"
-                                                      : "drop it; this device takes " + join(driver.options, ", ")});
+                        .fix = driver.info.options.empty()
+                                   ? "drop it; this device takes no options"
+                                   : "drop it; this device takes " + join(driver.info.options, ", ")});
   if (!options.plugins.empty() || !options.extensions.empty())
     throw InputError(
         {.what = str_cat("plug-ins extend tilecheck's passes, which the device ", driver.info.name, " does not use"),

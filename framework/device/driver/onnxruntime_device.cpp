@@ -16,7 +16,8 @@ std::vector<std::string> candidate_pythons() {
   return {"python3"};
 }
 
-std::shared_ptr<DriverDevice> start(const std::string& label, const std::string& provider) {
+std::shared_ptr<Device> start_onnxruntime(const std::string& provider, const std::string& board) {
+  const std::string label = provider.empty() ? "onnxruntime" : "onnxruntime:" + provider;
   Problem problem{.where = label};
   for (const std::string& python : candidate_pythons()) {
     const auto words = [=](const std::string& folder) {
@@ -24,7 +25,7 @@ std::shared_ptr<DriverDevice> start(const std::string& label, const std::string&
       return std::vector<std::string>{python, "-B", folder + "/driver", provider.empty() ? "CPU" : provider};
     };
     try {
-      return std::make_shared<DriverDevice>(Launch{label, environment("TILECHECK_BOARD"), words});
+      return std::make_shared<DriverDevice>(Launch{label, board, words});
     } catch (const DeviceUnavailableError& error) {
       problem.what += (problem.what.empty() ? "" : "; ") + error.problem().what;
     }
@@ -34,13 +35,8 @@ std::shared_ptr<DriverDevice> start(const std::string& label, const std::string&
   throw DeviceUnavailableError(problem);
 }
 
-std::shared_ptr<Device> open_onnxruntime(const std::string& provider) {
-  const std::string label = provider.empty() ? "onnxruntime" : "onnxruntime:" + provider;
-  return shared_driver(str_cat(label, "\n", environment("TILECHECK_PYTHON")), [&] { return start(label, provider); });
-}
-
-const DeviceRegistration kOnnxRuntime("onnxruntime", "ONNX Runtime, on the CPU or as onnxruntime:PROVIDER",
-                                      open_onnxruntime);
+const DriverRegistration kOnnxRuntime("onnxruntime", "ONNX Runtime, on the CPU or as onnxruntime:PROVIDER",
+                                      start_onnxruntime);
 
 }  // namespace
 }  // namespace tilecheck::driver

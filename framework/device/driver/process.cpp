@@ -3,13 +3,13 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <system_error>
 
 #include "core/format.h"
 #include "core/text.h"
@@ -25,26 +25,6 @@ constexpr int kPollMilliseconds = 50;
 constexpr Seconds kGrace{1};
 constexpr const char* kBlank = " \t\r\n";
 
-// Reads the id of the driver's session, then waits for a second line or for our end. It looks through /proc because
-// programs such as timeout(1) leave the process group.
-constexpr const char* kWatchdog = R"(
-folder=$1
-if read -r session; then
-  read -r _
-  kill -s KILL -- "-$session"
-  for _ in 1 2 3; do
-    found=
-    for file in /proc/[0-9]*/stat; do
-      read -r line <"$file" || continue
-      set -- ${line##*) }
-      if [ "$4" = "$session" ] && [ "$1" != Z ]; then kill -s KILL "${line%% *}"; found=1; fi
-    done
-    [ "$found" ] || break
-  done
-fi
-command -p rm -rf -- "$folder"
-)";
-
 [[noreturn]] void fail_to_start(int error, bool not_found = false) {
   throw ProcessFailure{.what = str_cat("cannot be started: ", std::strerror(error)), .not_found = not_found};
 }
@@ -56,18 +36,28 @@ void make_pipe(Descriptor& read_end, Descriptor& write_end) {
   write_end.reset(ends[1]);
 }
 
-// In a session of its own, which has no terminal to wait on for a password. The child's descriptors are `streams`,
-// with /dev/null for -1.
-pid_t spawn(std::vector<std::string> words, const std::vector<int>& streams) {
-  std::vector<char*> arguments;
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
+std::vector<std::string> environment_with_board(const std::string& board) {
+  constexpr std::string_view kBoard = "TILECHECK_BOARD=";
+  std::vector<std::string> variables;
+  for (char** variable = environ; *variable != nullptr; ++variable)
+    if (!std::string_view(*variable).starts_with(kBoard)) variables.emplace_back(*variable);
+  if (!board.empty()) variables.push_back(str_cat(kBoard, board));
+  return variables;
+}
 
+std::vector<char*> null_terminated(std::vector<std::string>& texts) {
+  std::vector<char*> pointers;
+  for (std::string& text : texts) pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+// In a session of its own, which has no terminal to wait on for a password. The child's descriptors are `streams`.
+pid_t spawn(std::vector<std::string> words, std::vector<std::string> variables, const std::vector<int>& streams) {
+  const std::vector<char*> arguments = null_terminated(words), assignments = null_terminated(variables);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  for (int i = 0; i < std::ssize(streams); ++i)
-    streams[i] < 0 ? posix_spawn_file_actions_addopen(&actions, i, "/dev/null", O_RDWR, 0)
-                   : posix_spawn_file_actions_adddup2(&actions, streams[i], i);
+  for (int i = 0; i < std::ssize(streams); ++i) posix_spawn_file_actions_adddup2(&actions, streams[i], i);
   posix_spawn_file_actions_addclosefrom_np(&actions, static_cast<int>(streams.size()));
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
@@ -79,20 +69,11 @@ pid_t spawn(std::vector<std::string> words, const std::vector<int>& streams) {
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 
   pid_t child = -1;
-  const int error = posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(), environ);
+  const int error = posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(), assignments.data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) fail_to_start(error, true);
   return child;
-}
-
-void reap(pid_t child) {
-  while (child > 0 && ::waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
-  }
-}
-
-void tell(const Descriptor& socket, const std::string& line) {
-  ::send(socket.get(), line.data(), line.size(), MSG_NOSIGNAL);
 }
 
 // False if nothing came. The end of the stream closes it.
@@ -111,42 +92,26 @@ ProcessFailure garbage(std::string_view text, const char* what) {
 
 }  // namespace
 
-void Descriptor::reset(int number) {
-  if (number_ >= 0) ::close(number_);
-  number_ = number;
-}
-
-Process::Process(const std::vector<std::string>& words, const std::string& folder, int lock) {
-  Descriptor childs_output, childs_errors, watchdogs_input;
+Process::Process(const std::vector<std::string>& words, const std::string& folder, const std::string& board, int lock) {
+  try {
+    watchdog_.emplace(folder, lock);
+  } catch (const std::system_error& error) {
+    fail_to_start(error.code().value());
+  }
+  Descriptor childs_output, childs_errors;
   make_pipe(childs_input_, input_);
   make_pipe(output_, childs_output);
   make_pipe(errors_, childs_errors);
   ::fcntl(input_.get(), F_SETFL, O_NONBLOCK);
-  std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) fail_to_start(errno);
-  lifeline_.reset(ends[0]);
-  watchdogs_input.reset(ends[1]);
-
-  watchdog_ = spawn({"/bin/sh", "-c", kWatchdog, "tilecheck-watchdog", folder}, {watchdogs_input.get(), -1, -1, lock});
-  try {
-    child_ = spawn(words, {childs_input_.get(), childs_output.get(), childs_errors.get()});
-  } catch (const ProcessFailure&) {
-    stop_watchdog();
-    throw;
-  }
-  tell(lifeline_, str_cat(child_, "\n"));
+  child_ = spawn(words, environment_with_board(board), {childs_input_.get(), childs_output.get(), childs_errors.get()});
+  watchdog_->watch(child_);
 }
 
 // The child is reaped last, so that its id cannot pass to another process while the watchdog uses it.
 Process::~Process() {
   ::kill(-child_, SIGKILL);
-  stop_watchdog();
+  watchdog_->finish();
   reap(child_);
-}
-
-void Process::stop_watchdog() {
-  ::shutdown(lifeline_.get(), SHUT_WR);  // Unlike close(), this works while a forked child holds a copy.
-  reap(watchdog_);
 }
 
 bool Process::has_exited() const {

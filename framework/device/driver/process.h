@@ -4,27 +4,15 @@
 #include <sys/types.h>
 
 #include <chrono>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "device/driver/watchdog.h"
 
 namespace tilecheck::driver {
 
 using Seconds = std::chrono::duration<double>;
-
-// An open file descriptor.
-class Descriptor {
- public:
-  Descriptor() = default;
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() { reset(); }
-  void reset(int number = -1);
-  int get() const { return number_; }
-  bool is_open() const { return number_ >= 0; }
-
- private:
-  int number_ = -1;
-};
 
 // Why an exchange gave no line.
 struct ProcessFailure {
@@ -36,8 +24,8 @@ struct ProcessFailure {
 class Process {
  public:
   // A watchdog ends everything that the command starts, and removes `folder`, even if this process is killed. It keeps
-  // the descriptor `lock` (or -1) open until then. Throws ProcessFailure.
-  Process(const std::vector<std::string>& words, const std::string& folder, int lock);
+  // the descriptor `lock` (or -1) open until then. The command gets `board` as TILECHECK_BOARD. Throws ProcessFailure.
+  Process(const std::vector<std::string>& words, const std::string& folder, const std::string& board, int lock);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();
@@ -57,11 +45,11 @@ class Process {
   ProcessFailure exit_failure() const;
   bool pump(std::string_view& unsent, int milliseconds);
   void refuse_unasked_output();
-  void stop_watchdog();
 
-  pid_t child_ = -1, watchdog_ = -1;
+  std::optional<Watchdog> watchdog_;
+  pid_t child_ = -1;
   // Holding the child's end of its input too means that a write never raises SIGPIPE.
-  Descriptor input_, childs_input_, output_, errors_, lifeline_;
+  Descriptor input_, childs_input_, output_, errors_;
   std::string received_, words_;
   bool answered_ = false;
 };

@@ -2,8 +2,6 @@
 
 #include <tilecheck/error.h>
 
-#include <cstdlib>
-
 #include "core/text.h"
 
 namespace tilecheck::driver {
@@ -36,11 +34,6 @@ std::vector<std::string> split_words(const std::string& command) {
 }
 
 }  // namespace
-
-std::string environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
 
 Seconds seconds_from_environment(const char* name, Seconds otherwise) {
   const std::string text = environment(name);

@@ -22,9 +22,11 @@ enum Capability : unsigned {
 struct DeviceInfo {
   std::string name{};
   unsigned capabilities = 0;
-  int ipus = 1;  ///< The most that a model can use.
+  int ipus = 1;                        ///< The most that a model can use.
+  std::vector<std::string> options{};  ///< Globs of the option keys that it takes, if it lacks kOwnPasses.
 
   bool has(unsigned wanted) const { return (capabilities & wanted) == wanted; }
+  bool honours(const std::string& option_key) const;
 };
 
 struct TensorInfo {
@@ -69,9 +71,16 @@ using DeviceFactory = std::function<std::shared_ptr<Device>(const std::string& a
 /// Makes `name` known to open_device() and to --device.
 void register_device(const std::string& name, const std::string& summary, DeviceFactory factory);
 
-/// "ipu-model", "cpu", "none", "onnxruntime[:PROVIDER]", "driver:COMMAND" or a registered name. Throws InputError for
-/// an unknown name, and DeviceUnavailableError if the device cannot be used here.
+/// A device of the caller's own: a driver's process lasts as long as it does. `name` is "ipu-model", "cpu", "none",
+/// "onnxruntime[:PROVIDER]", "driver:COMMAND" or a registered one. `board` is for a driver, and by default the one that
+/// TILECHECK_BOARD names. Throws InputError for an unknown name, and DeviceUnavailableError if it cannot be used here.
+std::shared_ptr<Device> start_device(const std::string& name, const std::optional<std::string>& board = std::nullopt);
+
+/// As start_device(), except that callers who name the same driver share one process until the program ends.
 std::shared_ptr<Device> open_device(const std::string& name);
+
+/// Throws InputError, naming the nearest, unless the part before any ':' is a device's name. It starts nothing.
+void require_device(const std::string& name);
 
 }  // namespace tilecheck
 #pragma GCC visibility pop

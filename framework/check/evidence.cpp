@@ -1,6 +1,7 @@
 #include "check/evidence.h"
 
 #include <algorithm>
+#include <array>
 
 #include "check/verdict.h"
 #include "core/format.h"
@@ -13,6 +14,9 @@ namespace {
 
 constexpr const char* kLossMetric = "trace.skipped";
 constexpr std::size_t kMostWarningsListed = 5;
+// Any real program has some of these, so a zero means that they were not recorded.
+constexpr std::array<std::string_view, 5> kCountsOfWork{"ops.count", "compute_sets.count", "kernels.count",
+                                                        "operators.count", "steps.count"};
 
 double count_losses(const Report& report) {
   if (!report.data().timeline && !report.data().metrics.contains(kLossMetric)) return 0;
@@ -75,21 +79,30 @@ void require_whole_baseline(const Report& baseline, const std::vector<Rule>& rul
   }
 }
 
-std::optional<Filter> absent_target(const Report& report, const Query& query) {
+std::string Absence::describe() const {
+  return filter ? str_cat("Nothing matches ", filter->key, "=", filter->value) : "None was recorded";
+}
+
+std::optional<Absence> find_absence(const Report& report, const Query& query) {
   if (!query.metric.ends_with(".count") || !is_built_in_metric(query.metric)) return std::nullopt;
+  const auto is_zero = [&](std::vector<Filter> filters) {
+    return evaluate(report.data(), {query.metric, std::move(filters)}, Detail::kValue).value == 0;
+  };
+  if (std::ranges::count(kCountsOfWork, query.metric) > 0 && is_zero({})) return Absence{};
   for (const Filter& filter : query.filters) {
-    if (!names_a_target(filter) || (filter.key == "type" && model_had_type(report, filter.value))) continue;
-    if (evaluate(report.data(), {query.metric, {filter}}, Detail::kValue).value == 0) return filter;
+    const bool was_compiled_away = filter.key == "type" && model_had_type(report, filter.value);
+    if (names_a_target(filter) && !was_compiled_away && is_zero({filter})) return Absence{filter};
   }
   return std::nullopt;
 }
 
-void refuse_absent_target(const Report& report, const Query& query, const Filter& filter) {
+void refuse_absence(const Report& report, const Query& query, const Absence& absence) {
+  const std::string otherwise = absence.filter
+                                    ? suggest(absence.filter->value, candidates_for(report, query, *absence.filter))
+                                    : "check that the file has what the rule is about";
   throw InputError({.where = to_string(query),
-                    .what = str_cat("nothing in the report (", report.label(), ") matches ", filter.key, "=",
-                                    filter.value, ", so there is nothing to limit"),
-                    .fix = "to ask that there be none, write == 0; otherwise " +
-                           suggest(filter.value, candidates_for(report, query, filter))});
+                    .what = str_cat(absence.describe(), " (", report.label(), "), so there is nothing to limit"),
+                    .fix = "to ask that there be none, write == 0; otherwise " + otherwise});
 }
 
 }  // namespace tilecheck

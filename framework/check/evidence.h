@@ -14,9 +14,16 @@ std::string describe_loss(const Report& report);
 void require_whole_evidence(const Report& report, const std::vector<Rule>& rules = {});
 void require_whole_baseline(const Report& baseline, const std::vector<Rule>& rules);
 
-// The first filter of a count that names an op, module, kernel or type of which the report has no trace at all.
-// An op type that the model had before it was compiled counts as there.
-std::optional<Filter> absent_target(const Report& report, const Query& query);
-[[noreturn]] void refuse_absent_target(const Report& report, const Query& query, const Filter& filter);
+// What a count asks about that the report has no trace of at all.
+struct Absence {
+  // The first filter that names an op, module, kernel or type that is nowhere. An op type that the model had before it
+  // was compiled counts as there. With no filter, the report has none of the things counted.
+  std::optional<Filter> filter{};
+
+  std::string describe() const;  // "Nothing matches op=ff9"
+};
+
+std::optional<Absence> find_absence(const Report& report, const Query& query);
+[[noreturn]] void refuse_absence(const Report& report, const Query& query, const Absence& absence);
 
 }  // namespace tilecheck

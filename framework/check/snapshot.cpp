@@ -6,6 +6,7 @@
 
 #include "core/text.h"
 #include "report/metrics.h"
+#include "report/timeline/timeline.h"
 
 namespace tilecheck {
 namespace {
@@ -36,6 +37,7 @@ class SnapshotTaker {
  public:
   explicit SnapshotTaker(const Report& report) {
     snapshot_.device = report.data().device;
+    snapshot_.ranks = count_ranks(report);
     if (!report.data().compilation) return;
     const Compilation& compilation = report.compilation();
     if (const auto& target = compilation.target)
@@ -102,6 +104,10 @@ MetricValues Snapshot::totals() const {
   MetricValues values;
   for (const SnapshotMetric& metric : metrics) values[metric.info.name] = metric.value;
   return values;
+}
+
+std::int64_t count_ranks(const Report& report) {
+  return report.data().timeline ? std::ssize(report.data().timeline->recordings) : 0;
 }
 
 bool is_leading(const std::string& query, const MetricValues& all) {

@@ -29,11 +29,14 @@ struct Snapshot {
   std::string target{};  // "ipu2-1x1472", or empty.
   std::vector<SnapshotMetric> metrics{};
   std::vector<SnapshotRow> rows{};  // Ops first, in the order in which they run.
+  std::int64_t ranks = 0;           // Of a trace; 0 if it is not of one, or does not say.
 
   const SnapshotMetric* find(std::string_view query) const;
   bool has_shares(const std::string& query) const;
   MetricValues totals() const;
 };
+
+std::int64_t count_ranks(const Report& report);  // 0 if it is not a trace.
 
 // These queries, each with its shares. Throws InputError for one that the report cannot answer.
 Snapshot take_snapshot(const Report& report, const std::vector<std::string>& queries);

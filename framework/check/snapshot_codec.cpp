@@ -53,6 +53,7 @@ std::string device_line(const Snapshot& snapshot) {
   TreeWriter out(TreeFormat::kJsonLine);
   out.begin_object().field("name", snapshot.device.name).field("figures", word_of(snapshot.device.figures));
   write_text(out, "target", snapshot.target);
+  if (snapshot.ranks > 0) out.field("ranks", snapshot.ranks);
   if (std::ranges::any_of(snapshot.metrics, [](const SnapshotMetric& metric) { return !metric.info.exact; }))
     write_text(out, "hardware", snapshot.device.hardware);
   return out.end().take();
@@ -126,6 +127,7 @@ Snapshot decode_snapshot(std::string_view text, const std::string& origin) {
   Snapshot snapshot{{.name = read_text(device, "name"), .hardware = read_text(device, "hardware")},
                     read_text(device, "target")};
   read_word(device, "figures", snapshot.device.figures);
+  if (const auto ranks = device.find("ranks")) snapshot.ranks = ranks->as_integer();
   for (const Field& metric : root["metrics"].items()) snapshot.metrics.push_back(read_metric(metric));
   for (const Field& row : root["rows"].items()) snapshot.rows.push_back(read_row(row));
   return snapshot;

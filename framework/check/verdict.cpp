@@ -6,6 +6,7 @@
 #include "check/diff.h"
 #include "check/evidence.h"
 #include "check/noise.h"
+#include "core/format.h"
 #include "core/problem.h"
 #include "core/text.h"
 #include "report/metrics.h"
@@ -82,13 +83,15 @@ std::string noise_sentence(const Limit& limit, const Measurement& found, const S
 // A count of something that is nowhere can only answer whether there is any.
 std::string note_on_absence(const Rule& rule, const Report& report, const Measurement& found, const Limit& limit,
                             double baseline) {
-  const auto absent = found.value == 0 ? absent_target(report, rule.query) : std::nullopt;
+  const auto absent = found.value == 0 ? find_absence(report, rule.query) : std::nullopt;
   if (!absent) return "";
   const bool asks_if_any = holds(rule.comparison, 0, limit) != holds(rule.comparison, 1, limit);
   // Types come from a fixed list, so one that the baseline had was spelt right. Names can change with an export.
-  const bool is_answer = rule.uses_baseline() ? absent->key == "type" && (asks_if_any || baseline > 0) : asks_if_any;
-  if (!is_answer) refuse_absent_target(report, rule.query, *absent);
-  return str_cat(" Nothing matches ", absent->key, "=", absent->value, ".");
+  const bool is_type = absent->filter && absent->filter->key == "type";
+  const bool is_name = absent->filter && !is_type;
+  const bool is_answer = rule.uses_baseline() ? (asks_if_any && !is_name) || (is_type && baseline > 0) : asks_if_any;
+  if (!is_answer) refuse_absence(report, rule.query, *absent);
+  return " " + absent->describe() + ".";
 }
 
 Verdict judge_against_amount(const Rule& rule, const Report& report, const Measurement& found) {
@@ -123,6 +126,11 @@ Verdict judge_against_baseline(const Rule& rule, const Report& report, const Mea
                       .what = str_cat("the baseline is in ", quote(base_unit_name(before->info)), " and the report in ",
                                       quote(base_unit_name(found.metric))),
                       .fix = "record the baseline again"});
+  if (const std::int64_t ranks = count_ranks(report); baseline->ranks != 0 && ranks != 0 && ranks != baseline->ranks)
+    throw InputError(
+        {.where = query,
+         .what = str_cat("the baseline is of ", plural(baseline->ranks, "rank"), " and the trace of ", ranks),
+         .fix = "give the same ranks on both sides, or record the baseline again"});
   double noise = 0;
   if (!found.metric.exact || !before->info.exact) {
     if (const std::string mismatch = hardware_mismatch(baseline->device, report.data().device); !mismatch.empty())
@@ -137,7 +145,7 @@ Verdict judge_against_baseline(const Rule& rule, const Report& report, const Mea
   if (passed) refuse_if_too_noisy(rule, found, *before, limit, noise);
   const bool moved = !at_most(std::abs(found.value - before->value), limit.noise.value_or(0)) &&
                      !nearly_equal(found.value, before->value);
-  const bool same_device = device_label(baseline->device) == report.label();
+  const bool same_device = device_label(baseline->device) == device_label(report.data().device);
   std::string message =
       str_cat(figure_clause(rule.query, found, report), ", ", limit_clause(rule.comparison, found, limit),
               ". The baseline", same_device ? "" : " (" + device_label(baseline->device) + ")", " is ",

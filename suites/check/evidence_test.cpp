@@ -1,0 +1,162 @@
+// Nothing passes for want of evidence.
+#include <tilecheck/gate.h>
+#include <tilecheck/judge.h>
+
+#include "../profile/traces.h"
+#include "reports.h"
+#include "support/models.h"
+
+namespace tilecheck::suite {
+namespace {
+
+using ::testing::HasSubstr;
+
+Verdict meets(const Report& report, const std::string& rule) { return Rules({rule}).judge(report); }
+Verdict meets(const Report& report, const std::string& rule, const Report& baseline) {
+  return Rules({rule}).judge(report, baseline);
+}
+
+Report samples_in_ms(std::vector<double> samples) {
+  for (double& sample : samples) sample /= 1000;
+  const auto inferences = std::ssize(samples);
+  return ReportBuilder("board", Figures::kMeasured).add_run({.inferences = inferences, .seconds = samples}).build();
+}
+
+class Evidence : public ::testing::Test {
+ protected:
+  std::string file(const std::string& name, std::string_view content) const {
+    write_file(folder / name, content);
+    return folder / name;
+  }
+  static Outcome outcome_of(const GateJob& job) { return overall_outcome(run_gate(job).suites); }
+
+  const TemporaryFolder folder;
+};
+
+TEST_F(Evidence, ACutTraceMeetsNoBudgetUnlessARuleAllowsTheLoss) {
+  const std::string whole = training_trace(10), cut = file("cut.json", whole.substr(0, whole.size() / 3));
+  const std::string budget = "kernels.time < 300 us";  // The whole trace has 400 us.
+  EXPECT_EQ(outcome_of({.files = {file("whole.json", whole)}, .rules = {budget}}), Outcome::kFailed);
+  EXPECT_EQ(outcome_of({.files = {cut}, .rules = {budget}}), Outcome::kBadInput);
+  EXPECT_EQ(outcome_of({.files = {cut}}), Outcome::kBadInput);
+  EXPECT_EQ(outcome_of({.files = {cut}, .rules = {budget, "trace.skipped <= 5"}}), Outcome::kPassed);
+  EXPECT_EQ(outcome_of({.files = {cut}, .rules = {budget, "trace.skipped == 0"}}), Outcome::kBadInput);
+  EXPECT_EQ(outcome_of({.files = {cut}, .rules = {"trace.skipped == 0"}}), Outcome::kFailed);
+  EXPECT_EQ(outcome_of({.files = {cut}, .baseline = folder / "b.json", .accept = true}), Outcome::kBadInput);
+  EXPECT_FALSE(file_exists(folder / "b.json"));
+  EXPECT_EQ(outcome_of({.files = {folder / "whole.json"}, .rules = {"kernels.count >= baseline"}, .baseline = cut}),
+            Outcome::kBadInput);
+
+  const Report partial = open(cut);
+  EXPECT_THAT([&] { meets(partial, budget); }, Refuses("are partial"));
+  EXPECT_TRUE(Rules({budget, "trace.skipped <= 5"}).judge(partial).passed);
+  EXPECT_THAT([&] { judge_metric(partial, "kernels.count", [](double) { return true; }, true); }, Refuses("partial"));
+  EXPECT_THAT([&] { match_snapshot(partial, folder / "s.json", {.update = true}); }, Refuses("partial"));
+}
+
+TEST_F(Evidence, FewerRanksThanTheBaselineAreNoGain) {
+  file("both/0.json", training_trace(2, 20, 0));
+  file("both/1.json", training_trace(2, 20, 1));
+  GateJob job{.files = {folder / "both"},
+              .rules = {"kernels.count <= baseline"},
+              .baseline = folder / "b.json",
+              .accept = true};
+  ASSERT_TRUE(run_gate(job).passed());
+  job.accept = false;
+  job.files = {folder / "both/0.json"};
+  EXPECT_THAT(run_gate(job).text(), HasSubstr("the baseline is of 2 ranks and the trace of 1"));
+}
+
+TEST_F(Evidence, ATraceWithNoKernelsMeetsNoBudgetOnThem) {
+  const Report host_only = import_text(kineto({slice("cpu_op", "aten::mm", 1, 5)}));
+  EXPECT_THROW(meets(host_only, "kernels.count <= 100"), InputError);
+}
+
+TEST_F(Evidence, AMetricThatOnlyTheBaselineHasFails) {
+  const Report uncounted = ReportBuilder("toy", Figures::kSimulated).add_op({.name = "ff1", .type = "MatMul"}).build();
+  const GateResult result =
+      run_gate({.files = {file("new.json", uncounted.to_json())}, .baseline = file("old.json", ffn().to_json())});
+  EXPECT_EQ(overall_outcome(result.suites), Outcome::kFailed);
+  EXPECT_THAT(result.text(), HasSubstr("lacks what the baseline has: cycles.total"));
+}
+
+TEST_F(Evidence, ABudgetOnWhatIsNowhereIsAnError) {
+  for (const char* filter : {"op=ff9*", "module=fnn", "type=Conv", "type=MatMul, module=fnn"}) {
+    const std::string count = str_cat("ops.count[", filter, "]");
+    for (const char* budget : {" <= 5", " != 3", " >= 0"})
+      EXPECT_THAT([&] { meets(ffn(), count + budget); }, Refuses("nothing to limit")) << count << budget;
+    EXPECT_THAT([&] { judge_metric(ffn(), count, [](double n) { return n <= 5; }, true); }, Refuses("nothing to"));
+    for (const char* absence : {" == 0", " < 1", " <= 0"}) {
+      EXPECT_TRUE(meets(ffn(), count + absence).passed) << count << absence;
+      EXPECT_THAT(meets(ffn(), count + absence).message, HasSubstr("Nothing matches"));
+    }
+    EXPECT_FALSE(meets(ffn(), count + " >= 1").passed);
+  }
+  EXPECT_THAT([] { meets(ffn(), "ops.count[module=ffn.upp] <= 5"); }, Refuses("did you mean 'ffn.up'"));
+  EXPECT_THAT([] { meets(import_text(training_trace(1)), "kernels.count[name=*gem] <= 5"); }, Refuses("name=*gem"));
+  // Both the type and the module are there, though not together.
+  EXPECT_TRUE(meets(ffn(), "ops.count[type=Relu, module=ffn.up] <= 5").passed);
+}
+
+TEST_F(Evidence, ATypeThatWasFusedAwayMeetsItsBudget) {
+  Builder b;
+  b.output(b.relu(b.matmul(b.input("x", f32({4, 4})), b.weight("w", f32({4, 4})))));
+  const Report fused = compile(b.model());
+  ASSERT_EQ(fused.metric("ops.count[type=Relu]"), 0);
+  EXPECT_TRUE(meets(fused, "ops.count[type=Relu] <= 2").passed);
+}
+
+TEST_F(Evidence, AgainstABaselineATypeMayVanishButANameMayNot) {
+  const Report smaller = report_of({{"renamed", "MatMul", 10, "ffn.up"}});
+  EXPECT_TRUE(meets(smaller, "ops.count[type=Relu] <= baseline", ffn()).passed);
+  EXPECT_TRUE(meets(smaller, "ops.count[type=Transpose] <= baseline", ffn()).passed);
+  EXPECT_THAT([&] { meets(smaller, "ops.count[op=ff*] <= baseline", ffn()); }, Refuses("nothing to limit"));
+  EXPECT_THAT([&] { meets(ffn(), "ops.count[op=typo] <= baseline", ffn()); }, Refuses("nothing to limit"));
+}
+
+TEST_F(Evidence, AModuleFilterNeedsAReportWithModules) {
+  EXPECT_THAT([] { meets(report_of({{"a", "Relu", 1}}), "ops.count[module=*attn] == 0"); }, Refuses("modules"));
+}
+
+TEST_F(Evidence, OneSlowSampleDoesNotExcuseASlowdown) {
+  const std::string rule = "time.total <= baseline + 2%";
+  const Report steady = samples_in_ms({10, 10.1, 9.9, 10.2, 10}), spiked = samples_in_ms({10, 10.1, 9.9, 10.2, 200});
+  EXPECT_FALSE(meets(samples_in_ms({50, 50.5, 49.5, 51, 50}), rule, spiked).passed);
+  EXPECT_FALSE(meets(samples_in_ms({50, 50.5, 49.5, 51, 900}), rule, steady).passed);
+  EXPECT_TRUE(meets(spiked, rule, steady).passed);
+  EXPECT_TRUE(meets(steady, rule, spiked).passed);
+}
+
+TEST_F(Evidence, TooMuchNoiseIsNoPass) {
+  const Report slow = samples_in_ms({50, 50.5, 49.5, 51, 50}), wild = samples_in_ms({10, 20, 45, 90, 200});
+  EXPECT_THAT([&] { meets(slow, "time.total <= baseline + 2%", wild); }, Refuses("too noisy to judge"));
+  EXPECT_THAT([&] { meets(slow, "time.total <= baseline", samples_in_ms({10, 200})); }, Refuses("too noisy"));
+  for (const char* tail : {"time.p90 <= baseline", "time.p99 <= baseline"})
+    EXPECT_THAT([&] { meets(slow, tail, samples_in_ms({10, 10.1, 9.9, 10.2, 200})); }, Refuses("too noisy")) << tail;
+  // A gain that is far beyond the noise can still be seen.
+  EXPECT_TRUE(meets(samples_in_ms({1, 1, 1, 1, 1}), "time.total <= baseline", timed(50, 20, "")).passed);
+}
+
+TEST_F(Evidence, WhatWasAcceptedIsCheckedEvenIfNoRuleMentionsIt) {
+  const std::string gate = file("gate.rules", "[net]\nmodel = r.json\nops.count <= 3\n");
+  file("r.json", ffn().to_json());
+  EXPECT_THAT(run_gate({.rules_files = {gate}, .accept = true}).text(), HasSubstr("net.ipu-model.json was written"));
+  EXPECT_TRUE(run_gate({.rules_files = {gate}}).passed());
+  file("r.json", ffn(6000).to_json());
+  EXPECT_EQ(outcome_of({.rules_files = {gate}}), Outcome::kFailed);
+}
+
+TEST_F(Evidence, NoChecksAtAllAreNoPass) {
+  EXPECT_FALSE(GateResult{}.passed());
+  EXPECT_THAT([] { Rules(std::vector<std::string>{}); }, Refuses("no rules"));
+}
+
+TEST_F(Evidence, ABugOfOursIsNotTheUsersMistake) {
+  register_device("buggy", "", [](const std::string&) -> std::shared_ptr<Device> { throw std::out_of_range("at"); });
+  const GateResult result = run_gate({.files = {file("m.onnx", random_model(1).bytes())}, .device = "buggy"});
+  EXPECT_EQ(overall_outcome(result.suites), Outcome::kInternalError);
+  EXPECT_THAT(result.text(), HasSubstr("please report it"));
+}
+
+}  // namespace
+}  // namespace tilecheck::suite

@@ -8,6 +8,18 @@ include(GoogleTest)
 # Tests spend their time compiling, not running.
 add_compile_options(-O0)
 
+# Unit tests reach private names, so each program holds the library's objects itself. It also answers to the library's
+# name, so that a plug-in that it loads does not bring in a second copy.
+get_property(objects GLOBAL PROPERTY TILECHECK_OBJECTS)
+get_property(headers GLOBAL PROPERTY TILECHECK_HEADERS)
+add_library(tilecheck_whole STATIC)
+target_link_libraries(tilecheck_whole PRIVATE ${objects})
+add_library(tilecheck_internals INTERFACE)
+target_link_libraries(tilecheck_internals INTERFACE tilecheck_whole ${headers})
+target_link_options(tilecheck_internals INTERFACE
+  "LINKER:--whole-archive,$<TARGET_FILE:tilecheck_whole>,--no-whole-archive,--as-needed,--export-dynamic"
+  "LINKER:-soname,$<TARGET_SONAME_FILE_NAME:tilecheck>")
+
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(suite_support STATIC ${sources})
 tilecheck_unity(suite_support)

@@ -25,7 +25,7 @@ class SubjectCheck {
     }
     // With nothing else to check, this stands for the checks that loading made.
     if (!report_->fits() || (rules_.empty() && !uses_baseline()))
-      attempt("fits", [&] { add("is valid and fits", judge_fit(*report_)); });
+      attempt("fits", [&] { add("is valid and fits", validity_and_fit()); });
     if (uses_baseline()) settle_baseline();
     apply_rules();
     return suite_;
@@ -62,6 +62,11 @@ class SubjectCheck {
     options_.options.plugins = subject_.settings.plugins;
     for (const auto& [key, value] : subject_.settings.options) options_.options.set(key, value);
     report_ = open(subject_.file, options_beside(subject_.file, subject_.baseline, options_));
+  }
+
+  Verdict validity_and_fit() const {
+    if (knows_capacity(*report_)) return judge_fit(*report_);
+    return {true, str_cat("It is valid (", report_->label(), "), and gives no capacity that it could exceed.\n")};
   }
 
   bool uses_baseline() const {

@@ -25,13 +25,15 @@ double count_losses(const Report& report) {
 
 // Other filters choose among things that a report lists, such as steps, and refuse one that it lacks.
 bool names_a_target(const Filter& filter) {
-  return filter.key == "op" || filter.key == "module" || filter.key == "name" || filter.key == "type";
+  constexpr std::array<std::string_view, 5> kKeys{"op", "module", "name", "type", "range"};
+  return std::ranges::count(kKeys, filter.key) > 0;
 }
 
 bool model_had_type(const Report& report, const std::string& glob) {
   const auto& model = report.data().model;
   const auto matches = [&](const std::string& type) { return glob_matches(glob, type); };
-  return model && std::ranges::any_of(model->ops, matches, &SourceOp::type);
+  return model &&
+         (std::ranges::any_of(model->op_types, matches) || std::ranges::any_of(model->ops, matches, &SourceOp::type));
 }
 
 // What the filter could have matched.
@@ -77,6 +79,13 @@ void require_whole_baseline(const Report& baseline, const std::vector<Rule>& rul
   } catch (const InputError& error) {
     throw InputError(inside("the baseline", error.problem()));
   }
+}
+
+bool knows_capacity(const Report& report) {
+  if (!report.data().compilation) return false;
+  const Compilation& compilation = report.compilation();
+  return !compilation.fits || compilation.tiles ||
+         std::ranges::any_of(compilation.memory_spaces, [](const MemorySpace& s) { return s.capacity.has_value(); });
 }
 
 std::string Absence::describe() const {

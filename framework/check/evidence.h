@@ -14,12 +14,16 @@ std::string describe_loss(const Report& report);
 void require_whole_evidence(const Report& report, const std::vector<Rule>& rules = {});
 void require_whole_baseline(const Report& baseline, const std::vector<Rule>& rules);
 
+// Whether the report says how much memory there is to fit in.
+bool knows_capacity(const Report& report);
+
 // What a count asks about that the report has no trace of at all.
 struct Absence {
   // The first filter that names an op, module, kernel or type that is nowhere. An op type that the model had before it
   // was compiled counts as there. With no filter, the report has none of the things counted.
   std::optional<Filter> filter{};
 
+  bool is_of_type() const { return filter && filter->key == "type"; }
   std::string describe() const;  // "Nothing matches op=ff9"
 };
 

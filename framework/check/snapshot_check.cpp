@@ -74,6 +74,11 @@ Verdict match_snapshot(const Report& report, const std::string& path, const Snap
   require_whole_evidence(report);
   const Snapshot now =
       options.metrics.empty() ? take_snapshot(report, Coverage::kStable) : take_snapshot(report, options.metrics);
+  for (const std::string& text : options.metrics) {
+    const Query query = parse_query(text);
+    if (const auto absent = find_absence(report, query); absent && !absent->is_of_type())
+      refuse_absence(report, query, *absent);
+  }
   if (now.metrics.empty())
     throw InputError({.what = str_cat("the report (", report.label(), ") has no exact metric for a snapshot to keep"),
                       .fix = "name the metrics to keep, and give them a tolerance"});

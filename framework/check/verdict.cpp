@@ -87,7 +87,7 @@ std::string note_on_absence(const Rule& rule, const Report& report, const Measur
   if (!absent) return "";
   const bool asks_if_any = holds(rule.comparison, 0, limit) != holds(rule.comparison, 1, limit);
   // Types come from a fixed list, so one that the baseline had was spelt right. Names can change with an export.
-  const bool is_type = absent->filter && absent->filter->key == "type";
+  const bool is_type = absent->is_of_type();
   const bool is_name = absent->filter && !is_type;
   const bool is_answer = rule.uses_baseline() ? (asks_if_any && !is_name) || (is_type && baseline > 0) : asks_if_any;
   if (!is_answer) refuse_absence(report, rule.query, *absent);
@@ -131,6 +131,10 @@ Verdict judge_against_baseline(const Rule& rule, const Report& report, const Mea
         {.where = query,
          .what = str_cat("the baseline is of ", plural(baseline->ranks, "rank"), " and the trace of ", ranks),
          .fix = "give the same ranks on both sides, or record the baseline again"});
+  if (!before->samples.empty() && found.samples.empty() && found.metric.exact)
+    throw InputError({.where = query,
+                      .what = "the baseline was timed, but the report has only an estimate",
+                      .fix = "run the model, as with --repeat N"});
   double noise = 0;
   if (!found.metric.exact || !before->info.exact) {
     if (const std::string mismatch = hardware_mismatch(baseline->device, report.data().device); !mismatch.empty())

@@ -1,11 +1,8 @@
 #include "core/format.h"
 
-#include <tilecheck/units.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <ostream>
 
 #include "core/text.h"
 
@@ -90,12 +87,5 @@ std::string format_table(const std::vector<std::vector<std::string>>& rows, cons
   }
   return text;
 }
-
-std::string to_string(Bytes bytes) { return format_bytes(static_cast<double>(bytes.count())); }
-std::string to_string(Cycles cycles) { return plural(cycles.count(), "cycle"); }
-std::string to_string(Flops flops) { return format_flops(static_cast<double>(flops.count())); }
-std::ostream& operator<<(std::ostream& out, Bytes bytes) { return out << to_string(bytes); }
-std::ostream& operator<<(std::ostream& out, Cycles cycles) { return out << to_string(cycles); }
-std::ostream& operator<<(std::ostream& out, Flops flops) { return out << to_string(flops); }
 
 }  // namespace tilecheck

@@ -12,7 +12,7 @@
 #define FOR_EACH_PROCESSOR
 #endif
 
-namespace tilecheck::vector_math {
+namespace vector_math {
 namespace {
 
 // e^x is 2^n times e^r, with |r| at most ln(2)/2, where Taylor's series is short. Results below 2^-125 are 0.
@@ -82,11 +82,11 @@ FOR_EACH_PROCESSOR void gelu_tanh(const float* in, float* out, std::int64_t coun
 }
 
 FOR_EACH_PROCESSOR void softmax(const float* in, float* out, std::int64_t count) {
-  const float largest = fold_lanes<float>(
+  const float largest = tilecheck::fold_lanes<float>(
       count, -INFINITY, [=](std::int64_t i) { return in[i]; }, [](float a, float b) { return a > b ? a : b; });
   apply(in, out, count, [=](float x) { return exp_of(x - largest); });
-  const float scale = 1 / sum_lanes<float>(count, [=](std::int64_t i) { return out[i]; });
+  const float scale = 1 / tilecheck::sum_lanes<float>(count, [=](std::int64_t i) { return out[i]; });
   apply(out, out, count, [=](float x) { return x * scale; });
 }
 
-}  // namespace tilecheck::vector_math
+}  // namespace vector_math

@@ -3,7 +3,8 @@
 
 #include <cstdint>
 
-namespace tilecheck::vector_math {
+// Outside our own namespace, because GCC exports a function that has a clone for each processor even if it is hidden.
+namespace vector_math {
 
 using Function = void (*)(const float* in, float* out, std::int64_t count);
 
@@ -15,4 +16,4 @@ void gelu(const float* in, float* out, std::int64_t count);
 void gelu_tanh(const float* in, float* out, std::int64_t count);
 void softmax(const float* in, float* out, std::int64_t count);  // Over the whole run.
 
-}  // namespace tilecheck::vector_math
+}  // namespace vector_math

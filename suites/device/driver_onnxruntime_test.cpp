@@ -115,7 +115,7 @@ TEST_F(OnnxRuntime, ListsTheOpsOfBranchesAndRunsOneThatDoesNotSuitTheOthersShape
     return str_cat("attribute { name: '", name, "' type: GRAPH g { name: 'g' ", node("MatMul", "x," + weight, name),
                    "output { name: '", name, "' type { tensor_type { elem_type: 1 } } } } } ");
   };
-  const Model model = onnx_text("name: 'g' " + declare("input", "x", {"1", "n"}) + declare("input", "c", {"1"}, 9) +
+  const Model model = onnx_text(declare("input", "x", {"1", "n"}) + declare("input", "c", {"1"}, 9) +
                                 "initializer { name: 'a' data_type: 1 dims: [2, 1] float_data: [1, 10] } "
                                 "initializer { name: 'b' data_type: 1 dims: [3, 1] float_data: [1, 1, 1] } " +
                                 node("If", "c", "y", branch("then_branch", "a") + branch("else_branch", "b")) +

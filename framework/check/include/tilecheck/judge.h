@@ -36,7 +36,7 @@ class Rules {
 Verdict judge_metric(const Report& report, const std::string& query, const std::function<bool(double)>& accepts,
                      bool whole);
 
-/// Whether the model fits the device's memory, and if not, what fills it.
+/// Whether the model fits the device's memory, and if not, what fills it. The report must give a capacity.
 Verdict judge_fit(const Report& report);
 
 /// Whether every element agrees, and if not, which differs most.

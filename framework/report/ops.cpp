@@ -118,6 +118,11 @@ std::vector<const OpRecord*> select_ops(const MetricRequest& request, const std:
       selected.push_back(&op);
   if (!selected.empty() || !(name || type || module)) return selected;
   if (type) require_op_type(request.report, *type, to_string(request.query));
+  const auto has_module = [](const OpRecord& op) { return !op.module.empty(); };
+  if (module && std::ranges::none_of(ops, has_module))
+    request.fail(
+        str_cat("the report (", device_label(request.report.device), ") does not say what modules its ops are in"),
+        "filter by op=NAME, or export the model with its module names");
   if (if_none == IfNone::kFail)
     request.fail("no op matches the filter", name && !type && !module && name->find('*') == std::string::npos
                                                  ? suggest(*name, op_names(ops))

@@ -31,6 +31,21 @@ const RunRecord& choose_run(const MetricRequest& request, bool (*suits)(const Ru
   return *chosen;
 }
 
+bool is_of_some_ops(const Query& query) { return query.filters.size() > (query.filter("run") ? 1U : 0U); }
+
+// A nested op need not have run. One at the top did, so it has a time, or else the ops in it have.
+void require_all_timed(const MetricRequest& request, const std::vector<OpRecord>& ops, const OpSelection& wanted,
+                       const std::unordered_set<std::string_view>& timed) {
+  std::unordered_set<std::string_view> covered = timed;
+  for (auto op = ops.rbegin(); op != ops.rend(); ++op)
+    if (covered.contains(op->name)) covered.insert(op->parent);
+  for (const OpRecord* op : wanted)
+    if (op->parent.empty() && !covered.contains(op->name))
+      request.fail(
+          str_cat("the total is incomplete: the run has no time for op ", quote(op->name), " (", op->type, ")"),
+          "select ops that have one, with [op=...] or [type=...]");
+}
+
 // The run's times of the ops that pass the filters.
 std::vector<Contribution> op_times(const MetricRequest& request, const RunRecord& run, IfNone if_none) {
   std::vector<OpRecord> unlisted;
@@ -43,9 +58,10 @@ std::vector<Contribution> op_times(const MetricRequest& request, const RunRecord
   std::unordered_set<std::string_view> timed;
   for (const OpTime& time : run.ops) timed.insert(time.op);
   const auto is_recorded = [&](const OpRecord& op) { return timed.contains(op.name); };
+  const OpSelection wanted = select_ops(request, ops, if_none);
+  if (if_none == IfNone::kFail && is_of_some_ops(request.query)) require_all_timed(request, ops, wanted, timed);
   std::map<std::string_view, const OpRecord*> selected;
-  for (const OpRecord* op :
-       OpTree(ops).outermost(recorded_ops(request, ops, select_ops(request, ops, if_none), is_recorded)))
+  for (const OpRecord* op : OpTree(ops).outermost(recorded_ops(request, ops, wanted, is_recorded)))
     selected[op->name] = op;
   std::vector<Contribution> parts;
   for (const OpTime& time : run.ops)
@@ -60,7 +76,7 @@ MetricSource measured_time(const char* name, double fraction, const char* descri
     const RunRecord& run = choose_run(request, is_timed);
     result.metric.exact = request.report.device.figures != Figures::kMeasured;
     if (median) result.parts = op_times(request, run, IfNone::kFail);
-    if (request.query.filters.size() == (request.query.filter("run") ? 1U : 0U)) {
+    if (!is_of_some_ops(request.query)) {
       result.value = quantile(run.seconds, fraction);
       result.samples = run.seconds;
       return;
@@ -86,6 +102,7 @@ MetricSource time_from_cycles() {
     const double clock_hz = request.report.compilation->target->clock_hz;
     result.value = cycles.value / clock_hz;
     result.parts = cycles.parts;
+    if (request.report.device.figures == Figures::kMeasured) result.place = "as worked out from cycles";
     for (Contribution& part : result.parts) part.value /= clock_hz;
   };
   return {{.name = "time.total", .unit = Unit::kSeconds, .per_op = true}, {"op", "type", "module"}, present, measure};

@@ -41,11 +41,12 @@ void expect_all_to_fail(const std::string& path, const std::vector<std::string>&
   ASSERT_EQ(count_of(run_gate({.files = {path}, .rules = rules}).suites, Outcome::kFailed), std::ssize(rules));
 }
 
-// A timed run on the simulator, of ops that are all in one module and have a common prefix.
+// A timed run on the simulator, of ops that are all in one module. With no clock, only the run gives times.
 Report sound_report(std::uint64_t seed) {
   Session session(random_model(seed), "ipu-model", {.tiles_per_ipu = 16});
   session.prepare();
   ReportData data = session.report().data();
+  data.compilation->target->clock_hz = 0;
   RunRecord run{.name = "run", .inferences = 3, .seconds = {0.010, 0.011, 0.012}};
   for (OpRecord& op : data.compilation->ops) {
     op.module = "encoder.block";

@@ -1,4 +1,5 @@
 // Nothing passes for want of evidence.
+#include <tilecheck/find_ops.h>
 #include <tilecheck/gate.h>
 #include <tilecheck/judge.h>
 
@@ -116,6 +117,28 @@ TEST_F(Evidence, AgainstABaselineATypeMayVanishButANameMayNot) {
 
 TEST_F(Evidence, AModuleFilterNeedsAReportWithModules) {
   EXPECT_THAT([] { meets(report_of({{"a", "Relu", 1}}), "ops.count[module=*attn] == 0"); }, Refuses("modules"));
+}
+
+TEST_F(Evidence, ATimeOfSomeOpsNeedsATimeForEach) {
+  ReportBuilder builder = builder_of({{"a", "Conv", 1}, {"b", "Conv", 1}});
+  const Report report = builder.add_run({.inferences = 1, .seconds = {0.5}, .ops = {{"a", 0.001}}}).build();
+  EXPECT_TRUE(meets(report, "time.total[op=a] == 1 ms").passed);
+  EXPECT_THAT([&] { meets(report, "time.total[type=Conv] < 2 ms"); }, Refuses("no time for op 'b'"));
+}
+
+TEST_F(Evidence, AnEstimateDoesNotStandInForATimeThatWasMeasured) {
+  ReportData data = ffn().data();
+  data.device = {.name = "board", .figures = Figures::kMeasured};
+  data.compilation->target = {.architecture = "toy", .clock_hz = 1e9};
+  const Report untimed(data);
+  EXPECT_THAT(meets(untimed, "time.total < 1 ms").message, HasSubstr("4 us as worked out from cycles"));
+  EXPECT_THAT([&] { meets(untimed, "time.total <= baseline", timed(10, 0.1, "")); }, Refuses("only an estimate"));
+}
+
+TEST_F(Evidence, APatternNeedsEdgesAndASnapshotItsTargets) {
+  EXPECT_THAT([] { ops_in_pattern(ffn(), "Relu(MatMul)"); }, Refuses("which op feeds which"));
+  EXPECT_THAT([&] { match_snapshot(ffn(), folder / "s.json", {.metrics = {"ops.count[op=typo]"}, .update = true}); },
+              Refuses("nothing to limit"));
 }
 
 TEST_F(Evidence, OneSlowSampleDoesNotExcuseASlowdown) {

@@ -52,7 +52,7 @@ TEST(Rule, AFailureNamesTheFigureTheLimitTheDeviceAndTheOps) {
 }
 
 TEST(Rule, AModelThatDoesNotFitNamesItsTensors) {
-  EXPECT_TRUE(judge_fit(ffn()).passed);
+  EXPECT_THAT([] { judge_fit(ffn()); }, Refuses("no capacity"));
   EXPECT_FALSE(judge_fit(overfull()).passed);
   EXPECT_THAT(judge_fit(overfull()).message, AllOf(HasSubstr("32 KiB too little"), HasSubstr("w  weights")));
 }
@@ -103,7 +103,8 @@ TEST(Baseline, AMissingOneFails) { EXPECT_FALSE(passes("cycles.total <= baseline
 
 TEST(Baseline, MeasuredTimeIsJudgedAgainstItsNoise) {
   const std::string rule = "time.total <= baseline + 1%";
-  EXPECT_TRUE(passes(rule, timed(10.5, 2), timed(10, 2)));
+  EXPECT_TRUE(passes(rule, timed(10.5, 1), timed(10, 1)));
+  EXPECT_THAT([&] { passes(rule, timed(10.5, 2), timed(10, 2)); }, Refuses("too noisy to judge"));
   EXPECT_FALSE(passes(rule, timed(10.5, 0.1), timed(10, 0.1)));
   EXPECT_FALSE(passes(rule, timed(13, 2), timed(10, 2)));
   EXPECT_THAT(judge(Rule::parse(rule), timed(13, 2), timed(10, 2)).message, HasSubstr("21 samples against 21"));
@@ -112,7 +113,7 @@ TEST(Baseline, MeasuredTimeIsJudgedAgainstItsNoise) {
 TEST(Baseline, AClaimedGainHasToBeatTheNoise) {
   EXPECT_FALSE(passes("time.total < baseline", timed(9.9, 2), timed(10, 2)));
   EXPECT_TRUE(passes("time.total < baseline", timed(9.9, 0.01), timed(10, 0.01)));
-  EXPECT_TRUE(passes("time.total < baseline + 1%", timed(10.2, 2), timed(10, 2)));
+  EXPECT_TRUE(passes("time.total < baseline + 1%", timed(10.2, 1), timed(10, 1)));
 }
 
 TEST(Baseline, MeasuredTimeFromOtherHardwareIsRefused) {

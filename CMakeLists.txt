@@ -55,3 +55,9 @@ if(TILECHECK_BUILD_TESTS)
   enable_testing()
   add_subdirectory(suites)
 endif()
+
+if(PROJECT_IS_TOP_LEVEL AND TILECHECK_INSTALL AND TILECHECK_BUILD_TESTS)
+  # All that `cmake --install` needs, with the examples. It leaves out tilecheck's own tests.
+  add_custom_target(quickstart)
+  add_dependencies(quickstart tilecheck_command tilecheck_completion tilecheck_main example_model report_tests)
+endif()

@@ -9,13 +9,13 @@ function(_tilecheck_objects target)
   set_property(GLOBAL APPEND PROPERTY TILECHECK_OBJECTS ${target})
 endfunction()
 
-# tilecheck_layer(NAME [USES layer...] [LINKS library...] [EXCEPT file...])
+# tilecheck_layer(NAME [USES layer...] [LINKS library...] [EXCEPT file...] [COLD])
 #
 # Builds every .cpp file below the current folder. Its private headers are included as "NAME/file.h" and its public
 # ones as <tilecheck/file.h>. Both are visible only to the layers that name it, which is how the build enforces the
-# order of layers.
+# order of layers. COLD is for a layer in which little time is spent.
 function(tilecheck_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LINKS;EXCEPT")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "COLD" "" "USES;LINKS;EXCEPT")
   set(private_root "${PROJECT_BINARY_DIR}/layers/${name}")
   file(MAKE_DIRECTORY "${private_root}")
   file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${private_root}/${name}" SYMBOLIC)
@@ -36,6 +36,9 @@ function(tilecheck_layer name)
   list(REMOVE_ITEM sources ${arg_EXCEPT})
   _tilecheck_objects(tilecheck_${name} ${sources})
   target_link_libraries(tilecheck_${name} PRIVATE tilecheck_${name}_headers ${arg_LINKS})
+  if(arg_COLD)
+    tilecheck_optimise_lightly(tilecheck_${name})
+  endif()
 endfunction()
 
 # Joins the layers into the one shared library that users link.

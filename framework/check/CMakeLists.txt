@@ -1,1 +1,1 @@
-tilecheck_layer(check USES import)
+tilecheck_layer(check USES import COLD)

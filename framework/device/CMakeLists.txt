@@ -1,4 +1,4 @@
-tilecheck_layer(device USES core report graph kernels model passes)
+tilecheck_layer(device USES core report graph kernels model passes COLD)
 
 # The ONNX Runtime driver is compiled into the library, so that it is there wherever the library is.
 file(GLOB files CONFIGURE_DEPENDS onnxruntime_driver/*.py)

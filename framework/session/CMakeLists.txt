@@ -1,6 +1,6 @@
 find_package(CapnProto CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
-tilecheck_layer(session USES core report graph kernels model passes device LINKS CapnProto::capnp ZLIB::ZLIB)
+tilecheck_layer(session USES core report graph kernels model passes device LINKS CapnProto::capnp ZLIB::ZLIB COLD)
 
 set(CAPNPC_SRC_PREFIX "${CMAKE_CURRENT_SOURCE_DIR}/schema")
 capnp_generate_cpp(generated_sources generated_headers schema/graph.capnp schema/executable.capnp)

@@ -1,1 +1,1 @@
-tilecheck_layer(views USES history device_sim)
+tilecheck_layer(views USES history device_sim COLD)

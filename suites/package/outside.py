@@ -1,8 +1,9 @@
 """Use tilecheck from a project outside the checkout.
 
-Usage: outside.py tutorial|pool BUILD, or outside.py fetched GIT_URL. The last builds the whole library again.
+Usage: outside.py tutorial|pool|library BUILD, or outside.py fetched GIT_URL. The last builds the whole library again.
 """
 
+import json
 import os
 import re
 import shutil
@@ -61,6 +62,22 @@ def tutorial(tilecheck_build):
     follow_tutorial(blocks("tutorial.md", "cmake")[0], install(tilecheck_build))
 
 
+def library(tilecheck_build):
+    """The program of docs/library.md, on the installed headers."""
+    program = blocks("library.md", "cpp")[0]
+    assert len([line for line in program.splitlines() if line]) <= 10
+    Path("CMakeLists.txt").write_text(blocks("library.md", "cmake")[0])
+    Path("nightly.cpp").write_text(program)
+    build(install(tilecheck_build))
+    event = {"ph": "X", "cat": "kernel", "name": "gemm", "pid": 0, "tid": 7, "ts": 100, "dur": 50}
+    Path("step.json").write_text(json.dumps({"schemaVersion": 1, "traceEvents": [event]}))
+    for limit, fails in (("60 us", False), ("40 us", True)):
+        Path("tilecheck.rules").write_text(f"[step]\nmodel = step.json\nkernels.time < {limit}\n")
+        assert "kernels.time is 50 us" in run("build/nightly", "step.json", f"commit-{limit[:2]}", fails=fails)
+    stored = run("moved here/bin/tilecheck", "history", "export", "--db", "perf.db")
+    assert "commit-60" in stored and "commit-40" in stored and "kernels.time" in stored, stored
+
+
 def fetched(url):
     project = blocks("tutorial.md", "cmake")[0]
     project = project.replace("find_package(tilecheck REQUIRED)", blocks("suites.md", "cmake")[0])
@@ -85,7 +102,7 @@ def pool(tilecheck_build):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory(prefix="tilecheck project ") as folder:
-        case = {"tutorial": tutorial, "fetched": fetched, "pool": pool}[sys.argv[1]]
+        case = {"tutorial": tutorial, "fetched": fetched, "pool": pool, "library": library}[sys.argv[1]]
         argument = sys.argv[2] if case is fetched else os.path.abspath(sys.argv[2])
         os.chdir(folder)
         case(argument)

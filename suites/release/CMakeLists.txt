@@ -10,3 +10,8 @@ gtest_discover_tests(release_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS rel
 
 add_test(NAME release.packages COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/packages" "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}")
 set_tests_properties(release.packages PROPERTIES LABELS release TIMEOUT 600 SKIP_RETURN_CODE 77)
+
+get_property(includes GLOBAL PROPERTY TILECHECK_PUBLIC_INCLUDES)
+list(FILTER includes EXCLUDE REGEX "/fixtures/include$")
+add_test(NAME release.exports COMMAND /usr/bin/python3 "${CMAKE_CURRENT_SOURCE_DIR}/exports.py" $<TARGET_FILE:tilecheck> ${includes})
+set_tests_properties(release.exports PROPERTIES LABELS release SKIP_RETURN_CODE 77)

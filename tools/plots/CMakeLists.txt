@@ -4,6 +4,7 @@ find_package(JPEG REQUIRED)
 
 add_library(tilecheck_plots STATIC draw_panel.cpp figure.cpp history_figures.cpp)
 tilecheck_unity(tilecheck_plots)
+tilecheck_optimise_lightly(tilecheck_plots)
 target_include_directories(tilecheck_plots INTERFACE ..)
 target_link_libraries(tilecheck_plots PRIVATE tilecheck tilecheck_core_headers PkgConfig::CAIRO JPEG::JPEG)
 target_link_libraries(tilecheck_command PRIVATE tilecheck_plots)

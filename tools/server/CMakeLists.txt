@@ -13,10 +13,10 @@ add_custom_command(OUTPUT viewer_assets.cpp
   DEPENDS ${assets} "${TILECHECK_CHART_JS}" embed_assets.cmake
   COMMENT "Embedding the viewer" VERBATIM)
 
-# An OBJECT library, so that no route's registration is dropped.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(tilecheck_server OBJECT ${sources})
 tilecheck_unity(tilecheck_server)
+tilecheck_optimise_lightly(tilecheck_server)
 target_sources(tilecheck_server PRIVATE viewer_assets.cpp)
 target_include_directories(tilecheck_server PUBLIC ..)
 target_link_libraries(tilecheck_server PRIVATE tilecheck tilecheck_core_headers PkgConfig::httplib ZLIB::ZLIB Threads::Threads)

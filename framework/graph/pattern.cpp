@@ -17,6 +17,12 @@ constexpr int kMaxTerms = 64;
 // Exporters round constants such as the square root of 2, sometimes to fp16.
 constexpr double kNumberTolerance = 1e-5, kNarrowNumberTolerance = 4e-3;
 
+// "Relu" and "com.acme.Twice" are, and "x" is not.
+bool is_op_type(std::string_view word) {
+  const auto is_capitalised = [](std::string_view text) { return !text.empty() && text[0] >= 'A' && text[0] <= 'Z'; };
+  return is_capitalised(word) || is_capitalised(word.substr(word.rfind('.') + 1));
+}
+
 class Parser {
  public:
   explicit Parser(std::string_view text) : text_(text) {}
@@ -61,7 +67,7 @@ class Parser {
     if (accept(":")) {
       result.name = first;
       first = word();
-    } else if (first[0] < 'A' || first[0] > 'Z') {
+    } else if (!is_op_type(first)) {
       if (first != "_") result.name = first;
       return result;
     }

@@ -5,6 +5,7 @@
 //   Add(p:MatMul(_, w), b) '_' is any value; 'p:' names the result of an op
 //   Add|Sub(x, 1)          either type; a number is a constant of one element
 //   Conv(x, ...)           any further inputs
+//   com.acme.Twice(x)      an op of another domain
 //
 // The two inputs of a commutative op match in either order.
 #pragma once

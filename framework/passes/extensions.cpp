@@ -25,6 +25,12 @@ using plugin::detail::Handles;
 
 const Node& node_of(const void* handle) { return *static_cast<const Node*>(handle); }
 
+const OpDef& def_named(const std::vector<const OpDef*>& custom_ops, const std::string& type, int opset) {
+  for (const OpDef* def : custom_ops)
+    if (is_of_type({.type = def->name, .domain = def->domain}, type)) return *def;
+  return require_op_def(type, opset);
+}
+
 class MatchRewriter final : public plugin::Rewriter {
  public:
   MatchRewriter(Graph& graph, const Match& found, std::vector<const OpDef*> custom_ops)
@@ -42,9 +48,8 @@ class MatchRewriter final : public plugin::Rewriter {
                       Attributes attributes) override {
     std::vector<Value*> values;
     for (const TensorHandle& input : inputs) values.push_back(&Handles::value_of(input));
-    const auto custom = std::ranges::find(custom_ops_, type, &OpDef::name);
-    return Handles::of(*added.emplace_back(emit_.add(
-        custom != custom_ops_.end() ? **custom : require_op_def(type, emit_.opset()), values, std::move(attributes))));
+    return Handles::of(
+        *added.emplace_back(emit_.add(def_named(custom_ops_, type, emit_.opset()), values, std::move(attributes))));
   }
 
  private:
@@ -116,14 +121,12 @@ void Extensions::add_pattern(plugin::PatternSpec pattern) {
 }
 
 void Extensions::add_op(plugin::CustomOpSpec op) {
-  if (op.type.empty() || op.domain.empty() || !op.infer)
+  if (op.type.empty() || op.domain.empty() || op.domain == "ai.onnx" || !op.infer)
     throw InputError({.what = "a custom op needs a domain, a type and a shape rule"});
-  // A pattern names a custom op by its bare type, which must therefore not be one of ONNX's ops too.
-  const OpDef* standard = find_op_def("", op.type);
-  const bool is_taken = standard != nullptr && !standard->is_composite();
-  if (is_taken || std::ranges::count(ops_, op.type, &OpDef::name) > 0)
-    throw InputError(
-        {.what = "there is already an op of type " + quote(op.type), .fix = "give the custom op a type of its own"});
+  const auto is_same = [&](const OpDef& other) { return other.domain == op.domain && other.name == op.type; };
+  if (std::ranges::any_of(ops_, is_same))
+    throw InputError({.what = "there is already an op of type " + quote(qualified_op_name(op.domain, op.type)),
+                      .fix = "give the custom op a domain and a type of its own"});
   OpDef& def = ops_.emplace_back(OpDef{.name = op.type,
                                        .domain = op.domain,
                                        .family = "custom",
@@ -158,8 +161,7 @@ std::vector<const OpDef*> Extensions::ops() const {
 
 Changes Extensions::apply(const plugin::PatternSpec& spec, Graph& graph) const {
   const Pattern pattern(spec.match);
-  for (const std::string& type : pattern.op_types())
-    if (std::ranges::count(ops_, type, &OpDef::name) == 0) require_op_def(type);
+  for (const std::string& type : pattern.op_types()) def_named(ops(), type, graph.opset);
   return rewrite_each(graph, pattern, [&](const Match& found) {
     MatchRewriter rewriter(graph, found, ops());
     const auto result = spec.rewrite(rewriter);

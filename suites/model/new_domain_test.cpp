@@ -1,4 +1,6 @@
 // Ops of a new domain are added by a file of their own, such as this one.
+#include <tilecheck/plugin.h>
+
 #include "core/files.h"
 #include "core/text.h"
 #include "kernels/arithmetic.h"
@@ -71,6 +73,21 @@ TEST(NewDomain, ACompositeNeedsOnlyItsComposition) {
   const Model model = example_model(node("Swish", "x", "y", kInExample));
   EXPECT_THAT(op_types(compile(model)), ElementsAre("Swish", "Sigmoid", "Mul"));
   EXPECT_NEAR(run(model, kMinusOneAndTwo).at("y").values()[1], 1.761594, 1e-5);
+}
+
+TEST(NewDomain, APlugInMayUseAStandardNameToo) {
+  Options options;
+  options.extensions.emplace_back([](plugin::Registry& registry) {
+    registry.add_op({.domain = "com.microsoft", .type = "Gelu", .infer = [](const plugin::OpHandle& op) {
+                       return std::vector{op.input(0).type()};
+                     }});
+    registry.add_pattern({.name = "Negate",
+                          .match = "com.microsoft.Gelu(x)",
+                          .rewrite = [](plugin::Rewriter& found) { return found.add_op("Neg", {found["x"]}); },
+                          .enabled_by_default = true});
+  });
+  const Model model = example_model(node("Gelu", "x", "h", "domain: 'com.microsoft'") + node("Gelu", "h", "y"));
+  EXPECT_THAT(op_types(compile(model, options)), ElementsAre("Neg", "Gelu"));
 }
 
 TEST(Unsupported, OpsTypesAndAttributesAreListedAtOnceInAnErrorOfTheirOwn) {

@@ -1,6 +1,7 @@
 // The figures that follow from a plan.
 #include <algorithm>
 #include <array>
+#include <unordered_map>
 
 #include "device_sim/plan.h"
 #include "graph/placed_ops.h"

@@ -1,6 +1,7 @@
 // Turns a graph into a program, op by op.
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "core/elements.h"
@@ -69,6 +70,8 @@ class Planner {
       : graph_(graph), program_(machine), machine_(program_.plan.machine), schedules_(schedules) {}
 
   Plan run(const std::vector<int>& ipus) {
+    program_.plan.homes.reserve(graph_.value_ids());
+    program_.plan.ops.reserve(graph_.nodes().size());
     program_.add_step(StepKind::kHost, nullptr, "StreamIn", {0, machine_.ipus * machine_.tiles}, 0);
     auto ipu = ipus.begin();
     for (const Node& node : graph_.nodes()) add_node(node, *ipu++);

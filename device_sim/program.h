@@ -1,6 +1,8 @@
 // The plan under construction: its buffers, its steps, and where each value is.
 #pragma once
 
+#include <unordered_map>
+
 #include "device_sim/plan.h"
 
 namespace tilecheck::sim {

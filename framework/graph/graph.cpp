@@ -23,14 +23,14 @@ void forget_use(const Node& user, std::size_t input) {
 }  // namespace
 
 std::string NameSet::take(const std::string& wanted) {
-  const auto found = uses_.find(wanted);
+  auto found = uses_.find(wanted);
   if (found == uses_.end()) {
-    char* const copy = std::pmr::polymorphic_allocator<char>(&arena_).allocate(wanted.size() + 1);
+    char* const copy = std::pmr::polymorphic_allocator<char>(&characters_).allocate(wanted.size() + 1);
     std::ranges::copy(wanted, copy);
     uses_.emplace(std::string_view(copy, wanted.size()), 1);
     return wanted;
   }
-  int& uses = ++found->second;
+  int& uses = ++found.value();
   while (uses_.contains(str_cat(wanted, "#", uses))) ++uses;
   return take(str_cat(wanted, "#", uses));
 }
@@ -60,6 +60,7 @@ Graph Graph::clone() const {
 
 std::vector<Value*> Graph::values() const {
   std::vector<Value*> all = inputs_;
+  all.reserve(inputs_.size() + nodes().size());
   std::vector<bool> seen(storage_->values.size());
   for (const Value* input : inputs_) seen[input->id] = true;
   const auto add_weight_once = [&](Value* value) {

@@ -2,9 +2,7 @@
 // costs no more than the uses that it changes.
 #pragma once
 
-#include <deque>
-#include <unordered_map>
-
+#include "core/name_table.h"
 #include "graph/node.h"
 
 namespace tilecheck {
@@ -17,8 +15,10 @@ class NameSet {
   std::string take(const std::string& wanted);
 
  private:
-  std::pmr::monotonic_buffer_resource arena_;
-  std::pmr::unordered_map<std::string_view, int> uses_{&arena_};  // The names' characters are in the arena too.
+  static constexpr std::size_t kFirstBlockBytes = 128;  // Most bodies are small, and there may be many.
+
+  std::pmr::monotonic_buffer_resource characters_{kFirstBlockBytes};
+  NameTable<int> uses_;
 };
 
 // An output keeps its name when passes change the value behind it.
@@ -43,6 +43,7 @@ class Graph {
   const std::vector<Output>& outputs() const { return outputs_; }
   // The inputs, then each other value in use, in the order in which nodes first touch it.
   std::vector<Value*> values() const;
+  std::size_t value_ids() const { return storage_->values.size(); }  // Every value's id is below this.
 
   // Each of these makes its name unique.
   Value& add_input(const std::string& wanted, TensorType type);
@@ -69,7 +70,7 @@ class Graph {
   struct Storage {
     std::pmr::monotonic_buffer_resource arena;
     std::pmr::list<Node> nodes{&arena};
-    std::pmr::deque<Value> values{&arena};
+    std::pmr::list<Value> values{&arena};
     NameSet node_names, value_names;
   };
 

@@ -1,6 +1,7 @@
 #include "graph/placed_ops.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "core/text.h"
 #include "core/work.h"
@@ -11,9 +12,6 @@ namespace {
 class OpPlacer {
  public:
   std::vector<PlacedOp> run(const Graph& graph) {
-    const auto nests = [](const Node& node) { return node.whole || !node.bodies.empty(); };
-    if (std::ranges::any_of(graph.nodes(), nests))
-      for (const Node& node : graph.nodes()) names_.take(node.name);
     ops_.reserve(graph.nodes().size());
     add_graph(graph, {.repeats = 1});
     return std::move(ops_);
@@ -24,11 +22,12 @@ class OpPlacer {
     std::optional<std::size_t> parent{};
     std::string_view branch{};
     std::optional<std::int64_t> repeats{};
+    bool in_body = false;
   };
   using Wholes = std::unordered_map<const NodeInfo*, std::size_t>;
 
-  std::size_t add(const NodeInfo& info, const Node* node, std::string name, const Place& place) {
-    ops_.push_back({&info, node, std::move(name), place.parent, place.branch, place.repeats});
+  std::size_t add(const NodeInfo& info, const Node* node, const Place& place) {
+    ops_.push_back({&info, node, place.in_body, place.parent, place.branch, place.repeats});
     return ops_.size() - 1;
   }
 
@@ -38,27 +37,26 @@ class OpPlacer {
     if (whole == nullptr) return of_graph;
     if (!wholes.contains(whole)) {
       const Place outer = place_of(*whole, of_graph, wholes);
-      wholes[whole] = add(*whole, nullptr, names_.take(whole->name), outer);
+      wholes[whole] = add(*whole, nullptr, outer);
     }
-    return {.parent = wholes[whole], .repeats = of_graph.repeats};
+    return {.parent = wholes[whole], .repeats = of_graph.repeats, .in_body = of_graph.in_body};
   }
 
   void add_graph(const Graph& graph, const Place& place) {
     Wholes wholes;
     for (const Node& node : graph.nodes()) {
       const Place own = place_of(node, place, wholes);
-      const std::size_t index = add(node, &node, place.parent ? names_.take(node.name) : node.name, own);
+      const std::size_t index = add(node, &node, own);
       if (node.bodies.empty()) continue;
       const bool branches = node.def != nullptr && node.def->control && node.def->control->branches;
       const auto trips = branches ? 1 : node.understood() ? node.def->control->trips(node) : std::nullopt;
       const auto repeats = trips && place.repeats ? std::optional(work::times(*trips, *place.repeats)) : std::nullopt;
       for (const auto& body : node.bodies)
-        add_graph(*body, {index, branches ? std::string_view(body->name) : "", repeats});
+        add_graph(*body, {index, branches ? std::string_view(body->name) : "", repeats, true});
     }
   }
 
   std::vector<PlacedOp> ops_;
-  NameSet names_;
 };
 
 OpCost repeated_cost(const Node& node, std::optional<std::int64_t> repeats) {
@@ -72,26 +70,61 @@ OpCost repeated_cost(const Node& node, std::optional<std::int64_t> repeats) {
   return all;
 }
 
+// The sums over an op's children, by branch.
+using BranchCosts = std::map<std::string_view, OpCost>;
+
+void add_child(BranchCosts& sums, const PlacedOp& child, const OpCost& cost) {
+  OpCost& sum = sums.try_emplace(child.branch, OpCost{.bytes = Bytes{}}).first->second;
+  if (!cost.unknown.empty()) {
+    sum.unknown = str_cat("holds op ", quote(child.info->name), " (", child.info->type, "), which ", cost.unknown);
+    return;
+  }
+  if (std::max(sum.flops.count(), sum.bytes->count()) > INT64_MAX / 8)
+    Node{*child.info}.unsupported("the ops round it are too large: they take more than 2^60 FLOPs or bytes");
+  sum.flops += cost.flops;
+  sum.macs += cost.macs;
+  *sum.bytes += *cost.bytes;
+}
+
+OpCost dearest_of(const BranchCosts& sums) {
+  OpCost most{.bytes = Bytes{}};
+  for (const auto& [branch, sum] : sums) {
+    if (!sum.unknown.empty()) return {.unknown = sum.unknown};
+    most = {std::max(most.flops, sum.flops), std::max(most.macs, sum.macs), std::max(most.bytes, sum.bytes)};
+  }
+  return most;
+}
+
+// Asking its definition would walk its bodies again, once for each level of nesting.
+bool costs_what_it_holds(const PlacedOp& op) {
+  if (op.node == nullptr) return true;
+  return !op.node->bodies.empty() && op.node->understood() && op.repeats && op.node->def->control->trips(*op.node);
+}
+
 }  // namespace
 
 std::vector<PlacedOp> placed_ops(const Graph& graph) { return OpPlacer().run(graph); }
 
+std::vector<std::string> placed_names(const std::vector<PlacedOp>& ops) {
+  const auto keeps_name = [](const PlacedOp& op) { return op.node != nullptr && !op.in_body; };
+  NameSet taken;
+  if (!std::ranges::all_of(ops, keeps_name))
+    for (const PlacedOp& op : ops)
+      if (keeps_name(op)) taken.take(op.info->name);
+  std::vector<std::string> names;
+  names.reserve(ops.size());
+  for (const PlacedOp& op : ops) names.push_back(keeps_name(op) ? op.info->name : taken.take(op.info->name));
+  return names;
+}
+
 std::vector<OpCost> placed_costs(const std::vector<PlacedOp>& ops) {
-  std::vector<OpCost> costs(ops.size(), {.bytes = Bytes{}});
+  std::vector<OpCost> costs(ops.size());
+  std::map<std::size_t, BranchCosts> open;  // Of the parents that are still to come.
   for (std::size_t i = ops.size(); i-- > 0;) {
     const PlacedOp& op = ops[i];
-    if (op.node != nullptr) costs[i] = repeated_cost(*op.node, op.repeats);
-    if (!op.parent || ops[*op.parent].node != nullptr) continue;
-    OpCost& whole = costs[*op.parent];
-    if (!costs[i].unknown.empty()) {
-      whole.unknown = str_cat("holds op ", quote(op.name), " (", op.info->type, "), which ", costs[i].unknown);
-      continue;
-    }
-    if (std::max(whole.flops.count(), whole.bytes->count()) > INT64_MAX / 8)
-      Node{*ops[*op.parent].info}.unsupported("is too large: it takes more than 2^60 FLOPs or bytes");
-    whole.flops += costs[i].flops;
-    whole.macs += costs[i].macs;
-    *whole.bytes += *costs[i].bytes;
+    costs[i] = costs_what_it_holds(op) ? dearest_of(open[i]) : repeated_cost(*op.node, op.repeats);
+    open.erase(i);
+    if (op.parent) add_child(open[*op.parent], op, costs[i]);
   }
   return costs;
 }

@@ -10,7 +10,7 @@ namespace tilecheck {
 struct PlacedOp {
   const NodeInfo* info;
   const Node* node;  // Null for an op that was written out, whose parts are its children.
-  std::string name;  // Unique among them all. A node of the outermost graph keeps its own.
+  bool in_body;
   std::optional<std::size_t> parent;
   std::string_view branch;
   std::optional<std::int64_t> repeats;  // How often the loops round it run it, if that does not depend on data.
@@ -18,6 +18,9 @@ struct PlacedOp {
 
 // In the order in which they run, each parent before its children.
 std::vector<PlacedOp> placed_ops(const Graph& graph);
+
+// Unique among them all. A node of the outermost graph keeps its own.
+std::vector<std::string> placed_names(const std::vector<PlacedOp>& ops);
 
 // The work of each in one inference, which includes that of its children.
 std::vector<OpCost> placed_costs(const std::vector<PlacedOp>& ops);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "core/elements.h"
@@ -55,10 +56,9 @@ void count_parameters(const Graph& graph, std::unordered_set<const Constant*>& s
 }
 
 // Each once, in order; none if the op stands only for itself.
-std::vector<std::string> distinct_sources(const PlacedOp& op) {
-  const Sources& all = op.info->sources;
-  if (std::ranges::all_of(all, [&](const std::string& source) { return source == op.name; })) return {};
-  std::unordered_set<std::string_view> seen(all.size());
+std::vector<std::string> distinct_sources(const Sources& all, const std::string& name) {
+  if (std::ranges::all_of(all, [&](const std::string& source) { return source == name; })) return {};
+  NameViews seen;
   std::vector<std::string> sources;
   for (const std::string& source : all)
     if (seen.insert(source).second) sources.push_back(source);
@@ -71,7 +71,7 @@ TensorRecord tensor_record(const Value& value, std::string name, TensorRole role
 
 class GraphRecorder {
  public:
-  explicit GraphRecorder(const Graph& graph) : placed_(placed_ops(graph)) {
+  explicit GraphRecorder(const Graph& graph) : placed_(placed_ops(graph)), names_(placed_names(placed_)) {
     const std::vector<Value*> values = graph.values();
     const bool has_bodies = std::ranges::any_of(graph.nodes(), [](const Node& node) { return !node.bodies.empty(); });
     records_.tensors.reserve(values.size());
@@ -90,13 +90,14 @@ class GraphRecorder {
     records_.ops.reserve(placed_.size());
     for (const PlacedOp& placed : placed_) {
       const OpCost& cost = costs[records_.ops.size()];
-      OpRecord& op = records_.ops.emplace_back(OpRecord{.name = placed.name,
+      const std::string& name = names_[records_.ops.size()];
+      OpRecord& op = records_.ops.emplace_back(OpRecord{.name = name,
                                                         .type = placed.info->type,
-                                                        .sources = distinct_sources(placed),
+                                                        .sources = distinct_sources(placed.info->sources, name),
                                                         .module = placed.info->module,
                                                         .location = with_locations ? placed.info->location : "",
                                                         .uncounted = cost.unknown,
-                                                        .parent = placed.parent ? placed_[*placed.parent].name : "",
+                                                        .parent = placed.parent ? names_[*placed.parent] : "",
                                                         .branch = std::string(placed.branch),
                                                         .domain = placed.info->domain});
       if (cost.unknown.empty()) {
@@ -131,14 +132,17 @@ class GraphRecorder {
   // An input that stands for an outer value has that one's name. The others get names that no tensor has yet.
   void add_tensors(const Node& node, const Graph& body) {
     const std::size_t outer = node.understood() ? node.inputs.size() - node.def->control->own_inputs(node) : 0;
-    for (std::size_t i = 1; i <= outer; ++i)
-      body_names_[body.inputs()[body.inputs().size() - i]] = name_of(node.inputs[node.inputs.size() - i]);
-    for (const Value* value : body.values()) {
-      const auto [entry, is_new] = body_names_.try_emplace(value);
-      if (!is_new) continue;
-      entry->second = tensor_names_.take(value->name);
-      records_.tensors.push_back(
-          tensor_record(*value, entry->second, value->is_weight() ? TensorRole::kWeight : TensorRole::kActivation));
+    const std::size_t own = body.inputs().size() - outer;
+    const std::vector<Value*> values = body.values();  // Its inputs come first.
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const Value& value = *values[i];
+      const bool stands_in = i >= own && i < own + outer;
+      std::string name =
+          stands_in ? name_of(node.inputs[node.inputs.size() - outer + (i - own)]) : tensor_names_.take(value.name);
+      if (!stands_in)
+        records_.tensors.push_back(
+            tensor_record(value, name, value.is_weight() ? TensorRole::kWeight : TensorRole::kActivation));
+      if (name != value.name) body_names_[&value] = std::move(name);
     }
   }
 
@@ -172,9 +176,10 @@ class GraphRecorder {
   }
 
   std::vector<PlacedOp> placed_;
+  std::vector<std::string> names_;
   GraphRecords records_;
   NameSet tensor_names_;
-  std::unordered_map<const Value*, std::string> body_names_;
+  std::unordered_map<const Value*, std::string> body_names_;  // Of those that are recorded under another name.
 };
 
 // An op that cannot multiply matrices adds no MACs, whatever its shapes are. One that holds others is as they are.
@@ -200,6 +205,7 @@ void describe_model(const Graph& graph, ReportData& report) {
   const std::vector<PlacedOp> ops = placed_ops(graph);
   const std::vector<OpCost> costs = placed_costs(ops);
   const std::vector<bool> listed = may_have_macs(ops, costs);
+  const auto names = std::ranges::count(listed, true) > 0 ? placed_names(ops) : std::vector<std::string>{};
   std::set<std::string_view> types;
   for (const PlacedOp& op : ops) types.insert(op.info->type);
   model.op_types.assign(types.begin(), types.end());
@@ -207,7 +213,7 @@ void describe_model(const Graph& graph, ReportData& report) {
     if (!listed[i]) continue;
     const PlacedOp& op = ops[i];
     const std::int64_t macs = costs[i].unknown.empty() ? costs[i].macs : 0;
-    model.ops.push_back({op.name, op.info->type, op.info->module, macs, op.parent ? ops[*op.parent].name : "",
+    model.ops.push_back({names[i], op.info->type, op.info->module, macs, op.parent ? names[*op.parent] : "",
                          std::string(op.branch), costs[i].unknown});
     if (op.parent) continue;
     if (!costs[i].unknown.empty())

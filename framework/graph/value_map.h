@@ -1,16 +1,16 @@
 // A map from the values of one graph, kept by their ids: no hashing, and neighbours in the graph are close in memory.
 #pragma once
 
-#include <deque>
-
 #include "graph/node.h"
 
 namespace tilecheck {
 
-// References to entries stay valid as the map grows.
 template <class T>
 class ValueMap {
  public:
+  // References to entries then stay valid for as long as all ids are below this: see Graph::value_ids().
+  void reserve(std::size_t ids) { entries_.reserve(ids); }
+
   bool contains(const Value* value) const { return value->id < entries_.size() && entries_[value->id].has_value(); }
 
   const T& at(const Value* value) const {
@@ -25,7 +25,7 @@ class ValueMap {
   }
 
  private:
-  std::deque<std::optional<T>> entries_;
+  std::vector<std::optional<T>> entries_;
 };
 
 }  // namespace tilecheck

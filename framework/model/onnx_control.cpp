@@ -71,17 +71,22 @@ Values Importer::inline_graph(const onnx::GraphProto& graph, Scope scope, const 
 }
 
 // Outer values that the bodies read become the last inputs of the node, and of each body. Gives their names.
-std::vector<std::string> Importer::capture(NodeSource& source, const Scope& scope) {
-  std::vector<std::string> captured;
-  for (const auto& attribute : std::views::reverse(source.attributes))  // So the then-branch comes first.
-    if (attribute.second->has_g()) add_free_names(attribute.second->g(), captured);
-  std::erase_if(captured, [&](const std::string& name) { return scope.find(name) == nullptr; });
-  for (const std::string& name : captured) source.inputs.push_back(scope.find(name));
+NameList Importer::capture(NodeSource& source, const Scope& scope) {
+  NameList captured;
+  NameViews seen;
+  for (const auto& [part, attribute] : std::views::reverse(source.attributes)) {  // So the then-branch comes first.
+    if (!attribute->has_g()) continue;
+    for (const std::string_view name : dependencies_.free_names(attribute->g())) {
+      Value* outer = scope.find(name);
+      if (outer == nullptr || !seen.insert(name).second) continue;
+      captured.push_back(name);
+      source.inputs.push_back(outer);
+    }
+  }
   return captured;
 }
 
-void Importer::attach_body(NodeSource& source, Scope& scope, const std::string& name,
-                           const std::vector<std::string>& captured,
+void Importer::attach_body(NodeSource& source, Scope& scope, const std::string& name, const NameList& captured,
                            const std::vector<std::optional<TensorType>>& own_inputs) {
   const onnx::GraphProto& proto = body_of(source, name);
   const auto body = std::make_shared<Graph>();
@@ -92,7 +97,7 @@ void Importer::attach_body(NodeSource& source, Scope& scope, const std::string& 
   for (const auto& type : own_inputs)
     inputs.emplace_back(&body->add_input(inner.prefix + "input", type.value_or(TensorType{})))->typed =
         type.has_value();
-  for (const std::string& outer_name : captured) inner.values[outer_name] = stand_in(*body, scope.find(outer_name));
+  for (const std::string_view outer_name : captured) inner.values[outer_name] = stand_in(*body, scope.find(outer_name));
   const Values results = inline_graph(proto, std::move(inner), inputs);
   if (!sequences_.empty()) refuse_sequences(results, Node{source.info}.describe());
   for (Value* result : results) body->add_output(result->name, *result);
@@ -101,7 +106,7 @@ void Importer::attach_body(NodeSource& source, Scope& scope, const std::string& 
 
 // Of an op that we cannot run, so that the ops inside it are still listed.
 void Importer::attach_untyped_bodies(NodeSource& source, Scope& scope) {
-  const std::vector<std::string> captured = capture(source, scope);
+  const NameList captured = capture(source, scope);
   for (const auto& [name, attribute] : source.attributes)
     if (attribute->has_g())
       attach_body(source, scope, name, captured, std::vector<std::optional<TensorType>>(attribute->g().input_size()));
@@ -117,7 +122,7 @@ Values Importer::import_if(NodeSource& source, Scope& scope) {
     return results;
   }
   for (const char* name : kBranchNames) body_of(source, name);
-  const std::vector<std::string> captured = capture(source, scope);
+  const NameList captured = capture(source, scope);
   std::array<Findings, 2> found;
   for (std::size_t i = 0; i < found.size(); ++i)
     found[i] = attempt(scope.path, [&] { attach_body(source, scope, kBranchNames[i], captured, {}); });
@@ -173,13 +178,13 @@ std::optional<Values> Importer::unroll_loop(NodeSource& source, Scope& scope) {
 }
 
 // Tried in a scratch graph, which sees the outer values through stand-ins.
-bool Importer::can_unroll(const NodeSource& source, const Scope& scope, const std::vector<std::string>& captured) {
+bool Importer::can_unroll(const NodeSource& source, const Scope& scope, const NameList& captured) {
   Graph scratch;
   scratch.opset = scope.graph.opset;
   Scope trial{.graph = scratch, .opset = scope.opset, .versions = scope.versions, .arguments = scope.arguments};
   NodeSource copy = source;
   for (Value*& input : copy.inputs) input = stand_in(scratch, input);
-  for (const std::string& name : captured) trial.values[name] = stand_in(scratch, scope.find(name));
+  for (const std::string_view name : captured) trial.values[name] = stand_in(scratch, scope.find(name));
   bool unrolled = false;
   return attempt("", [&] { unrolled = unroll_loop(copy, trial).has_value(); }).problem_count() == 0 && unrolled;
 }
@@ -191,7 +196,7 @@ Values Importer::import_loop(NodeSource& source, Scope& scope) {
 
   body_of(source, "body");
   NodeSource kept = source;
-  const std::vector<std::string> captured = capture(kept, scope);
+  const NameList captured = capture(kept, scope);
   if (std::ranges::any_of(kept.inputs, [&](const Value* value) { return sequence_of(value) != nullptr; })) {
     if (const auto results = unroll_loop(source, scope)) return *results;
     refuse_sequences(kept.inputs, Node{source.info}.describe());

@@ -4,6 +4,7 @@
 #include <tilecheck/version.h>
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "graph/op_def.h"
 #include "model/onnx_tensor.h"

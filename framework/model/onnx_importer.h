@@ -4,15 +4,16 @@
 
 #include <deque>
 #include <set>
+#include <unordered_map>
 
 #include "model/findings.h"
 #include "model/onnx_file.h"
 #include "model/onnx_import.h"
+#include "model/onnx_order.h"
 #include "model/onnx_tensor.h"
 
 namespace tilecheck {
 
-using NodeProtos = google::protobuf::RepeatedPtrField<onnx::NodeProto>;
 using AttributeProtos = std::map<std::string, const onnx::AttributeProto*>;
 using Values = std::vector<Value*>;
 using DomainVersions = std::map<std::string, int>;  // Of domains other than ONNX's own.
@@ -25,11 +26,11 @@ struct Scope {
   std::string path{};    // For errors: " in then_branch of op 'x' (If)".
   int opset = 0;
   const DomainVersions* versions = nullptr;
-  const AttributeProtos* arguments = nullptr;             // Of the function being inlined.
-  Sources callers{};                                      // The calls of functions that lead here, innermost first.
-  std::string module{};                                   // For nodes that name none.
-  std::shared_ptr<const NodeInfo> whole{};                // The op being written out.
-  std::unordered_map<std::string_view, Value*> values{};  // The names are the file's.
+  const AttributeProtos* arguments = nullptr;  // Of the function being inlined.
+  Sources callers{};                           // The calls of functions that lead here, innermost first.
+  std::string module{};                        // For nodes that name none.
+  std::shared_ptr<const NodeInfo> whole{};     // The op being written out.
+  NameTable<Value*> values{};                  // The names are the file's.
 
   // Nothing if the name is not defined. A function's omitted input is defined, and null.
   std::optional<Value*> look_up(std::string_view name) const;
@@ -45,11 +46,6 @@ struct NodeSource {
   Values inputs{};
   AttributeProtos attributes{};
 };
-
-// The nodes in an order in which they can run: the file's own, if that is one. Throws InputError for a cycle.
-std::vector<const onnx::NodeProto*> sort_nodes(const NodeProtos& nodes, const std::string& path, bool& reordered);
-// The names that a graph reads from outside itself, in the order of first use.
-void add_free_names(const onnx::GraphProto& graph, std::vector<std::string>& names);
 
 class Importer {
  public:
@@ -90,12 +86,12 @@ class Importer {
   // onnx_control.cpp
   Values import_if(NodeSource& source, Scope& scope);
   Values import_loop(NodeSource& source, Scope& scope);
-  bool can_unroll(const NodeSource& source, const Scope& scope, const std::vector<std::string>& captured);
+  bool can_unroll(const NodeSource& source, const Scope& scope, const NameList& captured);
   std::optional<Values> unroll_loop(NodeSource& source, Scope& scope);
   Values import_scan(NodeSource& source, Scope& scope);
   Values inline_graph(const onnx::GraphProto& graph, Scope scope, const Values& inputs);
-  std::vector<std::string> capture(NodeSource& source, const Scope& scope);
-  void attach_body(NodeSource& source, Scope& scope, const std::string& name, const std::vector<std::string>& captured,
+  NameList capture(NodeSource& source, const Scope& scope);
+  void attach_body(NodeSource& source, Scope& scope, const std::string& name, const NameList& captured,
                    const std::vector<std::optional<TensorType>>& own_inputs);
   void attach_untyped_bodies(NodeSource& source, Scope& scope);
 
@@ -114,6 +110,7 @@ class Importer {
   std::deque<onnx::AttributeProto> default_attributes_;
   std::map<ConstantPtr, Values> sequences_;  // By the constant of the value that stands in for each.
   Findings findings_;
+  Dependencies dependencies_;
   int depth_ = 0;
   std::size_t nodes_read_ = 0;
 };

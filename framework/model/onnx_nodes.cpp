@@ -121,7 +121,7 @@ void Importer::import_weights(const onnx::GraphProto& graph, Scope& scope) {
 void Importer::import_nodes(const NodeProtos& nodes, Scope& scope) {
   check_limits(nodes_read_, depth_);
   bool reordered = false;
-  const auto order = sort_nodes(nodes, scope.path, reordered);
+  const auto order = dependencies_.sorted(nodes, scope.path, reordered);
   if (reordered) findings_.warn(str_cat("the nodes", scope.path, " are out of order, and were sorted"));
   ++depth_;
   for (const onnx::NodeProto* proto : order) {

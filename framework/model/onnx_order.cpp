@@ -1,23 +1,18 @@
-// What nodes depend on, and an order that respects it.
-#include <algorithm>
-#include <unordered_set>
+#include "model/onnx_order.h"
 
+#include <tilecheck/error.h>
+
+#include <algorithm>
+
+#include "core/name_table.h"
 #include "core/text.h"
-#include "model/onnx_importer.h"
 
 namespace tilecheck {
 namespace {
 
-std::vector<std::string> names_read(const onnx::NodeProto& node) {
-  std::vector<std::string> names(node.input().begin(), node.input().end());
-  for (const auto& attribute : node.attribute())
-    if (attribute.has_g()) add_free_names(attribute.g(), names);
-  return names;
-}
-
 struct Visit {
   int node;
-  std::vector<std::string> waiting;
+  NameList waiting;
 };
 
 [[noreturn]] void fail_cycle(const NodeProtos& nodes, const std::vector<Visit>& stack, int first,
@@ -34,23 +29,36 @@ struct Visit {
 
 }  // namespace
 
-void add_free_names(const onnx::GraphProto& graph, std::vector<std::string>& names) {
-  std::unordered_set<std::string> known(names.begin(), names.end());
+NameList Dependencies::names_read(const onnx::NodeProto& node) {
+  NameList names(node.input().begin(), node.input().end());
+  for (const auto& attribute : node.attribute())
+    if (attribute.has_g()) std::ranges::copy(free_names(attribute.g()), std::back_inserter(names));
+  return names;
+}
+
+const NameList& Dependencies::free_names(const onnx::GraphProto& graph) {
+  if (const auto found = free_names_.find(&graph); found != free_names_.end()) return found->second;
+  NameViews known;
+  known.reserve(graph.node_size() + graph.input_size() + graph.initializer_size() + 1);
   known.insert("");
   for (const auto& input : graph.input()) known.insert(input.name());
   for (const auto& weight : graph.initializer()) known.insert(weight.name());
   for (const auto& weight : graph.sparse_initializer()) known.insert(weight.values().name());
-  for (const auto& node : graph.node()) known.insert(node.output().begin(), node.output().end());
-  const auto add = [&](const std::string& name) {
+  for (const auto& node : graph.node())
+    for (const std::string& output : node.output()) known.insert(output);
+  NameList names;
+  const auto add = [&](std::string_view name) {
     if (known.insert(name).second) names.push_back(name);
   };
   for (const auto& node : graph.node()) std::ranges::for_each(names_read(node), add);
   for (const auto& output : graph.output()) add(output.name());
+  return free_names_[&graph] = std::move(names);
 }
 
-std::vector<const onnx::NodeProto*> sort_nodes(const NodeProtos& nodes, const std::string& path, bool& reordered) {
-  std::pmr::monotonic_buffer_resource arena;
-  std::pmr::unordered_map<std::string_view, int> producers(nodes.size(), &arena);
+std::vector<const onnx::NodeProto*> Dependencies::sorted(const NodeProtos& nodes, const std::string& path,
+                                                         bool& reordered) {
+  NameTable<int> producers;
+  producers.reserve(nodes.size());
   for (int i = 0; i < nodes.size(); ++i)
     for (const std::string& output : nodes[i].output())
       if (!output.empty() && !producers.emplace(output, i).second)

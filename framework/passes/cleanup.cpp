@@ -81,10 +81,11 @@ Changes fold_constants(Graph& graph) {
 Changes merge_common_subexpressions(Graph& graph) {
   Changes changes;
   std::pmr::monotonic_buffer_resource arena;
-  std::pmr::unordered_map<std::pmr::string, Node*> seen(graph.nodes().size(), &arena);
+  std::pmr::list<std::pmr::string> signatures(&arena);
+  NameTable<Node*> seen;
   for_each_node(graph, [&](Node& node) {
     if (!node.bodies.empty() || !node.domain.empty() || node.activation) return;
-    Node& first = *seen.try_emplace(std::pmr::string(signature(node), &arena), &node).first->second;
+    Node& first = *seen.try_emplace(signatures.emplace_back(signature(node)), &node).first->second;
     if (&first == &node) return;
     changes.push_back(str_cat("merged ", node.describe(), " into ", quote(first.name)));
     first.sources.splice(first.sources.end(), node.sources);

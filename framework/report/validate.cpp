@@ -4,9 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_map>
-#include <unordered_set>
 
+#include "core/name_table.h"
 #include "core/text.h"
 #include "report/metrics.h"
 #include "report/nesting.h"
@@ -15,7 +14,7 @@
 namespace tilecheck {
 namespace {
 
-using Names = std::unordered_set<std::string_view>;
+using Names = NameViews;
 
 // Where a record is. The text is made only for an error.
 struct Path {
@@ -57,7 +56,8 @@ class Validator {
 
   template <class Record>
   Names unique_names(const char* list, const std::vector<Record>& records) const {
-    Names names(records.size());
+    Names names;
+    names.reserve(records.size());
     for (std::size_t i = 0; i < records.size(); ++i) {
       if (records[i].name.empty()) fail({list, i}, "name", "the name is empty");
       if (!names.insert(records[i].name).second) fail({list, i}, "name", quote(records[i].name) + " is used twice");
@@ -96,7 +96,7 @@ class Validator {
 
   template <class Op>
   void check_nesting(const char* list, const std::vector<Op>& ops) const {
-    std::unordered_map<std::string_view, int> depths;  // Of the parents; 0 until each is met.
+    NameTable<int> depths;  // Of the parents; 0 until each is met.
     for (const Op& op : ops)
       if (!op.parent.empty()) depths.try_emplace(op.parent, 0);
     for (std::size_t i = 0; i < ops.size(); ++i) {
@@ -107,7 +107,7 @@ class Validator {
         fail({list, i}, "parent", quote(op.parent) + " is not an earlier op", "list each op after its parent");
       if (above == kMaxOpNesting)
         fail({list, i}, "parent", str_cat("ops are nested more than ", kMaxOpNesting, " deep"));
-      if (const auto depth = depths.find(op.name); depth != depths.end()) depth->second = above + 1;
+      if (const auto depth = depths.find(op.name); depth != depths.end()) depth.value() = above + 1;
     }
   }
 

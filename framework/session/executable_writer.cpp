@@ -2,6 +2,7 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "core/files.h"
 #include "session/capnp_support.h"

@@ -1,6 +1,7 @@
 // How compiling scales with the shape of a graph: from ONNX bytes to a finished report on ipu-model. Each size is ten
 // times the one before, and should take at most twelve times as long.
 #include <benchmark/benchmark.h>
+#include <malloc.h>
 
 #include "core/text.h"
 #include "support/models.h"
@@ -119,7 +120,14 @@ Model nest_of_functions(std::int64_t count) {
 void compile_graph(benchmark::State& state, Model (*make)(std::int64_t)) {
   const Model model = make(state.range(0));
   const auto device = open_device("ipu-model");
-  for ([[maybe_unused]] auto round : state) compile_to_report(*device, model);
+  for ([[maybe_unused]] auto round : state) {
+    // Each round starts with no free memory in hand, as the command does. Otherwise malloc keeps the pages of a small
+    // graph from round to round, and returns only those of a large one.
+    state.PauseTiming();
+    malloc_trim(0);
+    state.ResumeTiming();
+    compile_to_report(*device, model);
+  }
   state.SetItemsProcessed(state.iterations() * state.range(0));
 }
 

@@ -25,6 +25,26 @@ using plugin::detail::Handles;
 
 const Node& node_of(const void* handle) { return *static_cast<const Node*>(handle); }
 
+// Calls a plug-in's code. What it throws, apart from our own errors, is its fault and not a bug of ours.
+template <class Function>
+auto guarded(const std::string& where, const Function& function) {
+  try {
+    return function();
+  } catch (const Error&) {
+    throw;
+  } catch (const std::exception& error) {
+    throw InputError({.where = where,
+                      .what = str_cat("the plug-in threw an exception: ", error.what()),
+                      .fix = "correct the plug-in"});
+  }
+}
+
+// One of the functions that define a custom op.
+template <class Rule, class... Arguments>
+auto ask(const Rule& rule, const Node& node, const Arguments&... arguments) {
+  return guarded(node.describe(), [&] { return rule(Handles::of(node), arguments...); });
+}
+
 const OpDef& def_named(const std::vector<const OpDef*>& custom_ops, const std::string& type, int opset) {
   for (const OpDef* def : custom_ops)
     if (is_of_type({.type = def->name, .domain = def->domain}, type)) return *def;
@@ -59,7 +79,7 @@ class MatchRewriter final : public plugin::Rewriter {
 };
 
 std::vector<Tensor> run_checked(const plugin::CustomOpSpec& op, const Node& node, const std::vector<Tensor>& inputs) {
-  std::vector<Tensor> outputs = op.kernel(Handles::of(node), inputs);
+  std::vector<Tensor> outputs = ask(op.kernel, node, inputs);
   for (std::size_t i = 0; i < node.outputs.size(); ++i)
     if (i >= outputs.size() || !outputs[i].defined() || outputs[i].type() != node.output(i))
       node.fail(str_cat("its kernel must give ", node.output(i), " as output ", i),
@@ -91,7 +111,7 @@ TensorHandle OpHandle::input(std::size_t i) const {
 Extensions::Extensions(const std::vector<std::string>& libraries,
                        const std::vector<std::function<void(plugin::Registry&)>>& linked) {
   for (const std::string& path : libraries) load(path);
-  for (const auto& add : linked) add(*this);
+  for (const auto& add : linked) guarded("a linked plug-in", [&] { add(*this); });
 }
 
 // A library stays loaded for good: the functions that it registered may outlive this object.
@@ -109,7 +129,7 @@ void Extensions::load(const std::string& path) {
            "define its entry function with TILECHECK_PLUGIN; libraries for PopART cannot be used");
   if (const std::string_view built_for = entry(nullptr); built_for != version())
     refuse(str_cat("the plug-in was built for tilecheck ", built_for), rebuild);
-  entry(static_cast<plugin::Registry*>(this));
+  guarded(path, [&] { entry(static_cast<plugin::Registry*>(this)); });
 }
 
 void Extensions::add_pattern(plugin::PatternSpec pattern) {
@@ -133,17 +153,17 @@ void Extensions::add_op(plugin::CustomOpSpec op) {
                                        .min_inputs = 0,
                                        .max_inputs = kAnyNumber,
                                        .traits = kMultiplies | kNeverFolded | kKeepsPrecision | kAnyAttributes});
-  def.infer = [op](const Node& node) { return op.infer(Handles::of(node)); };
+  def.infer = [op](const Node& node) { return ask(op.infer, node); };
   if (op.cost)
     def.cost = [op](const Node& node) {
-      const plugin::Work work = op.cost(Handles::of(node));
+      const plugin::Work work = ask(op.cost, node);
       node.require(work.flops.count() >= 0 && work.macs >= 0, "its cost is negative");
       return OpCost{work.flops, work.macs};
     };
   def.space = [op](const Node& node) {
     std::vector<int> whole(node.output().shape.size());
     std::iota(whole.begin(), whole.end(), 0);
-    if (op.whole_axes) whole = op.whole_axes(Handles::of(node));
+    if (op.whole_axes) whole = ask(op.whole_axes, node);
     for (int& axis : whole) axis = node.axis(axis, node.output().shape.size());
     return aligned_space(node, whole);
   };
@@ -164,7 +184,7 @@ Changes Extensions::apply(const plugin::PatternSpec& spec, Graph& graph) const {
   for (const std::string& type : pattern.op_types()) def_named(ops(), type, graph.opset);
   return rewrite_each(graph, pattern, [&](const Match& found) {
     MatchRewriter rewriter(graph, found, ops());
-    const auto result = spec.rewrite(rewriter);
+    const auto result = guarded("pattern " + quote(spec.name), [&] { return spec.rewrite(rewriter); });
     Value* replacement = result ? &Handles::value_of(*result) : nullptr;
     for (auto added = rewriter.added.rbegin(); added != rewriter.added.rend(); ++added)
       if (*added != replacement && (*added)->users.empty()) graph.remove(*(*added)->producer);

@@ -90,6 +90,27 @@ TEST(NewDomain, APlugInMayUseAStandardNameToo) {
   EXPECT_THAT(op_types(compile(model, options)), ElementsAre("Neg", "Gelu"));
 }
 
+TEST(NewDomain, WhatAPlugInThrowsIsItsOwnFault) {
+  const auto with = [](const std::function<void(plugin::Registry&)>& extension, const std::string& nodes) {
+    return [=] { compile(example_model(nodes), {.extensions = {extension}}); };
+  };
+  const auto faulty_op = [](plugin::Registry& registry) {
+    registry.add_op({.domain = "acme", .type = "Warp", .infer = [](const plugin::OpHandle&) -> Types {
+                       throw std::out_of_range("no axis");
+                     }});
+  };
+  const auto faulty_pattern = [](plugin::Registry& registry) {
+    registry.add_pattern(
+        {.name = "Faulty",
+         .match = "Exp",
+         .rewrite = [](plugin::Rewriter&) -> plugin::TensorHandle { throw std::out_of_range("no axis"); },
+         .enabled_by_default = true});
+  };
+  EXPECT_THAT(with(faulty_op, node("Warp", "x", "y", "domain: 'acme'")),
+              Refuses("op 'y' (Warp): the plug-in threw an exception: no axis"));
+  EXPECT_THAT(with(faulty_pattern, node("Exp", "x", "y")), Refuses("pattern 'Faulty': the plug-in threw an exception"));
+}
+
 TEST(Unsupported, OpsTypesAndAttributesAreListedAtOnceInAnErrorOfTheirOwn) {
   const Model model = example_model(
       declare("input", "text", {"1"}, 8) + node("Exp", "x", "a", "domain: 'org.other'") +

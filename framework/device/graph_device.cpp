@@ -41,6 +41,7 @@ CompiledGraph GraphDevice::optimise(const Model& model, const Options& options, 
                        .initializers = options.initializers};
   for (const Anchor& anchor : options.anchors) import.extra_outputs.push_back(anchor.tensor);
   Imported imported = import_onnx(model, import);
+  if (imported.empty_binding) throw CompileError(*imported.empty_binding);
 
   CompiledGraph compiled{extensions, std::move(imported.graph), {.warnings = std::move(imported.warnings)}};
   describe_model(compiled.graph, compiled.report);

@@ -187,7 +187,7 @@ void Importer::import_outputs(Scope& scope) {
     if (added.insert(output.name()).second)
       scope.graph.add_output(clean_utf8(output.name()), *require_value(scope, output.name(), "the graph's output"));
   for (const Output& output : scope.graph.outputs()) refuse_sequences({output.value}, "output " + quote(output.name));
-  refuse_empty_binding();
+  note_empty_binding();
   for (const std::string& name : options_.extra_outputs) {
     if (Value* value = scope.find(name)) {
       if (added.insert(name).second) scope.graph.add_output(name, *value);
@@ -209,15 +209,15 @@ std::optional<TensorType> Importer::declared_type(const std::string& name) const
   return dtype && !shape_problem(shape) ? std::optional(TensorType{*dtype, shape}) : std::nullopt;
 }
 
-// Such a model does no work, and so would meet every budget. One empty input, such as a KV cache, is ordinary.
-void Importer::refuse_empty_binding() {
+void Importer::note_empty_binding() {
   const Graph& graph = result_.graph;
   const auto is_empty = [](const Output& output) { return output.value->typed && output.value->type.elements() == 0; };
   if (!bound_a_dimension_ || graph.outputs().empty() || !std::ranges::all_of(graph.outputs(), is_empty)) return;
   const Output& first = graph.outputs().front();
-  findings_.add(
-      {.what = str_cat("with these shapes every output is empty: ", quote(first.name), " is ", first.value->type),
-       .fix = "bind its open dimensions to sizes that leave it something to compute"});
+  result_.empty_binding = {
+      origin_of(model_),
+      str_cat("with these shapes every output is empty: ", quote(first.name), " is ", first.value->type),
+      "bind its open dimensions to sizes that leave it something to compute"};
 }
 
 Findings Importer::attempt(const std::string& path, const std::function<void()>& step) {

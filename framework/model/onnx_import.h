@@ -19,6 +19,9 @@ struct ImportOptions {
 struct Imported {
   Graph graph;
   std::vector<std::string> warnings;
+  // Set if the shapes that were bound leave every output empty. Such a model does no work, and so would meet every
+  // budget: whoever compiles it must throw this. One empty input, such as a KV cache, is ordinary.
+  std::optional<Problem> empty_binding{};
 };
 
 // Local functions are inlined, and so is an If whose condition is constant. Throws one CompileError that lists every

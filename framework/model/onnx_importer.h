@@ -59,7 +59,7 @@ class Importer {
   void import_input(const onnx::ValueInfoProto& input, Scope& scope, std::set<std::string>& open);
   void import_outputs(Scope& scope);
   std::optional<TensorType> declared_type(const std::string& name) const;
-  void refuse_empty_binding();
+  void note_empty_binding();
   // Runs a step whose findings may be thrown away, and gives them.
   Findings attempt(const std::string& path, const std::function<void()>& step);
 

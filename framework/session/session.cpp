@@ -1,5 +1,6 @@
 #include <tilecheck/session.h>
 
+#include <mutex>
 #include <set>
 
 #include "core/files.h"
@@ -15,6 +16,7 @@
 #include "session/executable_file.h"
 #include "session/fit_advice.h"
 #include "session/non_finite.h"
+#include "session/other_devices.h"
 #include "session/serialized_graph.h"
 
 namespace tilecheck {
@@ -40,8 +42,9 @@ struct Session::State {
   Options options;
   std::unique_ptr<Executable> executable{};
   std::vector<RunRecord> runs{};
-  std::vector<std::string> run_warnings{};  // Of those runs.
-  std::optional<Report> report{};           // With the runs, once someone has asked.
+  std::vector<std::string> run_warnings{};                                    // Of those runs.
+  std::optional<Report> report{};                                             // With the runs, once someone has asked.
+  std::unique_ptr<std::mutex> report_mutex = std::make_unique<std::mutex>();  // Several threads may ask at once.
   bool checked_only = false;
 
   Executable& prepared(const char* ending) const {
@@ -103,6 +106,7 @@ Session::~Session() = default;
 
 void Session::prepare() {
   State& state = *state_;
+  if (!state.executable && !state.info.has(kOwnPasses)) refuse_empty_binding(*state.model, state.options);
   if (!state.executable && !state.options.compile_engine) {
     state.device->check(*state.model, state.options);
     state.checked_only = true;
@@ -150,6 +154,7 @@ Tensors Session::run(const Tensors& inputs, const std::string& name) {
 Report Session::report() const {
   Report compiled = state_->for_report().report();
   if (state_->runs.empty()) return compiled;
+  const std::scoped_lock lock(*state_->report_mutex);
   if (!state_->report) {
     ReportData data = compiled.data();
     data.execution = Execution{state_->runs};

@@ -10,9 +10,9 @@
 #include "core/text.h"
 #include "device/graph_device.h"
 #include "device/option_checks.h"
-#include "model/onnx_import.h"
 #include "session/batches.h"
 #include "session/non_finite.h"
+#include "session/other_devices.h"
 #include "session/test_inputs.h"
 
 namespace tilecheck {
@@ -129,19 +129,6 @@ void watch(const Graph& graph, const Tensors& inputs, const std::function<void(c
       see({output.name, outputs[i], nullptr, true});
 }
 
-// Of a model that another device compiles. Nothing is known of one that we cannot read.
-IntegerLimits limits_of(const Model& model, const Options& options) {
-  try {
-    return integer_limits(import_onnx(model, {.dims = options.dims,
-                                              .shapes = options.shapes,
-                                              .tolerate_unknown_ops = true,
-                                              .initializers = options.initializers})
-                              .graph);
-  } catch (const InputError&) {
-    return {};
-  }
-}
-
 bool differs(const Verification& result) { return result.divergence && !result.divergence->only_nan; }
 
 bool has_narrow_floats(const Graph& graph) {
@@ -193,8 +180,10 @@ Verification verify_against(const Model& model, const std::shared_ptr<Device>& d
   Session tested(model, device, options), reference(model, other, plain);
   tested.prepare();
   reference.prepare();
-  const Tensors inputs = completed(request.inputs, tested.inputs(), limits_of(model, options)),
-                expected = reference.run(inputs), actual = tested.run(inputs);
+  const std::optional<Imported> imported = try_import(model, options);
+  const IntegerLimits limits = imported ? integer_limits(imported->graph) : IntegerLimits{};
+  const Tensors inputs = completed(request.inputs, tested.inputs(), limits), expected = reference.run(inputs),
+                actual = tested.run(inputs);
   Comparison comparison(expected, request, options.precision == Precision::kFloat16);
   for (const auto& entry : expected)
     comparison.add({entry.first, actual.contains(entry.first) ? actual.at(entry.first) : Tensor(), nullptr, true});

@@ -62,6 +62,15 @@ TEST(Binding, MayEmptyAnInputButNotEveryOutput) {
   EXPECT_THAT([&] { compile(model, {.dims = {{"p", 0}, {"n", 0}}}); },
               Refuses("every output is empty: 'y' is float32[0,4]"));
   EXPECT_THAT([&] { compile(model, {.shapes = {{"past", {0, 4}}, {"x", {0, 4}}}}); }, Refuses("every output is empty"));
+
+  struct OtherDevice : Device {
+    DeviceInfo info() const override { return {"other"}; }
+    std::unique_ptr<Executable> compile(const Model&, const Options&) override {
+      throw DeviceError({.what = "reached"});
+    }
+  };
+  Session session(model, std::make_shared<OtherDevice>(), {.dims = {{"p", 0}, {"n", 0}}});
+  EXPECT_THAT([&] { session.prepare(); }, Refuses("every output is empty"));
 }
 
 }  // namespace

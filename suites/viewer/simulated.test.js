@@ -114,3 +114,24 @@ test('every page of ResNet-50 on the simulated IPU opens', withSimulator, async 
     assert.match(texts.Roofline, /On the plot/);
   });
 });
+
+test('the work of nested ops is counted once', () => {
+  const ops = [
+    { name: 'first', type: 'Relu', cycles: 100 },
+    { name: 'choice', type: 'If', cycles: 300 },
+    { name: 'cheap', type: 'Relu', cycles: 200, parent: 'choice', branch: 'then' },
+    { name: 'dear', type: 'Relu', cycles: 300, parent: 'choice', branch: 'else' },
+  ];
+  const nested = {
+    format: 'tilecheck-report',
+    version: 1,
+    device: { name: 'npu', figures: 'simulated' },
+    compilation: { ops },
+  };
+  return serve([scratch('nested.json', nested)], async (page) => {
+    await open(page, 'Ops');
+    assert.match(await page.locator('tbody tr', { hasText: 'dear' }).innerText(), /choice\s+300\s+75/);
+    await page.getByText('By type').click();
+    assert.match(await page.locator('tbody tr', { hasText: 'Relu' }).innerText(), /3\s+400\s+100/);
+  });
+});

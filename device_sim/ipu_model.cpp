@@ -21,7 +21,8 @@ class IpuModel final : public GraphDevice {
 
 const DeviceRegistration kIpuModel("ipu-model", "tilecheck's passes and a simulated IPU: memory per tile, and cycles",
                                    [](const std::string& argument) {
-                                     return refuse_argument("ipu-model", argument), std::make_shared<IpuModel>();
+                                     refuse_argument("ipu-model", argument);
+                                     return std::make_shared<IpuModel>();
                                    });
 
 }  // namespace

@@ -25,13 +25,13 @@ struct Buffer {
   // it need not list them again. Its tiles span theirs, and they are live for as long as it is.
   std::vector<BufferId> members{};
 
-  bool always_live() const { return category <= Category::kWeights; }
+  bool always_live() const { return category == Category::kCode || category == Category::kWeights; }
   bool is_bundle() const { return category == Category::kBundle; }
 };
 
 // Where a value is. A view shares its inputs' buffers. Without a grid, the elements are spread over the buffers' tiles
 // in a way that no op can compute on, so each reader has them delivered.
-struct Home {
+struct TensorPlacement {
   std::vector<BufferId> buffers{};  // One, which may be a bundle; none for an empty value.
   std::optional<Grid> grid{};
 };
@@ -74,7 +74,7 @@ struct Plan {
   std::vector<Buffer> buffers{};
   std::vector<Step> steps{};
   std::vector<OpPlan> ops{};  // Views and ops with empty results have none. Nor do If and Loop, which have `bodies`.
-  ValueMap<Home> homes{};     // Where each value is made or first put.
+  ValueMap<TensorPlacement> homes{};  // Where each value is made or first put.
   std::vector<TileRun> runs{};
   std::vector<std::pair<const Graph*, Plan>> bodies{};
 

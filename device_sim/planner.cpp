@@ -33,13 +33,13 @@ bool same_layout(const Grid& a, const Grid& b) {
 }
 
 // The work cut as an input already is, if the op's axes allow that.
-std::optional<Grid> work_following(const Job& job, const InputAccess& access, const Grid& layout) {
+std::optional<Grid> work_following(const OpToPlan& job, const InputAccess& access, const Grid& layout) {
   if (access.gathered > 0) return std::nullopt;
   Grid work{layout.first_tile, job.extents(), job.extents(), Shape(job.space.axes.size(), 1)};
   for (std::size_t dim = 0; dim < layout.shape.size(); ++dim) {
     if (layout.parts(dim) == 1) continue;
     const int axis = access.dims[dim].axis;
-    if (!access.dims[dim].is_direct() || job.space.axes[axis].kind > AxisKind::kReduced) return std::nullopt;
+    if (!access.dims[dim].is_direct() || !job.space.axes[axis].is_splittable()) return std::nullopt;
     work.piece[axis] = layout.piece[dim];
     work.tile_stride[axis] = layout.tile_stride[dim];
   }
@@ -90,11 +90,11 @@ class Planner {
   }
 
   void add_view(const Node& node, int ipu) {
-    Home home;
+    TensorPlacement home;
     for (std::size_t i = 0; i < node.inputs.size(); ++i) {
       if (!reads_input(node, i)) continue;
-      const Home& source = program_.is_placed(*node.inputs[i]) ? program_.plan.homes.at(node.inputs[i])
-                                                               : program_.fetch(*node.inputs[i], &node, ipu);
+      const TensorPlacement& source = program_.is_placed(*node.inputs[i]) ? program_.plan.homes.at(node.inputs[i])
+                                                                          : program_.fetch(*node.inputs[i], &node, ipu);
       home.buffers.insert(home.buffers.end(), source.buffers.begin(), source.buffers.end());
       if (source.grid && is(node, kKeepsOrder)) home.grid = source.grid->reshaped(node.output().shape);
       if (source.grid && node.def->permutation) home.grid = source.grid->permuted(node.def->permutation(node));
@@ -107,13 +107,13 @@ class Planner {
   }
 
   // A product is planned for its own sake. Any other op stays where its largest input is, if it can.
-  std::pair<Grid, Schedule> choose(const Job& job, const std::string& signature, int ipu) {
+  std::pair<Grid, Schedule> choose(const OpToPlan& job, const std::string& signature, int ipu) {
     const Node& node = job.node;
     const bool is_product = job.space.product && job.cost.macs > 0;
     for (std::size_t i = 0; i < node.inputs.size() && !is_product; ++i) {
-      const Home* home = job.space.inputs[i].read && node.input(i).elements() >= product(job.extents())
-                             ? program_.find(*node.inputs[i], ipu)
-                             : nullptr;
+      const TensorPlacement* home = job.space.inputs[i].read && node.input(i).elements() >= product(job.extents())
+                                        ? program_.find(*node.inputs[i], ipu)
+                                        : nullptr;
       if (const auto work =
               home != nullptr && home->grid ? work_following(job, job.space.inputs[i], *home->grid) : std::nullopt)
         return {*work, schedule_vector_op(machine_, job, work->piece)};
@@ -122,13 +122,13 @@ class Planner {
     const auto [known, added] =
         schedules_.try_emplace(is(node, kAnyAttributes) ? str_cat(signature, " ", node.name) : signature);
     if (added)
-      known->second =
-          is_product ? schedule_product(machine_, job) : schedule_vector_op(machine_, job, even_piece(machine_, job));
+      known->second = is_product ? schedule_product(machine_, job)
+                                 : schedule_vector_op(machine_, job, even_tile_mapping(machine_, job));
     return {Grid::of(program_.first_tile(ipu), job.extents(), known->second.piece), known->second};
   }
 
   void add_op(const Node& node, int ipu) {
-    const Job job{node, node.def->space(node), cost_of(node)};
+    const OpToPlan job{node, node.def->space(node), cost_of(node)};
     const std::string signature = signature_of(node);
     const auto [work, schedule] = choose(job, signature, ipu);
     OpPlan op{&node, work, schedule.passes, std::vector(node.inputs.size(), BufferId::kNone)};
@@ -179,7 +179,7 @@ class Planner {
   }
 
   // Fills in op.inputs. True if that took an exchange.
-  bool deliver_inputs(const Job& job, const Schedule& schedule, int ipu, OpPlan& op) {
+  bool deliver_inputs(const OpToPlan& job, const Schedule& schedule, int ipu, OpPlan& op) {
     const Node& node = job.node;
     std::vector<std::pair<std::size_t, std::vector<BufferId>>> missing;
     double cycles = schedule.feedback_cycles;
@@ -191,7 +191,7 @@ class Planner {
                               ? std::nullopt
                               : layout_wanted(op.work, job.space.inputs[i], value.type.shape);
       if (wanted && !value.is_weight() && !program_.is_placed(value)) program_.place(value, nullptr, ipu, wanted);
-      const Home& home = program_.fetch(value, &node, ipu);
+      const TensorPlacement& home = program_.fetch(value, &node, ipu);
       if (wanted && home.grid && same_layout(*wanted, *home.grid)) {
         op.inputs[i] = home.buffers[0];
       } else if (!home.buffers.empty()) {
@@ -212,7 +212,7 @@ class Planner {
     return true;
   }
 
-  void place_outputs(const Job& job, const Schedule& schedule, int ipu, const OpPlan& op) {
+  void place_outputs(const OpToPlan& job, const Schedule& schedule, int ipu, const OpPlan& op) {
     const Node& node = job.node;
     const auto leading = [&](const Shape& dims) {
       return Shape(dims.begin(), dims.begin() + static_cast<int>(job.output_rank()));

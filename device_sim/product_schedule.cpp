@@ -46,7 +46,7 @@ struct Candidate {
 
 class ProductPlanner {
  public:
-  ProductPlanner(const Machine& machine, const Job& job)
+  ProductPlanner(const Machine& machine, const OpToPlan& job)
       : machine_(machine),
         target_(machine.target),
         job_(job),
@@ -272,7 +272,7 @@ class ProductPlanner {
 
   const Machine& machine_;
   const Target& target_;
-  const Job& job_;
+  const OpToPlan& job_;
   const IterationSpace::Product& product_;
   Shape extents_, piece_;
   DataType type_;
@@ -286,6 +286,6 @@ class ProductPlanner {
 
 }  // namespace
 
-Schedule schedule_product(const Machine& machine, const Job& job) { return ProductPlanner(machine, job).run(); }
+Schedule schedule_product(const Machine& machine, const OpToPlan& job) { return ProductPlanner(machine, job).run(); }
 
 }  // namespace tilecheck::sim

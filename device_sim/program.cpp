@@ -95,7 +95,7 @@ void Program::add_code(const Node& op, TileRange tiles, const std::string& signa
     buffer_for("exchange " + signature, op.name + "/exchange code", &op).per_tile = Bytes{target.exchange_code_bytes};
 }
 
-Home Program::new_home(const Value& value, const Node* op, int ipu, const std::optional<Grid>& grid) {
+TensorPlacement Program::new_home(const Value& value, const Node* op, int ipu, const std::optional<Grid>& grid) {
   const std::int64_t size = element_size(value.type.dtype), all_tiles = plan.machine.tiles;
   const std::int64_t per_tile =
       grid ? product(grid->piece)
@@ -115,23 +115,23 @@ Home Program::new_home(const Value& value, const Node* op, int ipu, const std::o
           grid};
 }
 
-const Home& Program::place(const Value& value, const Node* op, int ipu, const std::optional<Grid>& grid) {
-  Home home = new_home(value, op, ipu, grid);
+const TensorPlacement& Program::place(const Value& value, const Node* op, int ipu, const std::optional<Grid>& grid) {
+  TensorPlacement home = new_home(value, op, ipu, grid);
   return plan.homes[&value] = std::move(home);
 }
 
-const Home* Program::find(const Value& value, int ipu) const {
+const TensorPlacement* Program::find(const Value& value, int ipu) const {
   if (!is_placed(value)) return nullptr;
-  const Home& home = plan.homes.at(&value);
+  const TensorPlacement& home = plan.homes.at(&value);
   if (std::ranges::all_of(home.buffers, [&](BufferId id) { return ipus_of(id) == std::pair(ipu, ipu); })) return &home;
   const auto copy = copies_.find({&value, ipu});
   return copy != copies_.end() ? &copy->second : nullptr;
 }
 
-const Home& Program::fetch(const Value& value, const Node* reader, int ipu) {
+const TensorPlacement& Program::fetch(const Value& value, const Node* reader, int ipu) {
   if (!is_placed(value)) return place(value, value.is_weight() ? reader : nullptr, ipu);
-  if (const Home* home = find(value, ipu)) return *home;
-  const Home& copy = copies_[{&value, ipu}] = new_home(value, reader, ipu, std::nullopt);
+  if (const TensorPlacement* home = find(value, ipu)) return *home;
+  const TensorPlacement& copy = copies_[{&value, ipu}] = new_home(value, reader, ipu, std::nullopt);
   if (value.is_weight() || copy.buffers.empty()) return copy;
   const std::vector<BufferId>& from = plan.homes.at(&value).buffers;
   int hops = 0;

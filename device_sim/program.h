@@ -32,18 +32,19 @@ class Program {
 
   bool is_placed(const Value& value) const { return plan.homes.contains(&value); }
   // Puts a value in a buffer of its own: laid out on a grid, or else spread evenly over an IPU.
-  const Home& place(const Value& value, const Node* op, int ipu, const std::optional<Grid>& grid = std::nullopt);
+  const TensorPlacement& place(const Value& value, const Node* op, int ipu,
+                               const std::optional<Grid>& grid = std::nullopt);
   // Where an IPU finds a value. A weight gets a copy on each IPU that reads it; anything else crosses the links once.
-  const Home& fetch(const Value& value, const Node* reader, int ipu);
-  const Home* find(const Value& value, int ipu) const;
+  const TensorPlacement& fetch(const Value& value, const Node* reader, int ipu);
+  const TensorPlacement* find(const Value& value, int ipu) const;
 
  private:
   // The first and the last IPU that hold some of a buffer.
   std::pair<int, int> ipus_of(BufferId id) const;
-  Home new_home(const Value& value, const Node* op, int ipu, const std::optional<Grid>& grid);
+  TensorPlacement new_home(const Value& value, const Node* op, int ipu, const std::optional<Grid>& grid);
 
   std::vector<int> weight_cursors_;
-  std::map<std::pair<const Value*, int>, Home> copies_;
+  std::map<std::pair<const Value*, int>, TensorPlacement> copies_;
   std::unordered_map<std::string, BufferId> code_;
 };
 

@@ -34,7 +34,7 @@ struct Schedule {
 };
 
 // An op with what its definition says of it.
-struct Job {
+struct OpToPlan {
   const Node& node;
   IterationSpace space;
   OpCost cost;
@@ -45,11 +45,11 @@ struct Job {
 
 // The best plan of a product whose temporary bytes are within the memory proportion. If there is none, the fastest
 // of those that need least.
-Schedule schedule_product(const Machine& machine, const Job& job);
+Schedule schedule_product(const Machine& machine, const OpToPlan& job);
 
 // Any other op runs as vector code, cut evenly or as its input already is.
-Shape even_piece(const Machine& machine, const Job& job);
-Schedule schedule_vector_op(const Machine& machine, const Job& job, Shape piece);
+Shape even_tile_mapping(const Machine& machine, const OpToPlan& job);
+Schedule schedule_vector_op(const Machine& machine, const OpToPlan& job, Shape piece);
 
 // Parts that both share.
 double vector_cycles(const Target& target, double elements, DataType type, double flops_per_element);

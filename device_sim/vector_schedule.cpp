@@ -19,7 +19,7 @@ bool follows_axis(const InputAccess& access, int axis) {
 
 }  // namespace
 
-Shape Job::extents() const {
+Shape OpToPlan::extents() const {
   Shape sizes;
   for (const Axis& axis : space.axes) sizes.push_back(std::max<std::int64_t>(axis.extent, 1));
   return sizes;
@@ -40,7 +40,7 @@ void add_reduction(const Target& target, std::int64_t results, std::int64_t part
   schedule.finish_cycles += passes * (target.reduce_cycles + bytes * target.reduce_cycles_per_byte);
 }
 
-Shape even_piece(const Machine& machine, const Job& job) {
+Shape even_tile_mapping(const Machine& machine, const OpToPlan& job) {
   const Shape extents = job.extents();
   // A wide window has few results, and yet much to read.
   std::int64_t elements = std::max(product(extents), job.cost.macs);
@@ -67,7 +67,7 @@ Shape even_piece(const Machine& machine, const Job& job) {
   return piece;
 }
 
-Schedule schedule_vector_op(const Machine& machine, const Job& job, Shape piece) {
+Schedule schedule_vector_op(const Machine& machine, const OpToPlan& job, Shape piece) {
   const Target& target = machine.target;
   const Node& node = job.node;
   const Shape extents = job.extents();

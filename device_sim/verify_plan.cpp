@@ -98,8 +98,7 @@ class Verifier {
         require(std::exchange(reached, end) == begin, *op.node, "some points are computed twice or never");
       require(reached == std::max<std::int64_t>(1, space.axes[axis].extent), *op.node,
               "some points are never computed");
-      require(sides.size() == 1 || space.axes[axis].kind <= AxisKind::kReduced, *op.node,
-              "an axis is cut that cannot be");
+      require(sides.size() == 1 || space.axes[axis].is_splittable(), *op.node, "an axis is cut that cannot be");
       combinations *= std::ssize(sides);
       if (space.axes[axis].kind == AxisKind::kReduced) ways *= std::ssize(sides);
     }
@@ -182,7 +181,7 @@ class Verifier {
       const auto before = index_before_view(*value.producer, index);
       return before && is_resident(*value.producer->inputs[0], *before, tile, buffer);
     }
-    const Home& home = plan_.homes.at(&value);
+    const TensorPlacement& home = plan_.homes.at(&value);
     if (!home.grid || home.buffers != std::vector{buffer} ||
         (value.producer != nullptr && !ops_.contains(value.producer)))
       return false;

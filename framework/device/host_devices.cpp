@@ -111,11 +111,13 @@ class HostDevice final : public GraphDevice {
 
 const DeviceRegistration kCpu("cpu", "tilecheck's passes, run and timed on this machine",
                               [](const std::string& argument) {
-                                return refuse_argument("cpu", argument), std::make_shared<HostDevice>(true);
+                                refuse_argument("cpu", argument);
+                                return std::make_shared<HostDevice>(true);
                               });
 const DeviceRegistration kNone("none", "only counts: parameters, FLOPs, weight bytes and peak activations",
                                [](const std::string& argument) {
-                                 return refuse_argument("none", argument), std::make_shared<HostDevice>(false);
+                                 refuse_argument("none", argument);
+                                 return std::make_shared<HostDevice>(false);
                                });
 
 }  // namespace

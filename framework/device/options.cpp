@@ -128,12 +128,20 @@ bool read_named(Options& options, std::string_view key, Text text) {
   if (dot == std::string_view::npos || dot + 1 == key.size()) return false;
   const std::string_view group = key.substr(0, dot);
   const std::string name(key.substr(dot + 1));
-  if (group == "passes") return options.passes[name] = text.flag(), true;
-  if (group == "dim") return options.dims[name] = text.integer(0, kMaxTensorElements), true;
-  if (group == "shape") return options.shapes[name] = text.shape(), true;
-  if (group == "ipu") return options.ipu_of_ops[name] = static_cast<int>(text.integer(0, kMaxIpus - 1)), true;
-  if (group == "driver") return options.driver[name] = text.text, true;
-  return false;
+  if (group == "passes") {
+    options.passes[name] = text.flag();
+  } else if (group == "dim") {
+    options.dims[name] = text.integer(0, kMaxTensorElements);
+  } else if (group == "shape") {
+    options.shapes[name] = text.shape();
+  } else if (group == "ipu") {
+    options.ipu_of_ops[name] = static_cast<int>(text.integer(0, kMaxIpus - 1));
+  } else if (group == "driver") {
+    options.driver[name] = text.text;
+  } else {
+    return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -142,7 +150,10 @@ Options& Options::set(std::string_view key, std::string_view value) {
   key = trim(key);
   const auto found = std::ranges::find(keys(), key, &Key::name);
   try {
-    if (found != keys().end()) return found->read(*this, {trim(value)}), *this;
+    if (found != keys().end()) {
+      found->read(*this, {trim(value)});
+      return *this;
+    }
     if (read_named(*this, key, {trim(value)})) return *this;
   } catch (const InputError& error) {
     throw InputError({.where = str_cat("option ", key), .what = error.problem().what});

@@ -15,6 +15,8 @@ enum class AxisKind : std::uint8_t {
 struct Axis {
   std::int64_t extent = 1;
   AxisKind kind = AxisKind::kParallel;
+
+  bool is_splittable() const { return kind == AxisKind::kParallel || kind == AxisKind::kReduced; }
 };
 
 // Indices from `begin` up to `end`.

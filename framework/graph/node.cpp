@@ -60,8 +60,14 @@ std::string Activation::op_type() const {
 }
 
 std::int64_t Activation::flops_per_element() const {
-  if (kind == Kind::kNone) return 0;
-  return kind >= Kind::kGelu ? work::kGelu : kind >= Kind::kSigmoid ? work::kTranscendental : work::kSimple;
+  switch (kind) {
+    case Kind::kNone: return 0;
+    case Kind::kGelu:
+    case Kind::kGeluTanh: return work::kGelu;
+    case Kind::kSigmoid:
+    case Kind::kTanh: return work::kTranscendental;
+    default: return work::kSimple;
+  }
 }
 
 const TensorType& Node::input(std::size_t i) const {

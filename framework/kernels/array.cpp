@@ -162,7 +162,10 @@ Array Array::reshaped(const Shape& target) const {
   const int innermost = order().back();
   if (target.size() == 4 && rank() == 5 && innermost <= 2 && target[1] == shape[1] * shape[2]) {
     Array copy = allocate(dtype, target, channels_last_order(4));
-    if (const auto unfolded = copy.viewed_as(shape)) return copy_elements(*unfolded, *this), copy;
+    if (const auto unfolded = copy.viewed_as(shape)) {
+      copy_elements(*unfolded, *this);
+      return copy;
+    }
   }
   return *row_major().viewed_as(target);
 }

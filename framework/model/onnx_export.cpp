@@ -123,8 +123,13 @@ class Exporter {
     if (!node.location.empty()) proto.set_doc_string(node.location);
     const std::size_t own_inputs = node.def->control ? node.def->control->own_inputs(node) : node.inputs.size();
     std::vector<std::string> outer;
-    for (std::size_t i = 0; i < node.inputs.size(); ++i)
-      i < own_inputs ? proto.add_input(names[node.inputs[i]]) : outer.push_back(names[node.inputs[i]]);
+    for (std::size_t i = 0; i < node.inputs.size(); ++i) {
+      if (i < own_inputs) {
+        proto.add_input(names[node.inputs[i]]);
+      } else {
+        outer.push_back(names[node.inputs[i]]);
+      }
+    }
     for (const Value* output : node.outputs) proto.add_output(names[output]);
     for (std::size_t i = 0; i < node.bodies.size(); ++i) {
       AttributeProto& body = *proto.add_attribute();

@@ -39,7 +39,11 @@ Changes rewrite_each(Graph& graph, const Pattern& pattern, const std::function<V
     const bool is_new = replacement->producer != nullptr && replacement->is_unused();
     changes.push_back(str_cat("replaced ", root.describe(), " with ",
                               is_new ? replacement->producer->type : quote(replacement->name)));
-    is_new ? replace_node(graph, root, *replacement) : bypass_node(graph, root, *replacement);
+    if (is_new) {
+      replace_node(graph, root, *replacement);
+    } else {
+      bypass_node(graph, root, *replacement);
+    }
   });
   return changes;
 }

@@ -49,9 +49,13 @@ Changes simplify_views(Graph& graph) {
     const std::size_t nodes_before = graph.nodes().size();
     Value* same = changes_nothing(node) ? node.inputs[0] : merge_with_producer(graph, node);
     if (same == nullptr) return;
-    const bool merged = graph.nodes().size() > nodes_before;
-    changes.push_back(merged ? "merged " + node.describe() + " with the view before it" : "removed " + node.describe());
-    merged ? replace_node(graph, node, *same) : bypass_node(graph, node, *same);
+    if (graph.nodes().size() > nodes_before) {
+      changes.push_back("merged " + node.describe() + " with the view before it");
+      replace_node(graph, node, *same);
+    } else {
+      changes.push_back("removed " + node.describe());
+      bypass_node(graph, node, *same);
+    }
   });
   return changes;
 }

@@ -120,7 +120,10 @@ Taps grid_taps(const Node& node, double coordinate, std::int64_t size) {
   const auto add = [&](double index, double weight) {
     if (index = padded(index); index >= 0 && index <= last) taps.push_back({std::llround(index), weight});
   };
-  if (mode == "nearest") return add(std::nearbyint(x), 1), taps;
+  if (mode == "nearest") {
+    add(std::nearbyint(x), 1);
+    return taps;
+  }
   for (int i = cubic ? -1 : 0; i <= (cubic ? 2 : 1); ++i) {
     const double index = std::floor(x) + i;
     add(index, cubic ? cubic_weight(index - x, -0.75) : 1 - std::abs(index - x));

@@ -85,7 +85,8 @@ Kernel floating(Make make) {
 Kernel vectorised(vector_math::Function fast, double (*exact)(double)) {
   return giving([=](Call& call) {
     Array result = call.result_like_inputs(call.node.input(0).dtype);
-    return transform(result, call.in(0), fast, exact), result;
+    transform(result, call.in(0), fast, exact);
+    return result;
   });
 }
 
@@ -155,7 +156,8 @@ Array cast(Call& call) {
       call.in(0).dtype != storage_type(call.node.output().dtype))
     return call.in(0);
   Array copy = Array::allocate(call.in(0).dtype, call.shape(), call.in(0).order());
-  return copy_elements(copy, call.in(0)), copy;
+  copy_elements(copy, call.in(0));
+  return copy;
 }
 
 const KernelFamily kUnaryKernels({

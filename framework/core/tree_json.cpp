@@ -1,8 +1,7 @@
-#include <simdjson.h>
-
 #include <algorithm>
 #include <utility>
 
+#include "core/checked_simdjson.h"
 #include "core/text_file.h"
 #include "core/tree_assembler.h"
 

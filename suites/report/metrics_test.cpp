@@ -101,7 +101,7 @@ TEST(Metrics, WhatCannotBeJudgedIsAnError) {
            {"memory.total[category=code]", "no memory category 'code'"},
            {"memory.peak[space=sram]", "no memory space 'sram'"},
            {"time.total[run=hot]", "no timed run is called 'hot'"},
-           {"time.total[type=Blit]", "no time for these ops"},
+           {"time.total[type=Blit]", "no time for op"},
            {"hit_rate[op=ff1]", "gives only the total"},
            {"hit_rate[run=hot]", "no run called 'hot'"},
            {"ops.count[op=a, op=b]", "given twice"},

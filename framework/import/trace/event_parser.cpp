@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "core/checked_simdjson.h"
 #include "import/byte_stream.h"
-#include "import/trace/checked_simdjson.h"
 #include "import/trace/tokens.h"
 
 namespace tilecheck::trace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "core/checked_simdjson.h"
 #include "core/format.h"
-#include "import/trace/checked_simdjson.h"
 #include "import/trace/tokens.h"
 
 namespace tilecheck::trace {

@@ -41,8 +41,9 @@ bool is_surely_a_figure(std::string_view cell) {
 
 // Rows that differ only in such a column are repeats of one measurement.
 bool counts_repeats(const std::string& column) {
-  static const Pattern kName("(?i)^(?:rep|repeat|repetition|trial|attempt|iter|iteration|sample|seed)(?:[ _]?(?:id|index|no))?$",
-                             "the pattern of repeats");
+  static const Pattern kName(
+      "(?i)^(?:rep|repeat|repetition|trial|attempt|iter|iteration|sample|seed)(?:[ _]?(?:id|index|no))?$",
+      "the pattern of repeats");
   return kName.search(column).has_value();
 }
 
@@ -82,10 +83,8 @@ class ResultsReader {
  public:
   ResultsReader(const Columns& columns, std::string path) : columns_(columns), path_(std::move(path)) {
     const std::vector<std::string>& header = columns.header().cells;
-    if (time_ = take("date|timestamp|datetime|day"); !time_)
-      if (const Column time = columns.index("time");
-          time && (value_ || holds(*time, [](auto c) { return parse_moment(c).has_value(); })))
-        time_ = take("time");
+    time_ = take("date|timestamp|datetime|day");
+    if (!time_ && time_column_holds_dates()) time_ = take("time");
     if (columns.index("real_time") && columns.index("time_unit")) {  // Google Benchmark's.
       unit_ = take("time_unit");
       error_ = take("error_message");
@@ -114,8 +113,7 @@ class ResultsReader {
 
   CsvRuns read() {
     const NumberStyle style = style_of(columns_, value_columns_);
-    for (const std::string_view name : is_google_benchmark() && model_ ? columns_.cells(*model_) : Cells())
-      if (name.ends_with("_mean")) with_aggregates_.emplace(name.substr(0, name.rfind('_')));
+    if (is_google_benchmark() && model_) find_benchmarks_with_aggregates();
     for (const CsvRow* row : columns_.rows()) read_row(*row, style);
     CsvRuns result;
     for (const std::size_t column : unused_) result.unused_columns.push_back(name_of(column));
@@ -140,6 +138,17 @@ class ResultsReader {
 
   bool is_google_benchmark() const { return default_metric_ == "real_time"; }
   const std::string& name_of(std::size_t column) const { return columns_.header().cells[column]; }
+
+  // In a table with a column for each metric, "time" may be one of them.
+  bool time_column_holds_dates() const {
+    const Column time = columns_.index("time");
+    return time && (value_ || holds(*time, [](std::string_view cell) { return parse_moment(cell).has_value(); }));
+  }
+
+  void find_benchmarks_with_aggregates() {
+    for (const std::string_view name : columns_.cells(*model_))
+      if (name.ends_with("_mean")) with_aggregates_.emplace(name.substr(0, name.rfind('_')));
+  }
 
   // One word among the numbers, wherever it is, does not make a column one of labels.
   bool holds_results(std::size_t column) const {
@@ -185,9 +194,10 @@ class ResultsReader {
   double value_at(const CsvRow& row, std::size_t column, const NumberStyle& style, const std::string& where) const {
     const std::string_view cell = cell_at(row, column), number = split_unit(cell).first;
     if (!value_ && cell.find_first_of("0123456789") == std::string_view::npos)
-      throw InputError({.where = where,
-                        .what = str_cat(quote(cell), " in the column ", quote(name_of(column)), " is not a finite number"),
-                        .fix = "leave the cell blank if there is no result, or call the column tag.NAME if it holds labels"});
+      throw InputError(
+          {.where = where,
+           .what = str_cat(quote(cell), " in the column ", quote(name_of(column)), " is not a finite number"),
+           .fix = "leave the cell blank if there is no result, or call the column tag.NAME if it holds labels"});
     return style.value(number, where);
   }
 

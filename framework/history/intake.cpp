@@ -31,6 +31,11 @@ bool is_trace_file(const DatedFile& file) {
   return importer != importers().end() && importer->combines_files;
 }
 
+bool has_repeats(const Run& run) {
+  const auto values = std::ranges::count_if(run.results, [](const Result& result) { return result.value.has_value(); });
+  return static_cast<std::size_t>(values) > run.count_series();
+}
+
 bool is_named_as_report(const std::string& path) {
   const std::string extension = file_extension(path);
   return extension == ".json" || extension == ".cbor" || extension == ".gz" || extension == ".onnx";
@@ -79,7 +84,11 @@ bool Intake::is_ranks_of_one_run(const std::vector<DatedFile>& files) const {
 }
 
 void Intake::take_folder(const std::string& folder) {
-  const std::vector<DatedFile> files = find_result_files(folder);
+  const FolderResults found = find_result_files(folder);
+  const std::vector<DatedFile>& files = found.files;
+  if (found.passed_over > 0)
+    notes_.push_back(str_cat(folder, " has logs, so only they were read, and not its ",
+                             plural(found.passed_over, "other result file"), "; name those to add them"));
   if (is_ranks_of_one_run(files)) {
     take_file({folder, files.front().time});
     return;
@@ -122,6 +131,8 @@ std::vector<Run> Intake::runs_in(const std::string& path) {
     if (!table.unused_columns.empty())
       notes_.push_back(str_cat(path, ": not using the columns ", join(table.unused_columns, ", "),
                                " (tag.NAME makes one part of the key)"));
+    if (std::ranges::any_of(table.runs, has_repeats))
+      notes_.push_back(path + ": some rows have the same name, metric and run, so their median is used");
     return std::move(table.runs);
   }
   if (has_log_extension(path) || has_own_patterns)

@@ -252,7 +252,7 @@ std::optional<std::size_t> start_of_quiet_end(std::span<const double> values, co
   constexpr std::size_t kShortestPart = 8;
   constexpr double kLeastRatio = 3;
   constexpr double kSpreadOfLogarithm = 1.11;  // The standard deviation of ln |N(0, 1)|.
-  constexpr double kLeastEvidence = 5;         // In standard errors.
+  constexpr double kLeastEvidence = 6;         // In standard errors.
   if (values.size() <= 2 * kShortestPart) return std::nullopt;
   std::vector<double> differences;
   std::vector<double> sums{0};  // Of their logarithms, up to each point.

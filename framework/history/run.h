@@ -24,6 +24,9 @@ struct Subject {
 
 std::string to_string(const Subject& subject);  // "resnet50 [cv183x, board=a]"
 
+// How many ranks a trace of several held. Its totals fall when one goes missing, so this must fail instead.
+inline constexpr const char* kRanksMetric = "trace.ranks";
+
 // A failure is a result with no metric and no value.
 struct Result {
   Subject subject;
@@ -40,7 +43,7 @@ struct Run {
   std::string sequence{};  // Tells apart runs that have the same results and neither commit nor time.
   Labels versions{};       // Of tools and SDKs.
   std::vector<Result> results{};
-  std::string snapshot{};  // Of a report, to name the ops behind a change.
+  std::string snapshot{};            // Of a report, to name the ops behind a change.
   std::vector<std::string> notes{};  // For the user, and not stored.
 
   // Converts to the base unit. With no unit, one at the end of the name counts, as in "latency_ms" or "Size (KiB)".

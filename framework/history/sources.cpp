@@ -68,8 +68,6 @@ Run run_of_report(const Report& report, const std::string& path, std::int64_t al
 
   Run run{.source = path, .versions = data.device.versions, .snapshot = encode_snapshot(snapshot)};
   if (!data.device.hardware.empty()) run.versions["hardware"] = data.device.hardware;
-  if (const std::string ranks = data.timeline ? describe_absent_ranks(*data.timeline) : ""; !ranks.empty())
-    run.notes.push_back(str_cat(path, " holds ", ranks, ", and its totals are of those alone"));
   if (std::string loss = describe_loss(report, allow_skipped); !loss.empty()) {
     run.add_failure(subject, std::move(loss));
     return run;
@@ -85,6 +83,14 @@ Run run_of_report(const Report& report, const std::string& path, std::int64_t al
          {stored_unit(metric), to_string(data.device.figures), metric.better, metric.exact, has_leading && !leads},
          value});
   }
+  if (const RankCount ranks = data.timeline ? count_ranks(*data.timeline) : RankCount{}; ranks.expected > 1) {
+    run.results.push_back({subject,
+                           kRanksMetric,
+                           {.figures = "counted", .better = Better::kHigher, .exact = true},
+                           static_cast<double>(ranks.seen)});
+    if (ranks.seen < ranks.expected)
+      run.note(str_cat(path, " holds ", describe_absent_ranks(*data.timeline), ", and its totals are of those alone"));
+  }
   if (!report.fits()) run.add_failure(subject, "the model does not fit (" + report.label() + ")");
   return run;
 }
@@ -94,7 +100,7 @@ bool has_log_extension(const std::string& path) {
   return extension == ".log" || extension == ".txt" || extension == ".out";
 }
 
-std::vector<DatedFile> find_result_files(const std::string& folder) {
+FolderResults find_result_files(const std::string& folder) {
   std::vector<DatedFile> logs, others;
   try {
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
@@ -105,9 +111,10 @@ std::vector<DatedFile> find_result_files(const std::string& folder) {
   } catch (const fs::filesystem_error& error) {
     throw InputError({.where = folder, .what = "cannot be listed: " + error.code().message()});
   }
+  const std::int64_t passed_over = logs.empty() ? 0 : std::ssize(others);
   std::vector<DatedFile> files = std::move(logs.empty() ? others : logs);
   std::ranges::sort(files, {}, [](const DatedFile& file) { return std::tie(file.time, file.path); });
-  return files;
+  return {std::move(files), passed_over};
 }
 
 }  // namespace tilecheck::history

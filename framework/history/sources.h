@@ -36,8 +36,13 @@ struct DatedFile {
   std::string chip;            // From a folder called perf_result_CHIP.
 };
 
+struct FolderResults {
+  std::vector<DatedFile> files;
+  std::int64_t passed_over = 0;  // Reports, traces and tables that lie beside logs.
+};
+
 // The logs below a folder or, if it has none, the reports, traces and tables; oldest first. Links are not followed.
-std::vector<DatedFile> find_result_files(const std::string& folder);
+FolderResults find_result_files(const std::string& folder);
 bool has_log_extension(const std::string& path);
 
 }  // namespace tilecheck::history

@@ -89,6 +89,7 @@ std::string digest_of(const Run& run) {
   std::string text = str_cat(run.commit, '\0', run.branch, '\0', run.time ? to_iso(*run.time) : "", '\0', run.sequence,
                              '\0', encode_labels(run.versions));
   for (const Result& result : run.results) {
+    if (result.metric == kRanksMetric) continue;  // The first release did not store it, and its runs stay known.
     const std::string& unit = result.traits.former_unit.empty() ? result.traits.unit : result.traits.former_unit;
     text += str_cat('\0', to_string(result.subject), '\0', result.metric, '\0', unit, '\0',
                     result.value ? str_cat(*result.value) : "failed");

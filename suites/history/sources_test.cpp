@@ -16,9 +16,28 @@ Better direction_of(const std::string& metric, const std::string& unit) {
 }
 
 TEST(Direction, ARateIsHigherIsBetterInAnyUnit) {
-  for (const char* unit : {"mgas/s", "ops/ms", "runs/sec", "MB/s", "GFLOPS", "TFLOPS", "tflops", "GFLOP/s", "FLOPS",
-                           "Hz", "kHz", "TOPS", "TOPS/W", "req/min", "items/\u00b5s", "tok/s/gpu", "Mbps", "IOPS",
-                           "frames per second", "bytes/cycle", "it/s", "rps"})
+  for (const char* unit : {"mgas/s",
+                           "ops/ms",
+                           "runs/sec",
+                           "MB/s",
+                           "GFLOPS",
+                           "TFLOPS",
+                           "tflops",
+                           "GFLOP/s",
+                           "FLOPS",
+                           "Hz",
+                           "kHz",
+                           "TOPS",
+                           "TOPS/W",
+                           "req/min",
+                           "items/\u00b5s",
+                           "tok/s/gpu",
+                           "Mbps",
+                           "IOPS",
+                           "frames per second",
+                           "bytes/cycle",
+                           "it/s",
+                           "rps"})
     EXPECT_EQ(direction_of("b", unit), Better::kHigher) << unit;
   for (const char* name : {"tokens_per_sec", "ops_per_ms", "itemsPerSecond", "gflops", "Rate (ops/ms)", "copy_gb_s",
                            "images per second", "top1", "cache_hit_rate", "sample_rate_hz"})
@@ -101,9 +120,9 @@ TEST_F(Sources, BenchmarkJsonIsKnownByItsContent) {
 }
 
 TEST_F(Sources, AWordInAColumnOfNumbersIsRefusedInAnyRow) {
-  for (const char* table : {"name,run,size,cycles\nnet,1,timeout,900\nnet,2,10.5,900\n",
-                            "name,run,size,cycles\nnet,1,10.5,900\nnet,2,timeout,900\n",
-                            "name,latency_ms,cycles\nnet,timeout,900\n"}) {
+  for (const char* table :
+       {"name,run,size,cycles\nnet,1,timeout,900\nnet,2,10.5,900\n",
+        "name,run,size,cycles\nnet,1,10.5,900\nnet,2,timeout,900\n", "name,latency_ms,cycles\nnet,timeout,900\n"}) {
     const CommandResult result = add("t.csv", table);
     EXPECT_EQ(result.status, 2) << table;
     EXPECT_THAT(result.err, HasSubstr("'timeout' in the column"));
@@ -122,7 +141,7 @@ TEST_F(Sources, RowsThatDifferInAnotherColumnAreNotRepeats) {
   EXPECT_EQ(add("t.csv", "name,latency_ms,latency_ms\nnet,5,50\n").status, 2);
   EXPECT_EQ(history("add", {file("t.csv", "name,config,cycles\nnet,a,5\nnet,b,50\n"), "--config", "c"}).status, 2);
   add("t.csv", "name,tag.variant,latency_ms\nnet,fp16,5\nnet,fp32,50\n");
-  add("t.csv", "name,trial,value\nother,1,5\nother,2,7\n");
+  EXPECT_THAT(add("t.csv", "name,trial,value\nother,1,5\nother,2,7\n").err, HasSubstr("their median is used"));
   EXPECT_THAT(history("export").out, HasSubstr("other,,,value,6,"));
   EXPECT_EQ(stored_values(), 3);
 }
@@ -131,6 +150,27 @@ TEST_F(Sources, TwoFilesOfOneCommitThatNameTheSameThingAreNoted) {
   const CommandResult result =
       history("add", {file("a.csv", "name,cycles\nnet,900\n"), file("b.csv", "name,cycles\nnet,5\n"), "--commit", "c"});
   EXPECT_THAT(result.err, HasSubstr("both hold net"));
+}
+
+TEST_F(Sources, FilesThatAFolderOfLogsLeavesOutAreNoted) {
+  file("night/run.log", board_test("net", "1.00"));
+  file("night/bench.json", google_file({google_row("10.5")}));
+  EXPECT_THAT(history("add", {folder / "night"}).err, HasSubstr("not its 1 other result file"));
+}
+
+TEST_F(Sources, ARankThatGoesMissingIsNoGain) {
+  const auto add_ranks = [&](const std::string& night, int count) {
+    for (int rank = 0; rank < count; ++rank)
+      file(str_cat(night, "/rank", rank, ".json"),
+           str_cat(R"({"distributedInfo":{"world_size":2,"rank":)", rank,
+                   R"(},"traceEvents":[{"ph":"X","cat":"kernel","name":"k","ts":1,"dur":8}]})"));
+    return history("add", {folder / night, "--model", "net", "--commit", night}).err;
+  };
+  add_ranks("a", 2);
+  add_ranks("b", 2);
+  EXPECT_EQ(history("gate").status, 0);
+  EXPECT_THAT(add_ranks("c", 1), HasSubstr("holds 1 of 2 ranks"));
+  EXPECT_THAT(history("gate").out, HasSubstr("FAIL  trace.ranks"));
 }
 
 TEST_F(Sources, APartialTraceIsAFailedRunUnlessItsLossIsAllowed) {

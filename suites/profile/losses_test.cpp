@@ -62,7 +62,7 @@ TEST(TraceLosses, TheProfilersOwnWordOfFullBuffersIsALoss) {
   EXPECT_EQ(import_text(warning + training_trace(1).substr(1)).metric("trace.skipped"), 1);
 }
 
-TEST(TraceLosses, AnOpenListIsACutFromAProfilerThatClosesIts) {
+TEST(TraceLosses, AnOpenListIsACutIfTheProfilerAlwaysClosesIt) {
   const std::string node = slice("Node", "fc_kernel_time", 1, 5, R"("op_name":"Gemm")");
   EXPECT_EQ(import_text("[" + node + ",").metric("trace.skipped"), 1);
   EXPECT_EQ(import_text("[" + node + "]").metric("trace.skipped"), 0);
@@ -82,6 +82,15 @@ TEST(TraceLosses, ARankThatIsEmptyOrUnreadableIsCountedAndNamed) {
     EXPECT_THAT(report.data().warnings, Contains(HasSubstr("a rank is lost: rank1.json")));
     EXPECT_THAT(report.label(), EndsWith("1 of 2 ranks"));
   }
+}
+
+TEST(TraceLosses, ARankWithNoKernelsBesideOthersIsALossAndIsNamedFirst) {
+  const TemporaryFolder folder;
+  write_file(folder / "rank0.json", kineto({slice("kernel", "without a launch", 1, 5)}));
+  write_file(folder / "rank1.json", kineto({slice("cpu_op", "aten::mm", 1, 5)}, 1));
+  const Report report = open(folder.path());
+  EXPECT_EQ(report.metric("trace.skipped"), 1);
+  EXPECT_THAT(report.data().warnings, ElementsAre(HasSubstr("rank1: a rank has no kernels"), HasSubstr("no launch")));
 }
 
 TEST(TraceLosses, OtherFilesBesideTheRanksAreNone) {

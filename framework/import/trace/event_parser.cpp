@@ -170,7 +170,8 @@ struct EventParser::State {
 EventParser::EventParser() : state_(std::make_unique<State>()) {}
 EventParser::~EventParser() = default;
 
-std::size_t EventParser::parse(std::string_view array, const EventHandler& handle) {
+// simdjson is fast only when inlined, which the compiler stops doing in a unit as large as this folder.
+[[gnu::flatten]] std::size_t EventParser::parse(std::string_view array, const EventHandler& handle) {
   json::document document;
   json::value root;  // As a value, since a document insists on a closing bracket.
   json::array events;

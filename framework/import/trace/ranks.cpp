@@ -91,6 +91,26 @@ ImportNote lost_rank(const std::string& path, const std::string& why) {
   return {std::string(kLostRankNote), str_cat("a rank is lost: ", name, " ", why), 1, name, true};
 }
 
+// Ranks run one program, so one with no kernels, beside others that have some, was not recorded whole.
+void note_ranks_without_kernels(std::vector<Recording>& recordings) {
+  const auto has_kernels = [](const Recording& recording) {
+    return std::ranges::count(recording.events, EventKind::kKernel, &Event::kind) > 0;
+  };
+  if (recordings.size() < 2 || std::ranges::none_of(recordings, has_kernels)) return;
+  for (Recording& recording : recordings) {
+    const bool is_counted = std::ranges::any_of(recording.notes, &ImportNote::is_loss);
+    if (!is_counted && !has_kernels(recording))
+      recording.notes.push_back({"no_kernels", "a rank has no kernels, though others do", 1, recording.worker, true});
+  }
+}
+
+void add_warnings(const std::vector<Recording>& recordings, bool of_losses, std::vector<std::string>& warnings) {
+  for (const Recording& recording : recordings)
+    for (const ImportNote& note : recording.notes)
+      if (note.is_loss == of_losses)
+        warnings.push_back((recordings.size() > 1 ? recording.worker + ": " : "") + describe(note));
+}
+
 std::string hardware_of(const Recording& recording) {
   for (const Track& track : recording.tracks) {
     const auto device = std::ranges::find(recording.devices, track.device, &DeviceProperties::id);
@@ -123,15 +143,11 @@ Report read_ranks(const SourceFiles& files, const DraftReader& read) {
   data.device = {.name = str_cat(kTraceFormatNames[static_cast<std::size_t>(recordings.front().format)], " trace"),
                  .figures = Figures::kMeasured,
                  .hardware = hardware_of(recordings.front())};
-  for (const Recording& recording : recordings) {
-    for (const ImportNote& note : recording.notes) {
-      data.warnings.push_back((recordings.size() > 1 ? recording.worker + ": " : "") + describe(note));
-    }
-  }
-  for (const ImportNote& note : lost_ranks) {
-    data.warnings.push_back(note.text);
-    recordings.front().notes.push_back(note);
-  }
+  note_ranks_without_kernels(recordings);
+  for (const ImportNote& note : lost_ranks) data.warnings.push_back(note.text);
+  add_warnings(recordings, true, data.warnings);
+  add_warnings(recordings, false, data.warnings);
+  recordings.front().notes.insert(recordings.front().notes.end(), lost_ranks.begin(), lost_ranks.end());
   data.timeline = std::move(timeline);
   return Report(std::move(data), files.name);
 }

@@ -43,7 +43,10 @@ OverlapTable overlap_table(const Recording& recording, CommunicationScope scope)
     is_in_collective[i] = is_host_side || (event.parent != kNoIndex && is_in_collective[event.parent]);
     const Index row = step_row_of(recording, event.step);
     if (row == kNoIndex || (!is_host_side && event.kind != EventKind::kKernel)) continue;
-    (is_in_collective[i] || communicates[event.name] ? steps[row].communication : steps[row].computation).add(event);
+    if (is_in_collective[i] || communicates[event.name])
+      steps[row].communication.add(event);
+    else
+      steps[row].computation.add(event);
   }
 
   OverlapTable table;

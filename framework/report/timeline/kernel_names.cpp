@@ -88,7 +88,10 @@ KernelNames KernelNames::current() {
   for (const KernelLines& lines : {users_kernel_lines(), built_in_kernel_lines()}) {
     for (const Line& line : lines) {
       const bool is_of_communication = line.section == Section::kCommunication || line.section == Section::kComputation;
-      (is_of_communication ? names.communication_ : names.tensor_cores_).push_back(line);
+      if (is_of_communication)
+        names.communication_.push_back(line);
+      else
+        names.tensor_cores_.push_back(line);
     }
   }
   return names;

@@ -30,7 +30,11 @@ std::vector<LoopLevel> loop_levels(const std::vector<Array>& arrays) {
       level.stride[i] = own < 0 || arrays[i].shape[own] == 1 ? 0 : arrays[i].strides[own];
       merges = merges && level.stride[i] == levels.back().stride[i] * levels.back().count;
     }
-    merges ? void(levels.back().count *= level.count) : levels.push_back(level);
+    if (merges) {
+      levels.back().count *= level.count;
+    } else {
+      levels.push_back(level);
+    }
   }
   if (levels.size() > 1 && levels[0].count < kShortestRow && levels[1].count > levels[0].count)
     std::swap(levels[0], levels[1]);

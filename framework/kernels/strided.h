@@ -48,7 +48,8 @@ void with_arithmetic_type(DataType type, Visitor visit) {
 
 template <class Visitor>
 void with_float_type(DataType type, Visitor visit) {
-  type == DataType::kFloat64 ? visit(double{}) : visit(float{});
+  if (type == DataType::kFloat64) return visit(double{});
+  visit(float{});
 }
 
 // Calls visit(T{}) with an unsigned type of the elements' size, for kernels that only move them.

@@ -8,15 +8,6 @@ namespace {
 using namespace suite;
 using ::testing::ElementsAre;
 
-std::string body(const std::string& name, const std::string& inputs, const std::string& nodes,
-                 const std::string& outputs) {
-  std::string text = str_cat("attribute { name: '", name, "' type: GRAPH g { name: 'b' ", nodes);
-  for (const auto& [role, names] : {std::pair{"input", inputs}, {"output", outputs}})
-    for (const std::string_view each : split(names, ','))
-      if (!each.empty()) text += str_cat(role, " { name: '", each, "' } ");
-  return text + "} } ";
-}
-
 const std::string kStart =
     declare("input", "x", {"1", "2"}) +
     "output { name: 'y' } initializer { name: 'twice' data_type: 1 dims: [2, 2] float_data: [2, 0, 0, 2] } "
@@ -38,9 +29,9 @@ void expect_everywhere(const Model& model, const Tensors& inputs, const std::vec
 }
 
 TEST(Loop, WithAFixedCountCostsAsMuchAsUnrolled) {
-  const Model model =
-      onnx_text(kStart + trips(24) +
-                node("Loop", "trips,yes,x", "y", body("body", "i,go,s", node("MatMul", "s,twice", "next"), "go,next")));
+  const Model model = onnx_text(
+      kStart + trips(24) +
+      node("Loop", "trips,yes,x", "y", subgraph("body", "i,go,s", node("MatMul", "s,twice", "next"), "go,next")));
   expect_everywhere(model, kLoopInput, {1 << 24, -(1 << 24)});
   const Report report = compile(model);
   EXPECT_EQ(report.metric("model.macs"), 24 * 4);
@@ -51,8 +42,8 @@ TEST(Loop, WithAFixedCountCostsAsMuchAsUnrolled) {
 TEST(Loop, WhoseTripsDependOnDataRunsButHasNoTotal) {
   const std::string nodes =
       node("MatMul", "s,twice", "next") + node("ReduceMax", "next", "m") + node("Less", "m,limit", "again");
-  const Model model =
-      onnx_text(kStart + node("Loop", ",yes,x", "y", "name: 'until' " + body("body", "i,go,s", nodes, "again,next")));
+  const Model model = onnx_text(
+      kStart + node("Loop", ",yes,x", "y", "name: 'until' " + subgraph("body", "i,go,s", nodes, "again,next")));
   expect_everywhere(model, kLoopInput, {128, -128});
   for (const char* metric : {"model.macs", "flops.total", "cycles.total"})
     EXPECT_THAT([&] { compile(model).metric(metric); },
@@ -62,22 +53,22 @@ TEST(Loop, WhoseTripsDependOnDataRunsButHasNoTotal) {
 TEST(Loop, WhoseShapesGrowIsUnrolled) {
   const std::string nodes = node("Concat", "s,x", "next", "attribute { name: 'axis' type: INT i: 0 }");
   expect_everywhere(
-      onnx_text(kStart + trips(2) + node("Loop", "trips,,x", "y", body("body", "i,go,s", nodes, "go,next"))),
+      onnx_text(kStart + trips(2) + node("Loop", "trips,,x", "y", subgraph("body", "i,go,s", nodes, "go,next"))),
       kLoopInput, {1, -1, 1, -1, 1, -1});
 }
 
 TEST(Loop, WhoseConditionNeedsOnlyConstantsHasAScanOutput) {
   const std::string nodes = node("MatMul", "s,twice", "next") + node("Less", "i,trips", "again");
-  const Model model =
-      onnx_text(kStart + trips(2) + node("Loop", ",yes,x", "last,y", body("body", "i,go,s", nodes, "again,next,next")));
+  const Model model = onnx_text(kStart + trips(2) +
+                                node("Loop", ",yes,x", "last,y", subgraph("body", "i,go,s", nodes, "again,next,next")));
   expect_everywhere(model, kLoopInput, {2, -2, 4, -4, 8, -8});
   EXPECT_EQ(compile(model).metric("model.macs"), 3 * 4);
 }
 
 std::string branches(const std::string& condition, const std::string& then_nodes) {
   return node("If", condition, "y",
-              "name: 'choice' " + body("then_branch", "", then_nodes, "t") +
-                  body("else_branch", "", node("Neg", "x", "e"), "e"));
+              "name: 'choice' " + subgraph("then_branch", "", then_nodes, "t") +
+                  subgraph("else_branch", "", node("Neg", "x", "e"), "e"));
 }
 
 TEST(If, CountsTheDearerBranchAndSortsItsNodes) {

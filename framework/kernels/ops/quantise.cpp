@@ -103,8 +103,10 @@ Array dequantise_once_if_fixed(Call& call) {
 void dynamic_quantise(Call& call) {
   const Array x = call.in(0).as(DataType::kFloat32).row_major();
   float least = 0, greatest = 0;
-  for (const float value : std::span(x.data<float>(), x.elements()))
-    least = std::min(least, value), greatest = std::max(greatest, value);
+  for (const float value : std::span(x.data<float>(), x.elements())) {
+    least = std::min(least, value);
+    greatest = std::max(greatest, value);
+  }
   const float step = greatest == least ? 1 : (greatest - least) / 255;
   const Array scale = Array::filled(DataType::kFloat32, {}, step);
   const Array zero = Array::filled(DataType::kUInt8, {}, std::nearbyint(std::clamp(-least / step, 0.0F, 255.0F)));

@@ -22,7 +22,7 @@ class Random {
   std::uint64_t state_;
 };
 
-// FNV-1a, in 64 or 32 bits. Seeded weights and the names of snapshot files depend on it, so it can never change.
+// FNV-1a, in 64 or 32 bits. Seeded weights, snapshots' names and stored histories depend on it, so it cannot change.
 template <class Word = std::uint64_t>
 constexpr Word stable_hash(std::string_view text) {
   constexpr bool kIsWide = sizeof(Word) == 8;

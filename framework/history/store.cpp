@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "core/files.h"
+#include "core/random.h"
 #include "core/text.h"
 #include "core/tree.h"
 #include "core/tree_writer.h"
@@ -77,12 +78,8 @@ Labels decode_labels(const std::string& json, const std::string& origin) {
   return labels;
 }
 
-// FNV-1a is part of the file's format: stored runs are known by it, and what went into it is not all stored.
-std::string digest_of(std::string_view text) {
-  std::uint64_t hash = 14695981039346656037U;
-  for (const unsigned char byte : text) hash = (hash ^ byte) * 1099511628211U;
-  return fmt::format("{:016x}-{}", hash, text.size());
-}
+// The hash is part of the file's format: stored runs are known by it, and what went into it is not all stored.
+std::string digest_of(std::string_view text) { return fmt::format("{:016x}-{}", stable_hash(text), text.size()); }
 
 // The file's name is left out: the same run from another folder is the same run.
 std::string digest_of(const Run& run) {

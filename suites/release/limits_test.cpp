@@ -42,7 +42,8 @@ TEST_F(Release, RefusesFilesPastTheLimitsOfSizeAndDepth) {
   expect_refusal(R"(printf '\xbf' >r.cbor; truncate -s 2G r.cbor; "$1" metrics r.cbor)",
                  "larger than the limit of 1 GiB");
   expect_refusal(R"(printf '\xa1\x61a\x9a\x10\0\0\0' >r.cbor; "$1" metrics r.cbor)", "ends too soon");
-  expect_refusal(R"(printf '{"a":%.0s' {1..70} >r.json; "$1" metrics r.json)", "nested more than 64");
+  expect_refusal(R"(printf '{"a":%.0s' {1..70} >r.json; "$1" metrics r.json --format-in report)",
+                 "nested more than 64");
   expect_refusal(R"("$1" run "$2" --threads 1000)", "from 1 to 256");
 }
 

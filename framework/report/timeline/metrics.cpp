@@ -119,6 +119,7 @@ void measure_tensor_cores(const MetricRequest& request, Measurement& result) {
                  "list them in a file that TILECHECK_KERNEL_NAMES names");
   result.value = times[TensorCoreUse::kYes] / known;
   if (const double unknown = times[TensorCoreUse::kUnknown]; unknown > 0) {
+    result.place = str_cat("of the ", format_percent(known / (known + unknown)), " of kernel time that is known");
     result.context = str_cat("This leaves out ", format_seconds(unknown / 1e9), " of kernels whose names do not say, ",
                              format_percent(unknown / (known + unknown)), " of the time");
   }

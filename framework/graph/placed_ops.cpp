@@ -60,7 +60,7 @@ class OpPlacer {
 };
 
 OpCost repeated_cost(const Node& node, std::optional<std::int64_t> repeats) {
-  const OpCost once = cost_of(node);
+  OpCost once = cost_of(node);
   if (!once.unknown.empty() || repeats == 1) return once;
   if (!repeats) return {.unknown = "is in a loop that runs a number of times that is not known"};
   const OpCost all{Flops{work::times(once.flops.count(), *repeats)}, work::times(once.macs, *repeats),

@@ -27,6 +27,7 @@ class SubjectCheck {
     if (!report_->fits() || (rules_.empty() && !uses_baseline()))
       attempt("fits", [&] { add("is valid and fits", validity_and_fit()); });
     if (uses_baseline()) settle_baseline();
+    if (!uses_baseline() && !subject_.baseline.empty()) note_absent_baseline();
     apply_rules();
     return suite_;
   }
@@ -74,6 +75,16 @@ class SubjectCheck {
            (subject_.baseline_use != BaselineUse::kIfThere || file_exists(subject_.baseline));
   }
 
+  // It may never have been committed, or the section may have been renamed. A gate that has only fixed limits, and
+  // keeps no baselines, needs no word of it.
+  void note_absent_baseline() {
+    if (!rules_.empty() && !is_folder(parent_folder(subject_.baseline))) return;
+    add("baseline", {true,
+                     str_cat("Nothing was compared, as there is no baseline ", subject_.baseline,
+                             ".\nRun with --accept to write it, and commit it.\n"),
+                     true});
+  }
+
   // Rules that mention the baseline are dropped if it was just accepted, or is missing or unreadable.
   void settle_baseline() {
     if (subject_.baseline_use == BaselineUse::kAccept) {
@@ -88,10 +99,13 @@ class SubjectCheck {
   }
 
   void load_baseline() {
-    if (is_snapshot_file(subject_.baseline)) {
-      baseline_snapshot_ = read_snapshot(subject_.baseline);
+    auto opened =
+        open_snapshot_or_report(subject_.baseline, options_beside(subject_.baseline, subject_.file, options_));
+    if (auto* snapshot = std::get_if<Snapshot>(&opened)) {
+      baseline_snapshot_ = std::move(*snapshot);
+      require_whole_baseline(*baseline_snapshot_, rules_);
     } else {
-      baseline_report_ = open(subject_.baseline, options_beside(subject_.baseline, subject_.file, options_));
+      baseline_report_ = std::get<Report>(opened);
       require_whole_baseline(*baseline_report_, rules_);
     }
     if (std::ranges::none_of(rules_, &Rule::uses_baseline)) add_default_rules();

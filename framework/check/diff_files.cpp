@@ -26,8 +26,9 @@ Snapshot narrowed(Snapshot snapshot, const std::vector<std::string>& queries, co
 
 Snapshot snapshot_of_file(const std::string& path, const std::vector<std::string>& queries,
                           const OpenOptions& options) {
-  if (is_snapshot_file(path)) return narrowed(read_snapshot(path), queries, path);
-  const Report report = open(path, options);
+  const auto opened = open_snapshot_or_report(path, options);
+  if (const auto* snapshot = std::get_if<Snapshot>(&opened)) return narrowed(*snapshot, queries, path);
+  const auto& report = std::get<Report>(opened);
   if (const std::string loss = describe_loss(report); !loss.empty() && options.warn) options.warn(path + ": " + loss);
   try {
     return queries.empty() ? take_snapshot(report, Coverage::kFull) : take_snapshot(report, queries);

@@ -12,16 +12,13 @@
 namespace tilecheck {
 namespace {
 
-constexpr const char* kLossMetric = "trace.skipped";
 constexpr std::size_t kMostWarningsListed = 5;
 // Any real program has some of these, so a zero means that they were not recorded.
-constexpr std::array<std::string_view, 5> kCountsOfWork{"ops.count", "compute_sets.count", "kernels.count",
-                                                        "operators.count", "steps.count"};
-
-double count_losses(const Report& report) {
-  if (!report.data().timeline && !report.data().metrics.contains(kLossMetric)) return 0;
-  return report.metric(kLossMetric);
-}
+constexpr std::array<std::string_view, 9> kSignsOfWork{"ops.count",   "compute_sets.count", "kernels.count",
+                                                       "steps.count", "operators.count",    "cycles.total",
+                                                       "time.total",  "time.p90",           "time.p99"};
+// Of a time, or of a mean over steps.
+constexpr double kLeastFraction = 1e-12;
 
 // Other filters choose among things that a report lists, such as steps, and refuse one that it lacks.
 bool names_a_target(const Filter& filter) {
@@ -81,6 +78,10 @@ void require_whole_baseline(const Report& baseline, const std::vector<Rule>& rul
   }
 }
 
+void require_whole_baseline(const Snapshot& baseline, const std::vector<Rule>& rules) {
+  require_whole_baseline(Report({.device = baseline.device, .metrics = {{kLossMetric, baseline.losses}}}), rules);
+}
+
 bool knows_capacity(const Report& report) {
   if (!report.data().compilation) return false;
   const Compilation& compilation = report.compilation();
@@ -93,14 +94,17 @@ std::string Absence::describe() const {
 }
 
 std::optional<Absence> find_absence(const Report& report, const Query& query) {
-  if (!query.metric.ends_with(".count") || !is_built_in_metric(query.metric)) return std::nullopt;
+  const bool is_count = query.metric.ends_with(".count") && is_built_in_metric(query.metric);
+  const double least = query.metric.starts_with("time.") || query.filter("per") ? kLeastFraction : 1;
   const auto is_zero = [&](std::vector<Filter> filters) {
     return evaluate(report.data(), {query.metric, std::move(filters)}, Detail::kValue).value == 0;
   };
-  if (std::ranges::count(kCountsOfWork, query.metric) > 0 && is_zero({})) return Absence{};
+  const bool shows_work = std::ranges::count(kSignsOfWork, query.metric) > 0;
+  if (shows_work && (is_count || query.filters.empty()) && is_zero({})) return Absence{.least = least};
+  if (!is_count) return std::nullopt;
   for (const Filter& filter : query.filters) {
     const bool was_compiled_away = filter.key == "type" && model_had_type(report, filter.value);
-    if (names_a_target(filter) && !was_compiled_away && is_zero({filter})) return Absence{filter};
+    if (names_a_target(filter) && !was_compiled_away && is_zero({filter})) return Absence{filter, least};
   }
   return std::nullopt;
 }

@@ -1,9 +1,8 @@
 // Whether a report holds enough to be judged. Without these checks, less evidence would make a pass more likely.
 #pragma once
 
-#include <tilecheck/report.h>
-
 #include "check/rule.h"
+#include "check/snapshot.h"
 
 namespace tilecheck {
 
@@ -13,15 +12,17 @@ std::string describe_loss(const Report& report);
 // Throws InputError if a trace lost something, unless one of the rules is a fixed limit on all its loss, and holds.
 void require_whole_evidence(const Report& report, const std::vector<Rule>& rules = {});
 void require_whole_baseline(const Report& baseline, const std::vector<Rule>& rules);
+void require_whole_baseline(const Snapshot& baseline, const std::vector<Rule>& rules);
 
 // Whether the report says how much memory there is to fit in.
 bool knows_capacity(const Report& report);
 
-// What a count asks about that the report has no trace of at all.
+// What a count or a total asks about that the report has no trace of at all.
 struct Absence {
   // The first filter that names an op, module, kernel or type that is nowhere. An op type that the model had before it
   // was compiled counts as there. With no filter, the report has none of the things counted.
   std::optional<Filter> filter{};
+  double least = 1;  // The value that the smallest trace of it would give.
 
   bool is_of_type() const { return filter && filter->key == "type"; }
   std::string describe() const;  // "Nothing matches op=ff9"

@@ -76,7 +76,7 @@ Verdict judge_metric(const Report& report, const std::string& query, const std::
   if (!is_rule_on_loss(rule)) require_whole_evidence(report);
   const Measurement found = evaluate(report.data(), rule.query);
   const bool passed = accepts(found.value);
-  if (const auto absent = find_absence(report, rule.query); absent && accepts(0) == accepts(1))
+  if (const auto absent = find_absence(report, rule.query); absent && accepts(0) == accepts(absent->least))
     refuse_absence(report, rule.query, *absent);
   const auto limit = passed ? std::nullopt : nearest_accepted(accepts, found.value, whole);
   if (!limit) return {passed, str_cat(figure_clause(rule.query, found, report), ".\n", explain(found))};

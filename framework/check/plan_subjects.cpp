@@ -87,7 +87,8 @@ class GatePlanner {
 
     Subject subject{.file = model.file, .settings = overlaid(model.settings, given_), .rules = model.rules};
     subject.rules.insert(subject.rules.end(), common_rules_.begin(), common_rules_.end());
-    if (!named.empty() || std::ranges::any_of(subject.rules, &Rule::uses_baseline))
+    const bool has_only_a_baseline = subject.rules.empty() && is_folder(folder);
+    if (!named.empty() || has_only_a_baseline || std::ranges::any_of(subject.rules, &Rule::uses_baseline))
       subject.baseline_use = BaselineUse::kRequired;
     if (job_.accept) subject.baseline_use = BaselineUse::kAccept;
     will_read(subject.file);

@@ -6,7 +6,7 @@
 
 #include "core/text.h"
 #include "report/metrics.h"
-#include "report/timeline/timeline.h"
+#include "report/timeline/rank_count.h"
 
 namespace tilecheck {
 namespace {
@@ -38,6 +38,7 @@ class SnapshotTaker {
   explicit SnapshotTaker(const Report& report) {
     snapshot_.device = report.data().device;
     snapshot_.ranks = count_ranks(report);
+    snapshot_.losses = count_losses(report);
     if (!report.data().compilation) return;
     const Compilation& compilation = report.compilation();
     if (const auto& target = compilation.target)
@@ -107,7 +108,12 @@ MetricValues Snapshot::totals() const {
 }
 
 std::int64_t count_ranks(const Report& report) {
-  return report.data().timeline ? std::ssize(report.data().timeline->recordings) : 0;
+  return report.data().timeline ? count_ranks(*report.data().timeline).seen : 0;
+}
+
+double count_losses(const Report& report) {
+  if (!report.data().timeline && !report.data().metrics.contains(kLossMetric)) return 0;
+  return report.metric(kLossMetric);
 }
 
 bool is_leading(const std::string& query, const MetricValues& all) {

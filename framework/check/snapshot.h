@@ -2,7 +2,9 @@
 // Checked-in snapshots, baselines, diffs and the history all use it.
 #pragma once
 
-#include <tilecheck/report.h>
+#include <tilecheck/open.h>
+
+#include <variant>
 
 namespace tilecheck {
 
@@ -30,6 +32,7 @@ struct Snapshot {
   std::vector<SnapshotMetric> metrics{};
   std::vector<SnapshotRow> rows{};  // Ops first, in the order in which they run.
   std::int64_t ranks = 0;           // Of a trace; 0 if it is not of one, or does not say.
+  double losses = 0;                // Its trace.skipped.
 
   const SnapshotMetric* find(std::string_view query) const;
   bool has_shares(const std::string& query) const;
@@ -37,6 +40,8 @@ struct Snapshot {
 };
 
 std::int64_t count_ranks(const Report& report);  // 0 if it is not a trace.
+inline constexpr const char* kLossMetric = "trace.skipped";
+double count_losses(const Report& report);
 
 // These queries, each with its shares. Throws InputError for one that the report cannot answer.
 Snapshot take_snapshot(const Report& report, const std::vector<std::string>& queries);
@@ -57,6 +62,7 @@ Snapshot decode_snapshot(std::string_view text, const std::string& origin);
 // Leaves a file that already holds this snapshot untouched. Returns whether it wrote.
 bool save_snapshot(const Snapshot& snapshot, const std::string& path);
 bool is_snapshot_file(const std::string& path);
-Snapshot read_snapshot(const std::string& path);  // It may be gzipped.
+// Either may be gzipped, or be a pipe.
+std::variant<Snapshot, Report> open_snapshot_or_report(const std::string& path, const OpenOptions& options);
 
 }  // namespace tilecheck

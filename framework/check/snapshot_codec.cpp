@@ -54,6 +54,7 @@ std::string device_line(const Snapshot& snapshot) {
   out.begin_object().field("name", snapshot.device.name).field("figures", word_of(snapshot.device.figures));
   write_text(out, "target", snapshot.target);
   if (snapshot.ranks > 0) out.field("ranks", snapshot.ranks);
+  if (snapshot.losses > 0) out.field("skipped", snapshot.losses);
   if (std::ranges::any_of(snapshot.metrics, [](const SnapshotMetric& metric) { return !metric.info.exact; }))
     write_text(out, "hardware", snapshot.device.hardware);
   return out.end().take();
@@ -128,6 +129,7 @@ Snapshot decode_snapshot(std::string_view text, const std::string& origin) {
                     read_text(device, "target")};
   read_word(device, "figures", snapshot.device.figures);
   if (const auto ranks = device.find("ranks")) snapshot.ranks = ranks->as_integer();
+  if (const auto losses = device.find("skipped")) snapshot.losses = losses->as_number();
   for (const Field& metric : root["metrics"].items()) snapshot.metrics.push_back(read_metric(metric));
   for (const Field& row : root["rows"].items()) snapshot.rows.push_back(read_row(row));
   return snapshot;
@@ -135,8 +137,11 @@ Snapshot decode_snapshot(std::string_view text, const std::string& origin) {
 
 bool is_snapshot_file(const std::string& path) { return format_of(path) == kSnapshotImporter; }
 
-Snapshot read_snapshot(const std::string& path) {
-  return decode_snapshot(read_file(InputFile(path).inflated_path()), path);
+std::variant<Snapshot, Report> open_snapshot_or_report(const std::string& path, const OpenOptions& options) {
+  if (is_folder(path)) return open(path, options);
+  InputFile file(path);
+  if (!is_snapshot_file(file.stored_path())) return open(file.stored_path(), options);
+  return decode_snapshot(read_file(file.inflated_path()), path);
 }
 
 }  // namespace tilecheck

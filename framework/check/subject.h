@@ -10,7 +10,7 @@ namespace tilecheck {
 
 enum class BaselineUse : std::uint8_t {
   kIfThere,   // Nothing asks for it, but if one was accepted it is checked.
-  kRequired,  // The user named it, or a rule mentions it.
+  kRequired,  // The user named it, a rule mentions it, or it is all that a gate with baselines would check.
   kAccept,    // This result becomes the baseline.
 };
 

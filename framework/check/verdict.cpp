@@ -84,8 +84,9 @@ std::string noise_sentence(const Limit& limit, const Measurement& found, const S
 std::string note_on_absence(const Rule& rule, const Report& report, const Measurement& found, const Limit& limit,
                             double baseline) {
   const auto absent = found.value == 0 ? find_absence(report, rule.query) : std::nullopt;
-  if (!absent) return "";
-  const bool asks_if_any = holds(rule.comparison, 0, limit) != holds(rule.comparison, 1, limit);
+  const bool matched_nothing = found.value == 0 && found.parts.empty() && !rule.query.filters.empty();
+  if (!absent) return matched_nothing && rule.query.metric.ends_with(".count") ? " Nothing matches the filters." : "";
+  const bool asks_if_any = holds(rule.comparison, 0, limit) != holds(rule.comparison, absent->least, limit);
   // Types come from a fixed list, so one that the baseline had was spelt right. Names can change with an export.
   const bool is_type = absent->is_of_type();
   const bool is_name = absent->filter && !is_type;

@@ -12,16 +12,20 @@ namespace {
 std::vector<std::string> visible_files(const std::string& folder) {
   std::vector<std::string> paths;
   std::error_code error, ignored;
-  for (const auto& entry : std::filesystem::directory_iterator(folder, error))
-    if (!file_name(entry.path()).starts_with('.') && entry.is_regular_file(ignored)) paths.push_back(entry.path());
+  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
+    const bool is_broken_link = !entry.exists(ignored);
+    if (!file_name(entry.path()).starts_with('.') && (entry.is_regular_file(ignored) || is_broken_link))
+      paths.push_back(entry.path());
+  }
   if (error) throw InputError({folder, "cannot be listed: " + error.message()});
   std::ranges::sort(paths);
   return paths;
 }
 
 // Null also for a file that cannot be looked into. The importer of the others says whether that is a loss.
-const FormatImporter* claimant_of(InputFile& file) {
+const FormatImporter* claimant_of(const std::string& path) {
   try {
+    InputFile file(path);
     return importer_by_content(file);
   } catch (const InputError&) {
     return nullptr;
@@ -35,8 +39,7 @@ class FileSet {
 
   // False for a file that is not to be read with the others.
   bool add(const std::string& path) {
-    InputFile file(path);
-    const FormatImporter* importer = claimant_of(file);
+    const FormatImporter* importer = claimant_of(path);
     if (importer == nullptr) files_.unclaimed.push_back(path);
     if (importer == nullptr || !importer->combines_files) return false;
     files_.paths.push_back(path);

@@ -1,8 +1,11 @@
 #include <tilecheck/inputs.h>
 #include <tilecheck/open.h>
 
+#include <filesystem>
+
 #include "core/npy.h"
 #include "import/input_file.h"
+#include "model/external_files.h"
 #include "model/onnx_import.h"
 
 namespace tilecheck {
@@ -52,8 +55,23 @@ std::vector<std::string> complete_inputs(const InputFiles& files, const Session&
   return random;
 }
 
-void save_tensors(const Tensors& tensors, const std::string& folder) {
-  for (const auto& [name, tensor] : tensors) save_npy(folder + "/" + npy_file_name(name), tensor);
+void save_tensors(const Tensors& tensors, const std::string& folder, const InputFiles& inputs) {
+  const auto path_of = [&](const std::string& name) { return folder + "/" + npy_file_name(name); };
+  std::error_code absent;
+  for (const auto& output : tensors)
+    for (const auto& [input, path] : inputs.files)
+      if (std::filesystem::equivalent(path_of(output.first), path, absent))
+        throw InputError({path, "is read by this command, so it will not be written over", "choose another folder"});
+  for (const auto& [name, tensor] : tensors) save_npy(path_of(name), tensor);
+}
+
+std::vector<std::string> weight_files(const std::string& model_path) {
+  if (format_of(model_path) != "onnx") return {};
+  InputFile file(model_path);
+  const Model model = Model::load(file.inflated_path());
+  std::vector<std::string> paths;
+  for (const std::string& name : external_files(model)) paths.push_back(model.folder() + "/" + name);
+  return paths;
 }
 
 }  // namespace tilecheck

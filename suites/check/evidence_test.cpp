@@ -3,6 +3,8 @@
 #include <tilecheck/gate.h>
 #include <tilecheck/judge.h>
 
+#include <filesystem>
+
 #include "../profile/traces.h"
 #include "reports.h"
 #include "support/models.h"
@@ -66,6 +68,32 @@ TEST_F(Evidence, FewerRanksThanTheBaselineAreNoGain) {
   job.accept = false;
   job.files = {folder / "both/0.json"};
   EXPECT_THAT(run_gate(job).text(), HasSubstr("the baseline is of 2 ranks and the trace of 1"));
+  file("both/1.json", training_trace(2, 20, 0));
+  job.files = {folder / "both"};
+  EXPECT_THAT(run_gate(job).text(), HasSubstr("the baseline is of 2 ranks and the trace of 1"));
+}
+
+TEST_F(Evidence, ARankThatIsABrokenLinkIsLost) {
+  file("ranks/rank0.json", training_trace(2));
+  std::filesystem::create_symlink("gone", folder / "ranks/rank1.json");
+  EXPECT_EQ(open(folder / "ranks").metric("trace.skipped"), 1);
+}
+
+TEST_F(Evidence, ASnapshotRemembersThatItsTraceWasCut) {
+  const std::string whole = training_trace(10), snapshot = folder / "s.json", allowance = "trace.skipped <= 5";
+  const std::string rule = "kernels.count >= baseline", cut = file("cut.json", whole.substr(0, whole.size() / 3));
+  ASSERT_TRUE(run_gate({.files = {cut}, .rules = {rule, allowance}, .baseline = snapshot, .accept = true}).passed());
+  file("t.json", whole);
+  EXPECT_EQ(outcome_of({.files = {folder / "t.json"}, .rules = {rule}, .baseline = snapshot}), Outcome::kBadInput);
+  EXPECT_TRUE(run_gate({.files = {folder / "t.json"}, .rules = {rule, allowance}, .baseline = snapshot}).passed());
+}
+
+TEST_F(Evidence, TimesAndCyclesThatAreAllZeroAreNoGain) {
+  const Report lost = samples_in_ms({0, 0, 0, 0, 0});
+  EXPECT_THAT([&] { meets(lost, "time.total < 1 ms"); }, Refuses("None was recorded"));
+  EXPECT_THAT([&] { meets(lost, "time.total <= baseline", timed(10, 0.1, "")); }, Refuses("None was recorded"));
+  EXPECT_THAT([] { meets(report_of({{"a", "Conv", 0}}), "cycles.total < 1M"); }, Refuses("None was recorded"));
+  EXPECT_TRUE(meets(report_of({{"a", "Conv", 9}, {"b", "Reshape", 0}}), "cycles.total[op=b] < 5").passed);
 }
 
 TEST_F(Evidence, ATraceWithNoKernelsMeetsNoBudgetOnThem) {
@@ -95,8 +123,11 @@ TEST_F(Evidence, ABudgetOnWhatIsNowhereIsAnError) {
   }
   EXPECT_THAT([] { meets(ffn(), "ops.count[module=ffn.upp] <= 5"); }, Refuses("did you mean 'ffn.up'"));
   EXPECT_THAT([] { meets(import_text(training_trace(1)), "kernels.count[name=*gem] <= 5"); }, Refuses("name=*gem"));
+  EXPECT_THAT([] { meets(import_text(training_trace(1)), "kernels.count[name=gem, per=step] <= 0.5"); },
+              Refuses("nothing to limit"));
   // Both the type and the module are there, though not together.
   EXPECT_TRUE(meets(ffn(), "ops.count[type=Relu, module=ffn.up] <= 5").passed);
+  EXPECT_THAT(meets(ffn(), "ops.count[type=Relu, module=ffn.up] == 0").message, HasSubstr("Nothing matches"));
 }
 
 TEST_F(Evidence, ATypeThatWasFusedAwayMeetsItsBudget) {
@@ -167,6 +198,15 @@ TEST_F(Evidence, WhatWasAcceptedIsCheckedEvenIfNoRuleMentionsIt) {
   EXPECT_TRUE(run_gate({.rules_files = {gate}}).passed());
   file("r.json", ffn(6000).to_json());
   EXPECT_EQ(outcome_of({.rules_files = {gate}}), Outcome::kFailed);
+}
+
+TEST_F(Evidence, ARenamedSectionDoesNotLoseItsBaselineInSilence) {
+  file("r.json", ffn().to_json());
+  const auto gate = [&](const char* text) { return GateJob{.rules_files = {file("gate.rules", text)}}; };
+  EXPECT_THAT(run_gate(gate("[net]\nmodel = r.json\n")).text(), HasSubstr("Nothing was compared"));
+  ASSERT_TRUE(run_gate({.rules_files = {folder / "gate.rules"}, .accept = true}).passed());
+  EXPECT_EQ(outcome_of(gate("[renamed]\nmodel = r.json\n")), Outcome::kFailed);
+  EXPECT_THAT(run_gate(gate("[renamed]\nmodel = r.json\nops.count <= 3\n")).text(), HasSubstr("Nothing was compared"));
 }
 
 TEST_F(Evidence, NoChecksAtAllAreNoPass) {

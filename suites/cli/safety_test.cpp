@@ -49,6 +49,24 @@ TEST_F(Safety, NoCommandWritesOverAFileThatItReads) {
   EXPECT_EQ(run_tilecheck({"check", report, "--junit", "/dev/stdout", "--markdown", "/dev/stdout"}).status, 0);
 }
 
+TEST_F(Safety, NorOverAModelsInputsOrWeights) {
+  const std::string weights = folder / "w.data", input = folder / "in/y.npy";
+  write_file(weights, std::string(4, '\0'));
+  onnx_text(declare("input", "x", {"1"}) + node("Add", "x,w", "y") + declare("output", "y", {"1"}) +
+            "initializer { name: 'w' data_type: 1 dims: 1 data_location: EXTERNAL "
+            "external_data { key: 'location' value: 'w.data' } }")
+      .save(model);
+  save_npy(input, floats({1}, {7}));
+  save_npy(folder / "in/x.npy", floats({1}, {7}));
+  for (const std::vector<std::string>& command : std::vector<std::vector<std::string>>{
+           {"compile", model, "--report", weights},
+           {"run", model, "--input", "x=" + input, "--outputs", folder / "in"},
+           {"run", model, "--inputs", folder / "in", "--report", folder / "in/x.npy"},
+           {"check", report, "--baseline", folder / "s.json", "--accept", "--junit", folder / "s.json"}})
+    EXPECT_THAT(run_tilecheck(command).err, ::testing::HasSubstr("will not be written over")) << join(command, " ");
+  EXPECT_EQ(run_tilecheck({"run", model, "--inputs", folder / "in", "--outputs", folder / "in"}).status, 0);
+}
+
 TEST_F(Safety, FilesAreWrittenEvenIfStandardOutputIsGone) {
   const CommandResult result = run_program(
       {"sh", "-c", R"("$0" check "$1" --junit "$2" >/dev/full)", build_path("tilecheck"), report, folder / "j.xml"});

@@ -87,6 +87,13 @@ TEST_F(Open, ReadsAPipe) {
     EXPECT_EQ(run_program({"sh", "-c", script, build_path("tilecheck"), path}).status, 0) << format;
 }
 
+TEST_F(Open, ABaselineMayBeAPipe) {
+  const std::string model = file("m.onnx", relu_model().bytes()), snapshot = folder / "s.json";
+  ASSERT_EQ(run_tilecheck({"check", model, "--baseline", snapshot, "--accept"}).status, 0);
+  const std::string script = R"(cat "$2" | "$0" check "$1" --baseline /dev/stdin)";
+  EXPECT_EQ(run_program({"sh", "-c", script, build_path("tilecheck"), model, snapshot}).status, 0);
+}
+
 TEST_F(Open, ADimensionIsBoundInWhicheverModelHasIt) {
   const std::string open_model = file("open.onnx", relu_model("n").bytes());
   const std::string fixed = file("fixed.onnx", relu_model().bytes());

@@ -46,7 +46,7 @@ class Run : public Command {
     const Report report = session.report();
     for (const std::string& warning : std::span(report.data().warnings).subspan(warnings_before))
       note("warning: " + warning);
-    if (!outputs_.empty()) save_tensors(outputs, outputs_);
+    if (!outputs_.empty()) save_tensors(outputs, outputs_, inputs_.to_files());
     if (!report_.empty()) report.save(report_);
     print(describe_run(report, outputs));
     return Status::kPassed;

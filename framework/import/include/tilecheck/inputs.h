@@ -17,7 +17,11 @@ Tensors read_inputs(const InputFiles& files, const std::string& model_path, Opti
 /// Adds what a prepared session still needs: from the folder, or else seeded random. Gives the names of the random
 /// ones.
 std::vector<std::string> complete_inputs(const InputFiles& files, const Session& session, Tensors& inputs);
-void save_tensors(const Tensors& tensors, const std::string& folder);
+/// Throws InputError, before it writes any, if one would replace a file of `inputs.files`.
+void save_tensors(const Tensors& tensors, const std::string& folder, const InputFiles& inputs = {});
+
+/// The files that hold an ONNX model's external weights. Any other file has none.
+std::vector<std::string> weight_files(const std::string& model_path);
 
 }  // namespace tilecheck
 #pragma GCC visibility pop

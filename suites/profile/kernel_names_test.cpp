@@ -15,10 +15,13 @@ TEST(KernelNames, TodaysCollectivesAreCommunication) {
         "void dpsk::ep::internode::dispatch<false, 8>(int4*)", "void deep_ep::intranode::combine<__nv_bfloat16>(int*)",
         "void (anonymous namespace)::two_shot_all_reduce_kernel<c10::BFloat16, 16>(c10::BFloat16**)",
         "void (anonymous namespace)::multimem_all_gather_kernel<16>(char*)", "rccl_main_kernel(ncclDevComm*)",
+        "CUDAAllReduce", "small_all_reduce",
         "void tensorrt_llm::kernels::oneShotAllReduceKernel<half, 4>(AllReduceParams)"})
     EXPECT_TRUE(names.is_communication(name)) << name;
-  for (const char* name : {"void at::native::reduce_kernel<512, 1>(AllReduceOp)", "triton_poi_fused_all_reduce_0",
-                           "void apply<FuncClass>(float*)", "void deep_ep::layout::get_dispatch_layout<256>(long*)"})
+  for (const char* name :
+       {"void at::native::reduce_kernel<512, 1>(AllReduceOp)", "triton_poi_fused_all_reduce_0",
+        "void small_reduce_kernel(int)", "SmallGatherKernel", "SMALL_REDUCE", "output_signal_kernel", "StepDispatch",
+        "void apply<FuncClass>(float*)", "void deep_ep::layout::get_dispatch_layout<256>(long*)"})
     EXPECT_FALSE(names.is_communication(name)) << name;
 }
 
@@ -57,6 +60,13 @@ TEST(KernelNames, AShortNameStartsPastTheReturnType) {
            {"unsigned int count<3>(int)", "count"},
            {"ncclKernel_AllReduce(ncclDevComm*, unsigned long)", "ncclKernel_AllReduce"},
            {"autograd::engine::evaluate_function: MmBackward0", "autograd::engine::evaluate_function: MmBackward0"},
+           {"float* a::k<int>(int)", "a::k"},
+           {"float const *a::k<int>(int)", "a::k"},
+           {"Pair const& a::k<int>(int)", "a::k"},
+           {"__half a::k<int>(int)", "a::k"},
+           {"decltype(auto) a::k<int>(int)", "a::k"},
+           {"decltype ({parm#1}+(1)) a::k<int>(int)", "a::k"},
+           {"Memcpy HtoD (Pinned -> Device)", "Memcpy HtoD "},
            {"plain name", "plain name"}})
     EXPECT_EQ(short_kernel_name(name), brief);
 }

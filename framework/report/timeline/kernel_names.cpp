@@ -3,6 +3,7 @@
 #include <tilecheck/error.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cstdlib>
 #include <optional>
 
@@ -29,8 +30,17 @@ KernelSection parse_kernel_section(std::string_view heading, const std::string& 
   return static_cast<KernelSection>(found - names.begin());
 }
 
+KernelNames::Line parse_kernel_line(KernelSection section, std::string_view text, const std::string& where) {
+  const bool is_word = text.starts_with("word:"), is_short = is_word || text.starts_with("short:");
+  const std::string_view prefix = text.substr(0, is_short ? text.find(':') + 1 : 0);
+  const std::string part(trim(text.substr(prefix.size())));
+  if (part.empty()) throw InputError({.where = where, .what = "there is no name after " + quote(prefix)});
+  if (is_word && part.find_first_of("*?") != std::string::npos)
+    throw InputError({.where = where, .what = "a name after 'word:' cannot hold * or ?", .fix = "use 'short:'"});
+  return {.section = section, .part = part, .in_short_name = is_short, .starts_word = is_word};
+}
+
 KernelLines parse_kernel_names(std::string_view text, const std::string& origin) {
-  constexpr std::string_view kShort = "short:";
   KernelLines lines;
   std::optional<KernelSection> section;
   int number = 0;
@@ -42,10 +52,7 @@ KernelLines parse_kernel_names(std::string_view text, const std::string& origin)
     if (line.starts_with('[') && line.ends_with(']')) {
       section = parse_kernel_section(trim(std::string_view(line).substr(1, line.size() - 2)), where);
     } else if (section) {
-      const bool is_short = line.starts_with(kShort);
-      lines.push_back(
-          {*section, std::string(trim(std::string_view(line).substr(is_short ? kShort.size() : 0))), is_short});
-      if (lines.back().part.empty()) throw InputError({.where = where, .what = "there is no name after 'short:'"});
+      lines.push_back(parse_kernel_line(*section, line, where));
     } else if (replace_all(line, " ", "") != "version=1") {
       throw InputError({.where = where,
                         .what = "expected a section or 'version = 1', found " + quote(line),
@@ -70,9 +77,26 @@ KernelLines users_kernel_lines() {
   return lines;
 }
 
+// A word starts after anything but a letter, and at a capital as in "oneShotAllReduce" or "CUDAAllReduce".
+bool is_word_start(std::string_view name, std::size_t at) {
+  const auto letter = [&](std::size_t i) { return static_cast<unsigned char>(i < name.size() ? name[i] : ' '); };
+  if (at == 0 || std::isalpha(letter(at - 1)) == 0) return true;
+  return std::isupper(letter(at)) != 0 && (std::islower(letter(at - 1)) != 0 || std::islower(letter(at + 1)) != 0);
+}
+
+bool has_word_starting(std::string_view name, std::string_view lower_name, std::string_view part) {
+  for (auto at = lower_name.find(part); at != std::string_view::npos; at = lower_name.find(part, at + 1))
+    if (is_word_start(name, at)) return true;
+  return false;
+}
+
 std::optional<KernelSection> first_matching_section(const KernelLines& lines, std::string_view kernel) {
-  const std::string whole = to_lower(kernel), brief = to_lower(short_kernel_name(kernel));
+  const std::string short_name = short_kernel_name(kernel), whole = to_lower(kernel), brief = to_lower(short_name);
   for (const KernelNames::Line& line : lines) {
+    if (line.starts_word) {
+      if (has_word_starting(short_name, brief, line.part)) return line.section;
+      continue;
+    }
     const std::string& name = line.in_short_name ? brief : whole;
     const bool is_glob = line.part.find_first_of("*?") != std::string::npos;
     if (is_glob ? glob_matches(str_cat("*", line.part, "*"), name) : name.find(line.part) != std::string::npos)

@@ -35,6 +35,7 @@ class KernelNames {
     Section section = Section::kUnknown;
     std::string part;  // In lower case.
     bool in_short_name = false;
+    bool starts_word = false;
   };
 
  private:

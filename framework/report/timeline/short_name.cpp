@@ -26,22 +26,36 @@ std::size_t end_of_first_word(std::string_view text) {
   return std::string_view::npos;
 }
 
+// Without the '*' and '&' of a pointer or a reference, which may stand on either side of the space.
+std::string_view without_declarators(std::string_view text) {
+  return text.substr(std::min(text.size(), text.find_first_not_of("*& ")));
+}
+
+bool is_type_keyword(std::string_view word) {
+  constexpr std::array<std::string_view, 17> kWords = {
+      "void",  "__global__", "static", "typename", "const", "volatile", "unsigned", "signed",  "char",
+      "short", "int",        "long",   "bool",     "float", "double",   "auto",     "decltype"};
+  return std::ranges::count(kWords, word.substr(0, word.find_last_not_of("*&") + 1)) > 0;
+}
+
 // Not the first word of a name such as "Memcpy HtoD".
 bool is_part_of_return_type(std::string_view word, std::string_view rest) {
-  constexpr std::array<std::string_view, 12> kWords = {"void", "__global__", "static", "typename", "const", "unsigned",
-                                                       "int",  "long",       "bool",   "float",    "auto",  "decltype"};
-  if (std::ranges::count(kWords, word) > 0) return true;
-  const bool is_type = word.find_first_of(":<") != std::string_view::npos || word.starts_with('(');
+  if (is_type_keyword(word)) return true;
+  const std::string_view next = rest.substr(0, rest.find(' '));
   const bool is_call = word.ends_with(')') && !word.starts_with('(') && !word.starts_with("decltype");
-  const bool function_follows =
-      !rest.empty() && is_name_letter(rest.front()) && rest.find_first_of("<(") < rest.find(' ');
-  return is_type && !is_call && !word.ends_with(':') && function_follows;
+  if (is_call || word.ends_with(':') || next.empty() || !is_name_letter(next.front())) return false;
+  if (next.starts_with("const") && is_type_keyword(next)) return rest.ends_with(')');
+  const std::size_t bracket = next.find_first_of("<(");
+  if (bracket == std::string_view::npos) return false;
+  // A bare name such as "__half" is a type only before a template, as no other signature shows its return type.
+  return word.find_first_of(":<(*&") != std::string_view::npos || (next[bracket] == '<' && rest.ends_with(')'));
 }
 
 std::string_view without_return_type(std::string_view text) {
   for (std::size_t end = end_of_first_word(text); end != std::string_view::npos; end = end_of_first_word(text)) {
-    if (!is_part_of_return_type(text.substr(0, end), text.substr(end + 1))) break;
-    text.remove_prefix(end + 1);
+    const std::string_view rest = without_declarators(text.substr(end));
+    if (!is_part_of_return_type(text.substr(0, end), rest)) break;
+    text = rest;
   }
   return text;
 }

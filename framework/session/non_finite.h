@@ -8,6 +8,7 @@ struct NonFinite {
   std::int64_t nans = 0, infinities = 0, elements = 0;
 
   bool any() const { return nans + infinities > 0; }
+  bool all() const { return any() && nans + infinities == elements; }
   bool all_nan() const { return nans > 0 && nans == elements; }
 };
 

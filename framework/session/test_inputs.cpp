@@ -13,6 +13,8 @@ namespace tilecheck {
 namespace {
 
 constexpr std::int64_t kZeroOrOne = 2;
+// Integers of 32 and 64 bits are in practice ids, counts and masks. A few hundred of these still add up in float16.
+constexpr std::int64_t kWideIntegerLimit = 256;
 
 // What the ops downstream need of a value.
 struct Need {
@@ -73,8 +75,9 @@ IntegerLimits integer_limits(const Graph& graph) {
 Tensor test_input(const std::string& name, const TensorType& type, const IntegerLimits& limits) {
   if (is_floating(type.dtype) || type.dtype == DataType::kBool || !limits.contains(name))
     return Tensor::random(type, stable_hash(name));
-  const std::optional<std::int64_t> limit = limits.at(name);
+  std::optional<std::int64_t> limit = limits.at(name);
   const IntegerRange range = range_of(type.dtype);
+  if (!limit && range.greatest > UINT16_MAX) limit = kWideIntegerLimit;
   const Tensor bits = Tensor::uninitialised({DataType::kUInt64, type.shape});
   Random random(stable_hash(name));
   for (std::uint64_t& value : bits.data<std::uint64_t>()) {

@@ -1,4 +1,4 @@
-// Seeded inputs that exercise a model: integers span their type, unless the model uses them as indices or as a mask.
+// Seeded inputs that exercise a model: integers vary widely, unless the model uses them as indices or as a mask.
 #pragma once
 
 #include "graph/graph.h"
@@ -9,7 +9,8 @@ namespace tilecheck {
 using IntegerLimits = std::map<std::string, std::optional<std::int64_t>>;
 IntegerLimits integer_limits(const Graph& graph);
 
-// Floats are in [-1, 1). An integer input of which nothing is known is 0 or 1.
+// Floats are in [-1, 1). An integer input of which nothing is known is 0 or 1. One that may take any value spans
+// its type if that has 8 or 16 bits, and is otherwise from 0 to 255.
 Tensor test_input(const std::string& name, const TensorType& type, const IntegerLimits& limits);
 
 }  // namespace tilecheck

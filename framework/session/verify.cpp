@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "core/closeness.h"
 #include "core/elements.h"
@@ -10,6 +11,7 @@
 #include "core/text.h"
 #include "device/graph_device.h"
 #include "device/option_checks.h"
+#include "graph/op_def.h"
 #include "session/batches.h"
 #include "session/non_finite.h"
 #include "session/other_devices.h"
@@ -23,9 +25,23 @@ constexpr Tolerance kNarrowTolerance{.relative = 5e-2, .absolute = 1e-3};
 // An attention mask is at most this. In float16 it is clamped, but to a value that is still beyond kClampedMask.
 constexpr double kMask = -1e9, kLargestFloat16 = 65504, kClampedMask = 15000;
 
-Tensors completed(Tensors inputs, const std::vector<TensorInfo>& expected, const IntegerLimits& limits) {
-  for (const auto& [name, type] : expected)
-    if (!inputs.contains(name)) inputs[name] = test_input(name, type, limits);
+// The integer inputs that the user did not give, and that the model sets no limit on.
+struct FreeIntegers {
+  bool are_zero_or_one = false;
+  std::set<std::string> names{};  // Filled in as they are drawn.
+};
+
+Tensors completed(Tensors inputs, const std::vector<TensorInfo>& expected, IntegerLimits limits,
+                  FreeIntegers& integers) {
+  for (const auto& [name, type] : expected) {
+    if (inputs.contains(name)) continue;
+    const bool is_integer = !is_floating(type.dtype) && type.dtype != DataType::kBool;
+    if (is_integer && limits.contains(name) && !limits.at(name)) {
+      integers.names.insert(name);
+      if (integers.are_zero_or_one) limits[name] = 2;
+    }
+    inputs[name] = test_input(name, type, limits);
+  }
   check_inputs(expected, inputs);
   return inputs;
 }
@@ -87,20 +103,24 @@ class Comparison {
   Verification result() const {
     Verification result = result_;
     // NaN leaves no trace in an output of indices or truth values, so there the tensors before it must tell.
-    if (!result.divergence && (nan_output_ || !has_float_output_)) result.divergence = first_all_nan_;
+    if (!result.divergence && (has_void_output_ || !has_float_output_)) result.divergence = first_void_;
     return result;
   }
 
  private:
   void note_non_finite(const Sighting& seen, Divergence where) {
     const NonFinite found = count_non_finite(seen.tensor);
-    if (found.all_nan() && !first_all_nan_) {
-      where.only_nan = true;
-      first_all_nan_ = std::move(where);
-    }
+    where.only_nan = true;
+    where.detail = found.all_nan() ? "all NaN" : "all infinite or NaN";
+    if (found.all()) not_finite_.emplace(seen.name, where);
+    // Infinities on the way may be a mask's, so they count only where they are an output or are ranked, as by ArgMax.
+    if (!first_void_ && found.all() && (found.nans > 0 || seen.is_output)) first_void_ = std::move(where);
+    if (!first_void_ && seen.op != nullptr && seen.op->understood() && is(*seen.op, kRanks))
+      if (const auto ranked = not_finite_.find(seen.op->inputs[0]->name); ranked != not_finite_.end())
+        first_void_ = ranked->second;
     if (!seen.is_output) return;
     has_float_output_ = has_float_output_ || is_floating(seen.tensor.dtype());
-    nan_output_ = nan_output_ || found.all_nan();
+    has_void_output_ = has_void_output_ || found.all();
     if (found.any())
       result_.warnings.push_back(
           str_cat("the output ", quote(seen.name), " is not finite on either side: ", to_string(found)));
@@ -110,8 +130,9 @@ class Comparison {
   const VerifyRequest& request_;
   bool narrow_;
   Verification result_;
-  std::optional<Divergence> first_all_nan_;
-  bool nan_output_ = false, has_float_output_ = false;
+  std::map<std::string, Divergence> not_finite_;  // The tensors that have no finite element.
+  std::optional<Divergence> first_void_;          // The first of those that leaves nothing to verify.
+  bool has_void_output_ = false, has_float_output_ = false;
 };
 
 // Shows every tensor that the graph computes, in order, and then its outputs.
@@ -137,13 +158,13 @@ bool has_narrow_floats(const Graph& graph) {
 
 // Passes keep a tensor's name only while it keeps its meaning, so tensors of one name must agree at every stage.
 Verification verify_passes(const GraphDevice& device, const Model& model, const Options& options,
-                           const VerifyRequest& request) {
+                           const VerifyRequest& request, FreeIntegers& integers) {
   std::vector<std::pair<std::string, Graph>> stages;
   const CompiledGraph compiled = device.optimise(
       model, options, [&](const std::string& pass, const Graph& graph) { stages.emplace_back(pass, graph.clone()); });
   std::vector<TensorInfo> expected;
   for (const Value* input : compiled.graph.inputs()) expected.push_back({input->name, input->type});
-  const Tensors inputs = completed(request.inputs, expected, integer_limits(stages.front().second));
+  const Tensors inputs = completed(request.inputs, expected, integer_limits(stages.front().second), integers);
   const ThreadCount threads(options.threads);
   Tensors reference;
   watch(stages.front().second, inputs, [&](const Sighting& seen) { reference[seen.name] = seen.tensor; });
@@ -164,7 +185,7 @@ Verification verify_passes(const GraphDevice& device, const Model& model, const 
 
 // The reference device gets the same shapes, and none of the options that change what is computed.
 Verification verify_against(const Model& model, const std::shared_ptr<Device>& device, const Options& options,
-                            const VerifyRequest& request) {
+                            const VerifyRequest& request, FreeIntegers& integers) {
   Options plain{.dims = options.dims,
                 .shapes = options.shapes,
                 .anchors = options.anchors,
@@ -182,12 +203,30 @@ Verification verify_against(const Model& model, const std::shared_ptr<Device>& d
   reference.prepare();
   const std::optional<Imported> imported = try_import(model, options);
   const IntegerLimits limits = imported ? integer_limits(imported->graph) : IntegerLimits{};
-  const Tensors inputs = completed(request.inputs, tested.inputs(), limits), expected = reference.run(inputs),
+  const Tensors inputs = completed(request.inputs, tested.inputs(), limits, integers), expected = reference.run(inputs),
                 actual = tested.run(inputs);
   Comparison comparison(expected, request, options.precision == Precision::kFloat16);
   for (const auto& entry : expected)
     comparison.add({entry.first, actual.contains(entry.first) ? actual.at(entry.first) : Tensor(), nullptr, true});
   return comparison.result();
+}
+
+Verification verify_on(const Model& model, const std::shared_ptr<Device>& device, const Options& options,
+                       const VerifyRequest& request, FreeIntegers& integers) {
+  const auto* own = dynamic_cast<const GraphDevice*>(device.get());
+  if (own != nullptr && request.against.empty()) return verify_passes(*own, model, options, request, integers);
+  Verification result = verify_against(model, device, options, request, integers);
+  if (result.passed() || own == nullptr) return result;
+  const Verification by_pass = verify_passes(*own, model, options, request, integers);
+  return differs(by_pass) ? by_pass : result;
+}
+
+std::string blame_random_integers(const std::vector<std::string>& inputs) {
+  if (inputs.empty()) return "";
+  std::vector<std::string> names;
+  for (const std::string& input : inputs) names.push_back(quote(input));
+  return str_cat(" It passes if the random integers in ", join(names, ", "),
+                 " are only 0 or 1. If real ones are smaller than those drawn, give real ones with --inputs.");
 }
 
 }  // namespace
@@ -198,11 +237,13 @@ std::string Verification::message() const {
       str_cat(quote(divergence->tensor), divergence->op.empty() ? "" : " of op " + quote(divergence->op),
               divergence->module.empty() ? "" : " in module " + quote(divergence->module));
   if (divergence->only_nan)
-    return str_cat("Nothing was verified: the tensor ", tensor,
-                   " is all NaN on both sides. Give inputs for which the model computes numbers.");
+    return str_cat("Nothing was verified: the tensor ", tensor, " is ",
+                   divergence->detail.empty() ? "all NaN" : divergence->detail,
+                   " on both sides. Give inputs for which the model computes numbers.",
+                   blame_random_integers(divergence->random_integers));
   return str_cat("The tensor ", tensor, " diverges",
                  divergence->pass.empty() ? "" : ", first after pass " + quote(divergence->pass), ": ",
-                 divergence->detail, ".");
+                 divergence->detail, ".", blame_random_integers(divergence->random_integers));
 }
 
 Verification verify(const Model& model, const std::string& device_name, const Options& options,
@@ -211,12 +252,11 @@ Verification verify(const Model& model, const std::string& device_name, const Op
   if (options.batches_per_step != 1)
     throw InputError({.what = "verify compares one batch", .fix = "leave batchesPerStep at 1"});
   const std::shared_ptr<Device> device = open_device(device_name);
-  const auto* own = dynamic_cast<const GraphDevice*>(device.get());
-  if (own != nullptr && request.against.empty()) return verify_passes(*own, model, options, request);
-  Verification result = verify_against(model, device, options, request);
-  if (result.passed() || own == nullptr) return result;
-  const Verification by_pass = verify_passes(*own, model, options, request);
-  return differs(by_pass) ? by_pass : result;
+  FreeIntegers wide, small{.are_zero_or_one = true};
+  Verification result = verify_on(model, device, options, request, wide);
+  if (result.divergence && !wide.names.empty() && verify_on(model, device, options, request, small).passed())
+    result.divergence->random_integers.assign(wide.names.begin(), wide.names.end());
+  return result;
 }
 
 }  // namespace tilecheck

@@ -33,6 +33,17 @@ TEST(Verify, DoesNotPassOnNaNAlone) {
   EXPECT_FALSE(verify(b.model(), "ipu-model", {}, {.against = "cpu"}).passed());
 }
 
+TEST(Verify, DoesNotPassOnInfinitiesAlone) {
+  for (const char* last : {"Neg", "ArgMax"}) {
+    Builder b;
+    const TensorRef x = b.input("x", f32({8}));
+    b.output(b.op(last, {b.op("Log", {b.op("Sub", {x, x})})}));
+    const Verification result = verify(b.model(), "cpu", kInHalves);
+    EXPECT_FALSE(result.passed()) << last;
+    EXPECT_THAT(result.message(), HasSubstr("is all infinite")) << last;
+  }
+}
+
 TEST(Verify, AndRunWarnOfSomeNaN) {
   Builder b;
   b.output(b.op("Log", {b.input("x", f32({3}))}, {}, "y"));
@@ -71,6 +82,30 @@ TEST(Verify, SpansAnIntegerInputsType) {
   const TensorRef pixels = b.op("Cast", {b.input("x", {DataType::kUInt8, {256}})}, {{"to", 1}});
   b.output(b.mul(pixels, b.constant("gain", scalar(300))));  // Beyond float16 from 219 on.
   EXPECT_FALSE(verify(b.model(), "cpu", kInHalves).passed());
+}
+
+TEST(Verify, DrawsWideIntegersAsRealDataHasThem) {
+  for (const DataType dtype : {DataType::kInt32, DataType::kInt64}) {
+    Builder b;
+    const TensorRef weights = b.op("Cast", {b.input("x", {dtype, {16}})}, {{"to", 1}});
+    const TensorRef total = b.op("ReduceSum", {b.mul(weights, b.input("s", f32({16})))});
+    b.output(b.op("Div", {total, b.op("ReduceSum", {weights})}));
+    EXPECT_TRUE(verify(b.model(), "cpu", kInHalves).passed());
+    const auto [least, most] = std::ranges::minmax(test_input("x", {dtype, {9999}}, {{"x", std::nullopt}}).values());
+    EXPECT_EQ(least, 0);
+    EXPECT_EQ(most, 255);
+  }
+}
+
+TEST(Verify, BlamesRandomIntegersOnlyIfSmallOnesPass) {
+  for (const double offset : {0.0, 300.0}) {
+    Builder b;
+    const TensorRef counts = b.op("Cast", {b.input("x", {DataType::kInt64, {256}})}, {{"to", 1}});
+    b.output(b.mul(b.add(counts, b.constant("offset", scalar(offset))), b.constant("gain", scalar(300))));
+    const Verification result = verify(b.model(), "cpu", kInHalves);
+    EXPECT_FALSE(result.passed());
+    EXPECT_EQ(result.message().find("--inputs") != std::string::npos, offset == 0) << result.message();
+  }
 }
 
 TEST(Verify, KeepsIndicesValidAndMasksBinary) {

@@ -7,8 +7,8 @@
 namespace tilecheck {
 
 /// An element agrees if it is within absolute + relative * size, where size is the larger of the expected element and
-/// the root mean square of the expected tensor. NaN agrees only with NaN, and an output that is all NaN
-/// verifies nothing.
+/// the root mean square of the expected tensor. NaN agrees only with NaN, and an output with no finite
+/// element verifies nothing.
 struct Tolerance {
   double relative = 1e-3;
   double absolute = 1e-5;
@@ -16,7 +16,7 @@ struct Tolerance {
 
 struct VerifyRequest {
   std::string against{};  ///< Another device. By default, the model without any pass.
-  Tensors inputs{};  ///< Those left out are seeded random; integers span their type, unless they are indices or a mask.
+  Tensors inputs{};       ///< Those left out are seeded random; indices are kept valid, and masks are 0 or 1.
   std::optional<Tolerance> tolerance{};  ///< By default wider where 16-bit floats take part.
 };
 
@@ -26,7 +26,9 @@ struct Divergence {
   std::string op{};       ///< That makes the tensor, if known.
   std::string detail{};   ///< The worst element.
   std::string module{};   ///< The op's, if known.
-  bool only_nan = false;  ///< The tensor does not differ, but it is all NaN on both sides, so nothing was verified.
+  bool only_nan = false;  ///< The tensor does not differ, but it is all NaN or infinite, so nothing was verified.
+  /// Random integer inputs that are to blame, in that the model passes when they are only 0 or 1.
+  std::vector<std::string> random_integers{};
 };
 
 struct Verification {

@@ -9,7 +9,7 @@
 namespace tilecheck::history {
 namespace {
 
-constexpr std::size_t kLookBack = 1000;  // Points searched for steps. Creep is measured over all of them.
+constexpr std::size_t kLookBack = 1000;  // Points searched for steps at one time.
 constexpr double kLeastSigmas = 2;       // Levels nearer than this are the same.
 
 // A jump is raised on its first night if it is this large, this far out, and beyond any spike seen before.
@@ -21,6 +21,14 @@ constexpr double kJumpOverPastSpikes = 3;
 
 // Points that form no level are a step all the same if the last three or more are each this far out.
 constexpr double kDepartureSigmas = 8;
+
+// A regression that comes and goes follows a calm, and the next such calm ends it.
+constexpr std::size_t kCalmPoints = 20;
+constexpr std::size_t kLeastBursts = 3;
+constexpr std::size_t kLeastBadPoints = 5;
+constexpr double kLeastBadShare = 0.25;
+constexpr std::size_t kSpikeMemory = 100;  // Points before it that tell how often the series spiked anyway.
+constexpr double kOverPastSpikeRate = 4;
 
 constexpr std::size_t kMostCreepPoints = 20;  // At each end of the series.
 constexpr double kCreepStandardErrors = 5;
@@ -159,6 +167,64 @@ std::optional<Change> find_departure(std::span<const double> values, const Level
   return std::nullopt;
 }
 
+// The bad points of a stretch, up to its first calm. A burst is one or more of them in a row.
+struct Bursts {
+  std::vector<double> bad;
+  std::size_t count = 0;
+  std::size_t longest_gap = 0;  // Between two bursts.
+  std::size_t good_at_end = 0;
+};
+
+Bursts find_bursts(std::span<const double> values, const std::function<bool(double)>& is_bad, std::size_t calm) {
+  Bursts bursts;
+  for (const double value : values) {
+    if (!is_bad(value)) {
+      if (++bursts.good_at_end == calm) break;
+      continue;
+    }
+    if (bursts.bad.empty() || bursts.good_at_end > 0) ++bursts.count;
+    bursts.longest_gap = std::max(bursts.longest_gap, bursts.good_at_end);
+    bursts.good_at_end = 0;
+    bursts.bad.push_back(value);
+  }
+  return bursts;
+}
+
+std::optional<Change> intermittent_at(std::span<const double> values, std::size_t begin, const Policy& policy) {
+  const auto past = values.first(begin).last(std::min(begin, kSpikeMemory)), rest = values.subspan(begin);
+  const auto calm = past.last(std::min(begin, kCalmPoints));
+  const double level = median(calm);
+  const auto is_bad = [&](double value) {
+    return is_large(policy.better, level, value) && regresses(policy, level, value);
+  };
+  if (!is_bad(rest.front()) || std::ranges::any_of(calm, is_bad)) return std::nullopt;
+
+  const Bursts bursts = find_bursts(rest, is_bad, kCalmPoints);
+  const bool has_ended = bursts.good_at_end >= std::clamp(2 * bursts.longest_gap, kShortestLevel, kCalmPoints);
+  if (has_ended || bursts.count < kLeastBursts || bursts.bad.size() < kLeastBadPoints) return std::nullopt;
+  const double share = static_cast<double>(bursts.bad.size()) / static_cast<double>(rest.size());
+  const double past_rate =
+      static_cast<double>(find_bursts(past, is_bad, kSpikeMemory).count) / static_cast<double>(past.size());
+  if (share < std::max(kLeastBadShare, kOverPastSpikeRate * past_rate)) return std::nullopt;
+
+  const double after = median(bursts.bad);
+  const LevelFit fit = fit_levels(calm);
+  const bool is_far = (fit.logarithmic && after <= 0) || std::abs(fit.distance(level, after)) > kDepartureSigmas;
+  if (!is_far) return std::nullopt;
+  return Change{Change::Kind::kIntermittent, begin, begin - 1, level, after};
+}
+
+// A fit of the whole takes a regression that shows in only some of the runs for noise.
+std::optional<Change> find_intermittent(std::span<const double> values, const Policy& policy) {
+  for (std::size_t begin = 2 * kShortestLevel; begin < values.size(); ++begin) {
+    const double previous = values[begin - 1];
+    if (loss(policy.better, previous, values[begin]) <= 0 || !is_large(policy.better, previous, values[begin]))
+      continue;
+    if (const auto change = intermittent_at(values, begin, policy)) return change;
+  }
+  return std::nullopt;
+}
+
 // Whether a quarter of the values lie at each end of a change, so that the series has long switched between the two.
 bool is_between_modes(std::span<const double> values, const Change& change) {
   constexpr double kNear = 0.05;  // Of the change.
@@ -231,6 +297,11 @@ Assessment assess_noisy(std::span<const double> values, const Policy& policy) {
   const std::size_t skipped = values.size() - std::min(values.size(), kLookBack);
   auto [result, level_begin, has_jumped] = search_steps(values.subspan(skipped), policy);
   shift_indexes(result, skipped);
+  if (const auto intermittent = result.regression ? std::nullopt : find_intermittent(values, policy)) {
+    result.regression = intermittent;
+    result.latest = intermittent;
+    return result;
+  }
   const auto creep = has_jumped ? std::nullopt : find_creep(values, policy);
   if (!creep) return result;
   if (!result.latest) result.latest = creep;
@@ -240,6 +311,31 @@ Assessment assess_noisy(std::span<const double> values, const Policy& policy) {
   if (!result.regression && regresses(policy, creep->before, creep->after) && regresses(policy, creep->before, newest))
     result.regression = creep;
   return result;
+}
+
+// A step for the worse that is too old for the newest search to see, and was never undone. `recent` is that search's
+// result. The stretches overlap by half, so that each step lies well inside one.
+std::optional<Change> find_old_regression(std::span<const double> values, const Assessment& recent,
+                                          const Policy& policy) {
+  const Policy any_step{.better = policy.better};  // The tolerance applies to their sum.
+  const auto is_still_worse = [&](const Change& step, double level, double noise) {
+    return loss(policy.better, step.before, level) > kLeastSigmas * noise;
+  };
+  std::optional<Change> standing;
+  for (std::size_t begin = 0; begin + kLookBack < values.size(); begin += kLookBack / 2) {
+    Assessment old = search_steps(values.subspan(begin, kLookBack), any_step).assessment;
+    shift_indexes(old, begin);
+    if (standing && !is_still_worse(*standing, old.level, old.noise)) standing.reset();
+    if (!old.regression || old.regression->kind != Change::Kind::kStep) continue;
+    if (!standing || loss(policy.better, old.regression->before, standing->before) > kLeastSigmas * old.noise)
+      standing = old.regression;
+  }
+  const bool has_jumped = recent.latest && recent.latest->kind == Change::Kind::kJump;
+  const double now = has_jumped ? recent.latest->after : recent.level;
+  if (!standing || !is_still_worse(*standing, now, recent.noise) || !regresses(policy, standing->before, now))
+    return std::nullopt;
+  standing->after = now;
+  return standing;
 }
 
 // The steps that the noise of the whole shows, and those that show only against the noise of its quiet end.
@@ -261,11 +357,17 @@ std::vector<Level> noisy_levels(std::span<const double> values) {
   return levels;
 }
 
+Assessment assess_recent(std::span<const double> values, const Policy& policy) {
+  if (!policy.exact) return assess_noisy(values, policy);
+  return assess_levels(exact_levels(values), policy, [](double, double) { return true; });
+}
+
 }  // namespace
 
 Assessment assess(std::span<const double> values, const Policy& policy) {
-  if (!policy.exact) return assess_noisy(values, policy);
-  return assess_levels(exact_levels(values), policy, [](double, double) { return true; });
+  Assessment result = assess_recent(values, policy);
+  if (!policy.exact && !result.regression) result.regression = find_old_regression(values, result, policy);
+  return result;
 }
 
 bool looks_exact(std::span<const double> values) {
@@ -295,7 +397,7 @@ std::vector<Alarm> replay(std::span<const double> values, Better better, std::op
   for (std::size_t night = 1; night < values.size(); ++night) {
     const auto past = values.first(night + 1);
     const Policy policy{.better = better, .exact = exact ? *exact : looks_exact(past)};
-    const auto change = assess(past, policy).latest;
+    const auto change = assess_recent(past, policy).latest;
     if (!change) continue;
     const auto is_same = [&](const Alarm& alarm) {
       const Change& known = alarm.change;

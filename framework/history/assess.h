@@ -12,9 +12,10 @@ namespace tilecheck::history {
 
 struct Change {
   enum class Kind : std::uint8_t {
-    kStep,   // A new level.
-    kJump,   // Too large to wait for, though not yet a level.
-    kCreep,  // No single step, but far from where the series began.
+    kStep,          // A new level.
+    kJump,          // Too large to wait for, though not yet a level.
+    kCreep,         // No single step, but far from where the series began.
+    kIntermittent,  // Far worse in many runs, though as before in the others.
   };
   Kind kind = Kind::kStep;
   std::size_t begin = 0;      // The first point after the change.

@@ -8,7 +8,9 @@
 #include "core/text_file.h"
 #include "core/tree.h"
 #include "history/pattern.h"
+#include "history/result_file.h"
 #include "history/sources.h"
+#include "import/input_file.h"
 
 namespace tilecheck::history {
 namespace {
@@ -133,15 +135,15 @@ std::optional<Run> read_benchmark_json(const std::string& path) {
   static const Pattern kObject(R"re((?m)\A\s*(?=\{)|^(?=\{\s*"context"\s*:))re", "the pattern of an object");
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(path, ignored)) return std::nullopt;  // A pipe can be read only once.
-  const std::string start = normalise_text(read_file_start(path, kStartBytes));
+  const std::string start = normalise_text(InputFile(path).start(kStartBytes));
   const auto has_key = [&](const char* key) { return start.find(str_cat('"', key, '"')) != std::string::npos; };
   const bool may_be_list = has_key("name") && has_key("value");
   const bool may_be_google = has_key("benchmarks") && (has_key("context") || !has_key("device"));
   if (has_key("ph") || (!may_be_list && !may_be_google)) return std::nullopt;
 
-  if (may_be_list && kList.search(start)) return read_named_values(read_text_file(path), path);
+  if (may_be_list && kList.search(start)) return read_named_values(read_result_text(path), path);
   if (!may_be_google || !kObject.search(start)) return std::nullopt;
-  const std::string text = read_text_file(path);
+  const std::string text = read_result_text(path);
   const auto object = kObject.search(text);
   return read_google_benchmark(object_in_output(text, object ? object->end : 0), path);
 }

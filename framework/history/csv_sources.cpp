@@ -9,6 +9,7 @@
 #include "history/cells.h"
 #include "history/levels.h"
 #include "history/pattern.h"
+#include "history/result_file.h"
 #include "history/sources.h"
 
 namespace tilecheck::history {
@@ -219,8 +220,8 @@ class ResultsReader {
   }
 
   Subject subject_of(const CsvRow& row, const std::string& where) const {
-    Subject subject{model_ ? std::string(cell_at(row, model_)) : file_stem(path_), std::string(cell_at(row, device_)),
-                    std::string(cell_at(row, config_))};
+    Subject subject{model_ ? std::string(cell_at(row, model_)) : file_stem(without_gzip_extension(path_)),
+                    std::string(cell_at(row, device_)), std::string(cell_at(row, config_))};
     if (subject.model.empty()) throw InputError({.where = where, .what = "the row has no name"});
     for (const auto& [name, column] : tag_columns_)
       if (!cell_at(row, column).empty()) subject.tags[name] = cell_at(row, column);
@@ -283,7 +284,7 @@ class ResultsReader {
 }  // namespace
 
 CsvRuns read_results_csv(const std::string& path) {
-  const CsvTable table = parse_csv(read_text_file(path), path);
+  const CsvTable table = parse_csv(read_result_text(path), path);
   for (const std::vector<std::string>& required : std::vector<std::vector<std::string>>{
            {"value"}, {kModelNames}, {"commit|sha|revision|date|timestamp|datetime|day|time|index|run"}})
     if (const auto columns = Columns::find(table, required)) return ResultsReader(*columns, path).read();
@@ -293,7 +294,7 @@ CsvRuns read_results_csv(const std::string& path) {
 }
 
 std::vector<NumberedSeries> read_series_csv(const std::string& path) {
-  const CsvTable table = parse_csv(read_text_file(path), path);
+  const CsvTable table = parse_csv(read_result_text(path), path);
   const auto columns = Columns::find(table, {"series", "index", "value"});
   if (!columns)
     throw InputError(

@@ -13,7 +13,8 @@ constexpr std::int64_t kNightMicroseconds = std::int64_t{12} * 3600 * 1'000'000;
 // Tells whether a run is part of the newest night, which parallel jobs may have stored as many runs.
 class Tonight {
  public:
-  Tonight(const StoredHistory& history, const Selection& selection) : history_(history), rerun_(history.runs.size(), false) {
+  Tonight(const StoredHistory& history, const Selection& selection)
+      : history_(history), rerun_(history.runs.size(), false) {
     // The commit that was first seen last: a slow job for an older commit may finish after it.
     std::set<std::string_view> seen;
     for (const StoredRun& run : history.runs)
@@ -118,7 +119,8 @@ PointMark acceptance_of(const Judgement& judgement, const StoredHistory& history
   if (!assessment.regression) return {series.id, history.runs[series.points.back().run].id, kRetired};
   // The new level keeps the points that it already has, so its noise is known at once.
   const bool crept = assessment.regression->kind == Change::Kind::kCreep;
-  std::size_t begin = crept ? judgement.points.size() - kShortestLevel : assessment.latest->begin;
+  std::size_t begin =
+      crept ? judgement.points.size() - kShortestLevel : assessment.latest.value_or(*assessment.regression).begin;
   // After a climb in quick steps, those points may hold a regression of their own.
   const std::vector<double> values = values_of(judgement.points);
   while (const auto left = assess(std::span(values).subspan(begin), policy_for(judgement.metric, options)).regression)

@@ -42,7 +42,9 @@ std::string describe_change(const Judgement& judgement, const Change& change, co
                     plural(static_cast<std::int64_t>(judgement.points.size() - change.begin), "run"), ").\n");
   if (change.kind == Change::Kind::kStep && change.begin < kShortestLevel && !metric.exact)
     text += "Few runs came before it. If they were wrong, drop them with `history accept --drop --commit SHA`.\n";
-  if (change.kind == Change::Kind::kJump)
+  if (change.kind == Change::Kind::kIntermittent)
+    text += "It comes and goes: some of those runs are as good as before.\n";
+  else if (change.kind == Change::Kind::kJump)
     text += "That is too few runs for a new level, but far outside the noise.\n";
   else if (change.kind == Change::Kind::kStep && change.reference + 1 < change.begin)
     text += "It took more than one step, from its best at " + run_name(reference) + ".\n";

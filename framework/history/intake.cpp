@@ -7,6 +7,7 @@
 #include "core/files.h"
 #include "core/format.h"
 #include "core/text.h"
+#include "history/result_file.h"
 #include "history/store.h"
 #include "import/importer.h"
 #include "report/metrics.h"
@@ -37,8 +38,15 @@ bool has_repeats(const Run& run) {
 }
 
 bool is_named_as_report(const std::string& path) {
-  const std::string extension = file_extension(path);
-  return extension == ".json" || extension == ".cbor" || extension == ".gz" || extension == ".onnx";
+  const std::string extension = file_extension(without_gzip_extension(path));
+  if (extension.empty()) return file_extension(path) == ".gz";
+  return extension == ".json" || extension == ".cbor" || extension == ".onnx";
+}
+
+bool is_gzipped_history(const std::string& path) {
+  std::error_code ignored;
+  return file_extension(path) == ".gz" && std::filesystem::is_regular_file(path, ignored) &&
+         InputFile(path).start(kSqliteMagic.size()) == kSqliteMagic;
 }
 
 }  // namespace
@@ -62,6 +70,8 @@ void Intake::take_files(const std::vector<std::string>& paths) {
   for (const std::string& path : paths) {
     if (is_history_file(path)) {
       histories_.push_back(path);
+    } else if (is_gzipped_history(path)) {
+      histories_.push_back(gzipped_histories_.emplace_back(path).inflated_path());
     } else if (is_folder(path)) {
       take_folder(path);
     } else {
@@ -125,7 +135,7 @@ std::vector<Run> Intake::runs_in(const std::string& path) {
   if (is_folder(path) || !options_.open.format.empty()) return {open_as_report(path)};
   const bool has_own_patterns = !options_.log_format.empty() && !is_named_as_report(path);
   if (auto run = has_own_patterns ? std::nullopt : read_benchmark_json(path)) return {std::move(*run)};
-  const std::string extension = file_extension(path);
+  const std::string extension = file_extension(without_gzip_extension(path));
   if (extension == ".csv" || extension == ".tsv") {
     CsvRuns table = read_results_csv(path);
     if (!table.unused_columns.empty())

@@ -1,10 +1,13 @@
 // Gathers what one call adds to a history: reads each file by its kind, and labels the runs as the options say.
 #pragma once
 
+#include <list>
+
 #include <tilecheck/history.h>
 
 #include "history/log_format.h"
 #include "history/sources.h"
+#include "import/input_file.h"
 
 namespace tilecheck::history {
 
@@ -37,6 +40,7 @@ class Intake {
   LogFormat log_format_;
   std::vector<Run> runs_;
   std::vector<std::string> histories_, notes_;
+  std::list<InputFile> gzipped_histories_;  // They own the inflated copies.
 };
 
 // A run's results as a table for people.

@@ -57,6 +57,8 @@ double sigma_of(std::vector<double> distances) {
 double printed_digit(std::span<const double> values) {
   constexpr int kMostPlaces = 15;
   constexpr double kCoarsestUnseenDigit = 0.02;
+  // Zeros show no digit, and a guess of 1 would be a whole second.
+  if (std::ranges::all_of(values, [](double value) { return value == 0; })) return std::pow(10.0, -kMostPlaces);
   double digit = 1;
   const auto is_multiple = [&digit](double value) {
     const double digits = std::abs(value / digit);

@@ -17,9 +17,21 @@ constexpr int kVersion = 1;
 constexpr std::string_view kCvitek = R"(
 test = ^test\s+(?<test>\S+)(?:\s+batch\s+0*(?<batch>[1-9]\d*))?\s*$
 name = {test}_bs{batch=1}
-failure = Segmentation fault|Bus error|core dumped|Illegal instruction|Floating point exception|Kernel panic
-failure = (?:^|\d\s+)(?:Aborted|Killed|Terminated)\b|^terminate called|Assertion .* failed|Out of memory: Kill
-failure = \bSIG(?:SEGV|ABRT|BUS|ILL|FPE|KILL)\b|stack smashing detected|double free or corruption
+# What a shell says of a signal.
+failure = (?i)Segmentation fault|Bus error|core dumped|Illegal instruction|Floating[ -]point exception
+failure = (?i)Trace/(?:breakpoint|BPT) trap|Bad system call|(?:CPU time|File size) limit exceeded
+failure = (?:^|\d\s+)(?:Aborted|Killed|Terminated|Hangup|Alarm clock|Stack fault)\b|(?i)^(?:Aborted|Killed|Terminated)\b
+failure = \bSIG(?:SEGV|ABRT|BUS|ILL|FPE|KILL|TRAP|SYS|XCPU|XFSZ)\b|(?i)\b(?:killed|terminated) by signal
+# The C and C++ libraries, and sanitizers.
+failure = (?i)^terminate called|Assertion .* failed|(?:stack smashing|buffer overflow) detected
+failure = (?i)double free (?:or|detected)|ERROR: \w+Sanitizer
+failure = \b(?:malloc|free|realloc|munmap_chunk)\(\): (?:invalid|corrupted|unaligned|memory corruption)
+# Linux.
+failure = (?i)Kernel panic|Unable to handle kernel|kernel NULL pointer dereference|kernel BUG at|Out of memory: Kill
+failure = (?i)Internal error: Oops|\bOops(?::| -| \[#)|\bUnhandled (?:fault|signal)|\bsegfault at
+failure = general protection fault|\bBUG: (?:soft lockup|unable to handle|scheduling while atomic)
+# A timing line whose time is not a plain number, such as "nanms".
+failure = tiu_exe_ms:.*inference_ms:(?!\s*[\d.]+ms)
 
 [metric inference]
 pattern = tdma_exe_ms:\s*[\d.]+ms,\s*tiu_exe_ms:\s*[\d.]+ms,\s*inference_ms:\s*(?<value>[\d.]+)ms

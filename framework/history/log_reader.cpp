@@ -6,6 +6,7 @@
 #include "core/text_file.h"
 #include "history/cells.h"
 #include "history/log_format.h"
+#include "history/result_file.h"
 
 namespace tilecheck::history {
 namespace {
@@ -140,8 +141,8 @@ class LogReader {
 }  // namespace
 
 Log read_log(const std::string& path, const LogFormat& format, const std::string& default_test) {
-  const std::string text = read_text_file(path);
-  const std::string test = default_test.empty() ? file_stem(path) : default_test;
+  const std::string text = read_result_text(path);
+  const std::string test = default_test.empty() ? file_stem(without_gzip_extension(path)) : default_test;
   Log log = LogReader(format, path, test).read(text, false);
   // A log pasted from a mail or a CI page is indented as a whole.
   return log.tests.empty() ? LogReader(format, path, test).read(text, true) : log;

@@ -8,6 +8,7 @@
 #include "core/files.h"
 #include "core/format.h"
 #include "core/text.h"
+#include "history/result_file.h"
 #include "report/model_name.h"
 #include "report/timeline/rank_count.h"
 
@@ -63,7 +64,7 @@ Run run_of_report(const Report& report, const std::string& path, std::int64_t al
   const Snapshot snapshot = take_snapshot(report, Coverage::kBrief);
   const ReportData& data = report.data();
   std::string name = data.model ? data.model->name : "";
-  if (names_no_model(name)) name = file_stem(file_extension(path) == ".gz" ? file_stem(path) : path);
+  if (names_no_model(name)) name = file_stem(without_gzip_extension(path));
   const Subject subject{name, data.device.name, config_of(report, snapshot)};
 
   Run run{.source = path, .versions = data.device.versions, .snapshot = encode_snapshot(snapshot)};
@@ -96,7 +97,7 @@ Run run_of_report(const Report& report, const std::string& path, std::int64_t al
 }
 
 bool has_log_extension(const std::string& path) {
-  const std::string extension = file_extension(path);
+  const std::string extension = file_extension(without_gzip_extension(path));
   return extension == ".log" || extension == ".txt" || extension == ".out";
 }
 

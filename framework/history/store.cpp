@@ -218,9 +218,8 @@ class Writer {
 }  // namespace
 
 bool is_history_file(const std::string& path) {
-  constexpr std::string_view kMagic = "SQLite format 3";
   std::error_code ignored;
-  return std::filesystem::is_regular_file(path, ignored) && read_file_start(path, kMagic.size()) == kMagic;
+  return std::filesystem::is_regular_file(path, ignored) && read_file_start(path, kSqliteMagic.size()) == kSqliteMagic;
 }
 
 Store::Store(const std::string& path, IfAbsent if_absent)

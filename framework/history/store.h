@@ -6,6 +6,8 @@
 
 namespace tilecheck::history {
 
+inline constexpr std::string_view kSqliteMagic = "SQLite format 3";
+
 bool is_history_file(const std::string& path);
 
 struct PointMark {

@@ -118,6 +118,36 @@ TEST(Changes, ANoisyPastDoesNotHideAStepInAQuietPresent) {
   }
 }
 
+TEST(Changes, ARegressionDoesNotExpire) {
+  for (const std::size_t good : {1, 8, 500, 1000}) {
+    for (const std::size_t bad : {1000, 1100, 2600}) {
+      SCOPED_TRACE(str_cat(good, " good runs and ", bad, " bad ones"));
+      std::vector<double> values = noisy(good + bad, 6);
+      for (std::size_t i = good; i < values.size(); ++i) values[i] *= 10;
+      EXPECT_TRUE(assess(values, {}).regression);
+      EXPECT_FALSE(assess(values, {.better = Better::kHigher}).regression);
+      EXPECT_FALSE(assess(values, {.tolerance = [](double base) { return 20 * base; }}).regression);
+      values.insert(values.end(), 3, values.front());
+      EXPECT_FALSE(assess(values, {}).regression);
+    }
+  }
+  for (unsigned seed = 0; seed < 10; ++seed) EXPECT_FALSE(assess(noisy(4000, seed), {}).regression) << seed;
+}
+
+TEST(Changes, ARegressionThatComesAndGoesIsNotNoise) {
+  for (const std::vector<double>& factors : {std::vector<double>{1, 10, 10}, {1, 10}, {2, 1}, {1, 1, 10}}) {
+    for (const std::size_t rounds : {6, 600}) {
+      std::vector<double> values = noisy(10 + (rounds * factors.size()), 7);
+      for (std::size_t i = 10; i < values.size(); ++i) values[i] *= factors[(i - 10) % factors.size()];
+      SCOPED_TRACE(str_cat(rounds, " rounds of ", join(factors, " ")));
+      EXPECT_TRUE(assess(values, {}).regression);
+      EXPECT_FALSE(assess(values, {.tolerance = [](double base) { return 20 * base; }}).regression);
+      values.insert(values.end(), 20, 100);
+      EXPECT_FALSE(assess(values, {}).regression);
+    }
+  }
+}
+
 TEST(Changes, CreepWithNoStepInItIsBounded) {
   std::vector<double> values = noisy(8000, 4);  // 1% in the thousand runs that are searched for steps.
   for (std::size_t i = 0; i < values.size(); ++i) values[i] += static_cast<double>(i) / 1000;

@@ -202,6 +202,54 @@ TEST_F(Gate, ARegressionFromTheSecondNightFailsUntilItIsAccepted) {
   EXPECT_EQ(gate(), 0);
 }
 
+TEST_F(Gate, AnOldRegressionFailsUntilItIsAccepted) {
+  nights("latency_ms", repeated(4, {"10.5", "10.54"}));
+  nights("latency_ms", repeated(550, {"105", "105.4"}));
+  EXPECT_THAT(gate_text(), AllOf(HasSubstr("FAIL"), HasSubstr("since c7..c8")));
+  history("accept");
+  EXPECT_EQ(gate(), 0);
+}
+
+TEST_F(Gate, ARegressionInEveryOtherRunFailsUntilItIsAccepted) {
+  nights("latency_ms", repeated(5, {"10.5", "10.54"}));
+  nights("latency_ms", repeated(6, {"10.5", "105"}));
+  EXPECT_THAT(gate_text(), AllOf(HasSubstr("FAIL"), HasSubstr("since c10..c11"), HasSubstr("comes and goes")));
+  history("accept");
+  EXPECT_EQ(gate(), 0);
+}
+
+TEST_F(Gate, ATimeThatRisesFromZeroFailsOnEveryNight) {
+  nights("stall_ms", repeated(8, {"0"}));
+  EXPECT_EQ(gate(), 0);
+  for (int night = 0; night < 5; ++night) {
+    nights("stall_ms", {"5.5"});
+    EXPECT_EQ(gate(), 1) << night;
+  }
+}
+
+TEST_F(Gate, AnyResultFileMayBeGzipped) {
+  const auto gzipped = [](const std::string& path) {
+    EXPECT_EQ(run_program({"gzip", path}).status, 0);
+    return path + ".gz";
+  };
+  const std::string google = R"({"context": {}, "benchmarks": [{"name": "b", "real_time": 2, "time_unit": "ms"}]})";
+  for (const auto& [name, content] :
+       std::map<std::string, std::string>{{"table.csv", "metric,value\nlatency_ms,1.5\n"},
+                                          {"list.json", R"([{"name": "a", "unit": "ms", "value": 1.5}])"},
+                                          {"google.json", google},
+                                          {"logs/board.log", board_test("net", "4.27")}}) {
+    const std::string path = file(name, content);
+    const CommandResult plain = history("add", {"--dry-run", path});
+    const CommandResult packed = history("add", {"--dry-run", gzipped(path)});
+    EXPECT_EQ(packed.status, 0) << packed.err;
+    EXPECT_EQ(replace_all(packed.out, ".gz", ""), plain.out);
+  }
+  EXPECT_EQ(history("add", {folder / "logs"}).status, 0);
+  const std::string other = gzipped(database);
+  EXPECT_EQ(history("add", {other}).status, 0);
+  EXPECT_EQ(stored_values(), 1);
+}
+
 TEST_F(Gate, ATimeThatFallsToZeroIsNoGain) {
   nights("latency_ms", {"10.5", "10.6", "10.4", "0", "0"});
   EXPECT_EQ(gate(), 1);

@@ -53,8 +53,13 @@ TEST_F(Nightly, ACrashIsAFailureNotAGain) {
 }
 
 TEST_F(Nightly, ACrashAfterTheTimeIsStillACrash) {
-  for (const char* crash : {"Segmentation fault (core dumped)", "Aborted", "./run.sh: line 9:   412 Killed   runner",
-                            "terminate called after throwing an instance of 'std::bad_alloc'", "Illegal instruction"}) {
+  for (const char* crash :
+       {"Segmentation fault (core dumped)", "Aborted", "./run.sh: line 9:   412 Killed   runner",
+        "terminate called after throwing an instance of 'std::bad_alloc'", "Illegal instruction",
+        "[   12.345678] Unable to handle kernel NULL pointer dereference at virtual address 00000000",
+        "Trace/breakpoint trap", "Segmentation Fault", "BUS ERROR", "Internal error: Oops: 96000005 [#1] SMP",
+        "free(): invalid pointer", "tdma_exe_ms: 1.00ms, tiu_exe_ms: 2.00ms, inference_ms: nanms",
+        "tdma_exe_ms: -nanms, tiu_exe_ms: infms, inference_ms: -1.00ms"}) {
     const std::string log = str_cat(board_test("net", "10.00"), crash, "\n");
     EXPECT_EQ(outcome("net_bs1,10.00", log), "net_bs1,10.00,-100.0,-100.00%, NNNNNN\n1") << crash;
   }

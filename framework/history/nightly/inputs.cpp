@@ -9,6 +9,7 @@
 #include "core/text.h"
 #include "history/cells.h"
 #include "history/log_format.h"
+#include "history/result_file.h"
 
 namespace tilecheck::history {
 namespace {
@@ -36,7 +37,8 @@ struct BestRow {
 // Titles, headers and sums are passed over. A row that was meant to give a network's time is not.
 bool is_meant_as_data(const CsvRow& row, bool is_below_title) {
   static const Pattern kHasKey(R"((?i)\S_bs\d)", "the key pattern");
-  static const Pattern kEndsInTime(R"([A-Za-z].*[\s,;:=|]\d+(?:[.,]\d+)?\s*(?:ms)?[\s,;|]*(?:#.*)?$)", "the time pattern");
+  static const Pattern kEndsInTime(R"([A-Za-z].*[\s,;:=|]\d+(?:[.,]\d+)?\s*(?:ms)?[\s,;|]*(?:#.*)?$)",
+                                   "the time pattern");
   const std::string text = join(row.cells, " ");
   if (kHasKey.search(text)) return true;
   const bool is_name_and_time = row.cells.size() > 1 && !row.cells[0].empty() && parse_number(row.cells[1]);
@@ -55,10 +57,10 @@ std::vector<BestRow> best_rows(const CsvTable& table, const std::string& path) {
     const std::string where = str_cat(path, ":", row.line);
     const auto keys = std::ranges::count_if(row.cells, is_key);
     if (keys > 1 || (keys == 0 && is_meant_as_data(row, time_column || !rows.empty())))
-      throw InputError({.where = where,
-                        .what = quote(join(row.cells, std::string(1, table.separator))) +
-                                " is not one network and its best time",
-                        .fix = "write NAME_bsN,MILLISECONDS, or start the line with # to leave it out"});
+      throw InputError(
+          {.where = where,
+           .what = quote(join(row.cells, std::string(1, table.separator))) + " is not one network and its best time",
+           .fix = "write NAME_bsN,MILLISECONDS, or start the line with # to leave it out"});
     if (keys == 0) {
       const auto time = std::ranges::find_if(row.cells, is_time_header);
       if (time != row.cells.end() && std::ranges::count(row.cells, "") + 1 < std::ssize(row.cells))
@@ -93,7 +95,7 @@ const Timing* find_timing(const NetworkTimes& times, const std::string& key) {
 }
 
 NetworkTimes read_best_times(const std::string& path) {
-  const CsvTable table = parse_csv(read_text_file(path), path);
+  const CsvTable table = parse_csv(read_result_text(path), path);
   const std::vector<BestRow> rows = best_rows(table, path);
   if (rows.empty())
     throw InputError({.where = path, .what = "has no data rows", .fix = "list each network as NAME_bsN,MILLISECONDS"});
@@ -144,7 +146,7 @@ std::vector<Day> find_days(const std::string& root, const std::string& chip) {
 }
 
 std::vector<std::string> read_release_list(const std::string& path) {
-  const std::string text = path.empty() ? replace_all(kCvitekRelease, " ", "\n") : read_text_file(path);
+  const std::string text = path.empty() ? replace_all(kCvitekRelease, " ", "\n") : read_result_text(path);
   std::vector<std::string> names;
   for (const CsvRow& row : parse_csv(replace_all(text, "\u00a0", " "), path).rows)
     for (const std::string& cell : row.cells) {

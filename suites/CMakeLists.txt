@@ -45,6 +45,7 @@ if(sources)
   add_executable(benchmarks ${sources})
   tilecheck_unity(benchmarks)
   target_link_libraries(benchmarks PRIVATE suite_support benchmark::benchmark_main)
+  add_dependencies(benchmarks tilecheck_command)
 endif()
 
 # Folders with more to say have a CMakeLists.txt of their own.

@@ -2,7 +2,9 @@
 // times the one before, and should take at most twelve times as long.
 #include <benchmark/benchmark.h>
 #include <malloc.h>
+#include <sys/resource.h>
 
+#include "core/files.h"
 #include "core/text.h"
 #include "support/models.h"
 
@@ -131,18 +133,43 @@ void compile_graph(benchmark::State& state, Model (*make)(std::int64_t)) {
   state.SetItemsProcessed(state.iterations() * state.range(0));
 }
 
+double seconds_of_children() {
+  rusage usage{};
+  ::getrusage(RUSAGE_CHILDREN, &usage);
+  const auto seconds = [](timeval time) { return static_cast<double>(time.tv_sec) + time.tv_usec * 1e-6; };
+  return seconds(usage.ru_utime) + seconds(usage.ru_stime);
+}
+
+// The processor time of `tilecheck compile`, which also starts up, reads the file and prints the summary.
+void compile_command(benchmark::State& state, Model (*make)(std::int64_t)) {
+  const TemporaryFolder folder;
+  make(state.range(0)).save(folder / "m.onnx");
+  for ([[maybe_unused]] auto round : state) {
+    const double before = seconds_of_children();
+    const suite::CommandResult result =
+        suite::run_tilecheck({"compile", folder / "m.onnx", "--option", "suggestFixes=false"});
+    state.SetIterationTime(seconds_of_children() - before);
+    // Status 1 says that it was compiled, and does not fit.
+    if (result.status != 0 && result.status != 1) state.SkipWithError(result.err.c_str());
+  }
+}
+
 void three_sizes(benchmark::internal::Benchmark* run) {
   run->Arg(1'000)->Arg(10'000)->Arg(100'000)->Unit(benchmark::kMillisecond);
 }
 
-BENCHMARK_CAPTURE(compile_graph, chain, chain)->Apply(three_sizes);
-BENCHMARK_CAPTURE(compile_graph, chain_of_reshapes, chain_of_reshapes)->Apply(three_sizes);
-BENCHMARK_CAPTURE(compile_graph, fan_into_concat, fan_into_concat)->Apply(three_sizes);
-BENCHMARK_CAPTURE(compile_graph, fan_of_repeats, fan_of_repeats)->Apply(three_sizes);
-BENCHMARK_CAPTURE(compile_graph, fan_into_growing_concat, fan_into_growing_concat)->Apply(three_sizes);
-BENCHMARK_CAPTURE(compile_graph, nest_of_bodies, nest_of_bodies)->Apply(three_sizes);
-BENCHMARK_CAPTURE(compile_graph, nest_deep, nest_deep)->Apply(three_sizes);
-BENCHMARK_CAPTURE(compile_graph, nest_of_functions, nest_of_functions)->Apply(three_sizes);
+#define BENCHMARK_GRAPH(make)                                       \
+  BENCHMARK_CAPTURE(compile_graph, make, make)->Apply(three_sizes); \
+  BENCHMARK_CAPTURE(compile_command, make, make)->Apply(three_sizes)->UseManualTime()
+
+BENCHMARK_GRAPH(chain);
+BENCHMARK_GRAPH(chain_of_reshapes);
+BENCHMARK_GRAPH(fan_into_concat);
+BENCHMARK_GRAPH(fan_of_repeats);
+BENCHMARK_GRAPH(fan_into_growing_concat);
+BENCHMARK_GRAPH(nest_of_bodies);
+BENCHMARK_GRAPH(nest_deep);
+BENCHMARK_GRAPH(nest_of_functions);
 
 }  // namespace
 }  // namespace tilecheck

@@ -2,7 +2,7 @@
 # `#pragma GCC visibility`, and all else is hidden.
 
 # An OBJECT library, so that no static registration is dropped.
-function(_tilecheck_objects target)
+function(tilecheck_objects target)
   add_library(${target} OBJECT ${ARGN})
   tilecheck_unity(${target})
   set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
@@ -34,7 +34,7 @@ function(tilecheck_layer name)
 
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
   list(REMOVE_ITEM sources ${arg_EXCEPT})
-  _tilecheck_objects(tilecheck_${name} ${sources})
+  tilecheck_objects(tilecheck_${name} ${sources})
   target_link_libraries(tilecheck_${name} PRIVATE tilecheck_${name}_headers ${arg_LINKS})
   if(arg_COLD)
     tilecheck_optimise_lightly(tilecheck_${name})

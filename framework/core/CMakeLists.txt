@@ -10,8 +10,8 @@ set(encoding_sources base64.cpp tree_writer.cpp)
 tilecheck_layer(core LINKS simdjson::simdjson ${TILECHECK_CBOR} EXCEPT ${text_sources} ${encoding_sources})
 target_link_libraries(tilecheck_core_headers INTERFACE fmt::fmt)
 
-_tilecheck_objects(tilecheck_text ${text_sources})
+tilecheck_objects(tilecheck_text ${text_sources})
 # With fmt inside it, users' test programs need not link that.
 target_link_libraries(tilecheck_text PRIVATE tilecheck_core_headers fmt::fmt-header-only)
-_tilecheck_objects(tilecheck_encodings ${encoding_sources})
+tilecheck_objects(tilecheck_encodings ${encoding_sources})
 target_link_libraries(tilecheck_encodings PRIVATE tilecheck_core_headers CapnProto::kj ${TILECHECK_CBOR})

@@ -49,17 +49,17 @@ std::string list_changes_of(const Series& series, const StoredHistory& stored, c
     const std::string versions = version_changes(before, after);
     const Moment time = stored.runs[points[night].run].time;
     if (options.csv) {
-      text += csv_line({name, str_cat(night), format_exact(change.before), format_exact(change.after),
-                        percent_cell(change), series.traits.unit, figures, before.commit, after.commit, to_iso(time),
-                        versions});
+      text +=
+          csv_line({name, str_cat(night), format_exact(change.before), format_exact(change.after), percent_cell(change),
+                    series.traits.unit, figures, before.commit, after.commit, to_iso(time), versions});
       continue;
     }
     if (text.empty()) text = name + (figures.empty() ? "\n" : " (" + figures + ")\n");
     const bool range_shows_time = after.commit.empty() && !options.replay;
-    text += str_cat("  ", commit_range(before, after), range_shows_time ? "" : ", " + to_string(time), ": ",
-                    format_value(change.before, metric), " -> ", format_value(change.after, metric), " (",
-                    format_change(change.before, change.after, metric), ")", versions.empty() ? "" : "; ", versions,
-                    "\n");
+    text +=
+        str_cat("  ", commit_range(before, after), range_shows_time ? "" : ", " + to_string(time), ": ",
+                format_value(change.before, metric), " -> ", format_value(change.after, metric), " (",
+                format_change(change.before, change.after, metric), ")", versions.empty() ? "" : "; ", versions, "\n");
     if (const std::string ops = blame_between(store, before, after, metric.name); !ops.empty())
       text += str_cat("    ", replace_all(trim(ops), "\n", "\n    "), "\n");
   }

@@ -15,7 +15,7 @@ struct Timing {
 struct NetworkTime {
   std::string key;               // "resnet50_bs1"
   std::optional<Timing> timing;  // Absent for a network that started and gave none, or crashed.
-  std::string failure{};  // The line of the log that shows a crash.
+  std::string failure{};         // The line of the log that shows a crash.
 };
 
 using NetworkTimes = std::vector<NetworkTime>;  // In the file's order, each key once.

@@ -9,7 +9,7 @@ bool names_report_format(const FileStart& file) {
          (looks_like_cbor(file.bytes) && file.bytes.find(kReportFormat) != std::string_view::npos);
 }
 
-const ImporterRegistration kReport({
+const ImporterRegistration kReportImporter({
     .name = "report",
     .summary = "a tilecheck report",
     .recognises = names_report_format,

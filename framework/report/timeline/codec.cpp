@@ -76,7 +76,7 @@ void read_columns(const Field& field, std::vector<Record>& rows) {
 }
 
 template <class T>
-void write(TreeWriter& out, const T& value) {
+void write_timeline_part(TreeWriter& out, const T& value) {
   if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {
     out.value(value);
   } else if constexpr (std::is_enum_v<T>) {
@@ -85,16 +85,16 @@ void write(TreeWriter& out, const T& value) {
     write_columns(out, value);
   } else if constexpr (IsList<T> || IsTriple<T>) {
     out.begin_array();
-    for (const auto& item : value) write(out, item);
+    for (const auto& item : value) write_timeline_part(out, item);
     out.end();
   } else {
     out.begin_object();
     members(
         [&]<class Member>(const char* key, const Member& member) {
           if constexpr (IsOptional<Member>) {
-            if (member) write(out.key(key), *member);
+            if (member) write_timeline_part(out.key(key), *member);
           } else {
-            write(out.key(key), member);
+            write_timeline_part(out.key(key), member);
           }
         },
         value);
@@ -103,7 +103,7 @@ void write(TreeWriter& out, const T& value) {
 }
 
 template <class T>
-void read(const Field& field, T& value) {
+void read_timeline_part(const Field& field, T& value) {
   if constexpr (std::is_same_v<T, bool>) {
     value = field.as_bool();
   } else if constexpr (std::is_integral_v<T>) {
@@ -118,7 +118,7 @@ void read(const Field& field, T& value) {
     if (word == words.end()) field.fail("unknown value " + quote(field.as_string()), "use one of " + join(words, ", "));
     value = static_cast<T>(word - words.begin());
   } else if constexpr (IsOptional<T>) {
-    read(field, value.emplace());
+    read_timeline_part(field, value.emplace());
   } else if constexpr (IsColumnar<T>) {
     read_columns(field, value);
   } else if constexpr (IsTriple<T>) {
@@ -126,18 +126,18 @@ void read(const Field& field, T& value) {
     if (sizes.size() != value.size()) field.fail("expected three integers");
     std::ranges::copy(sizes, value.begin());
   } else if constexpr (IsList<T>) {
-    for (const Field& item : field.items()) read(item, value.emplace_back());
+    for (const Field& item : field.items()) read_timeline_part(item, value.emplace_back());
   } else {
     members(
         [&](const char* key, auto& member) {
-          if (const auto found = field.find(key)) read(*found, member);
+          if (const auto found = field.find(key)) read_timeline_part(*found, member);
         },
         value);
   }
 }
 
 template <class T>
-void describe(TreeWriter& out);
+void describe_timeline_part(TreeWriter& out);
 
 template <class Record, bool kAsColumns>
 void describe_record(TreeWriter& out) {
@@ -145,7 +145,8 @@ void describe_record(TreeWriter& out) {
   out.field("type", "object").key("properties").begin_object();
   members(
       [&]<class Member>(const char* key, const Member& /*member*/) {
-        describe<std::conditional_t<kAsColumns, std::vector<std::int64_t>, Member>>(out.key(key).begin_object());
+        describe_timeline_part<std::conditional_t<kAsColumns, std::vector<std::int64_t>, Member>>(
+            out.key(key).begin_object());
         if constexpr (kAsColumns && std::is_enum_v<Member>) {
           out.field("description", "Positions, from 0, in: " + join(words_of(Member{}), ", "));
         }
@@ -156,7 +157,7 @@ void describe_record(TreeWriter& out) {
 }
 
 template <class T>
-void describe(TreeWriter& out) {
+void describe_timeline_part(TreeWriter& out) {
   if constexpr (std::is_arithmetic_v<T>) {
     out.field("type", std::is_same_v<T, bool> ? "boolean" : std::is_integral_v<T> ? "integer" : "number");
   } else if constexpr (std::is_same_v<T, std::string>) {
@@ -164,11 +165,11 @@ void describe(TreeWriter& out) {
   } else if constexpr (std::is_enum_v<T>) {
     out.key("enum").list(words_of(T{}));
   } else if constexpr (IsOptional<T>) {
-    describe<typename T::value_type>(out);
+    describe_timeline_part<typename T::value_type>(out);
   } else if constexpr (IsColumnar<T>) {
     describe_record<typename T::value_type, true>(out);
   } else if constexpr (IsList<T> || IsTriple<T>) {
-    describe<typename T::value_type>(out.field("type", "array").key("items").begin_object());
+    describe_timeline_part<typename T::value_type>(out.field("type", "array").key("items").begin_object());
     out.end();
   } else {
     describe_record<T, false>(out);
@@ -214,13 +215,13 @@ void check(const Field& field, const Recording& recording) {
 
 }  // namespace
 
-void write_timeline(TreeWriter& out, const Timeline& timeline) { write(out, timeline); }
+void write_timeline(TreeWriter& out, const Timeline& timeline) { write_timeline_part(out, timeline); }
 
 Timeline decode_timeline(const Field& field) {
   Timeline timeline;
   for (const Field& item : field["recordings"].items()) {
     Recording& recording = timeline.recordings.emplace_back();
-    read(item, recording);
+    read_timeline_part(item, recording);
     check(item, recording);
     index_steps(recording);
   }
@@ -232,7 +233,7 @@ void describe_timeline(TreeWriter& out) {
   out.field("description",
             "An imported trace. Times are nanoseconds. Events are columns, sorted by track and then start. They refer "
             "to the recording's other lists, and to an earlier event as their parent, by position; -1 is none.");
-  describe<Timeline>(out);
+  describe_timeline_part<Timeline>(out);
 }
 
 }  // namespace tilecheck

@@ -131,7 +131,7 @@ void count_steps(const MetricRequest& request, Measurement& result) {
   }
 }
 
-void measure_peak(const MetricRequest& request, Measurement& result) {
+void measure_recorded_peak(const MetricRequest& request, Measurement& result) {
   const auto device = request.query.filter("device");
   bool has_any = false;
   for (const Selection& selection : select(request)) {
@@ -245,7 +245,7 @@ void add_timeline_metrics(MetricSources& sources) {
   sources.push_back({{.name = "memory.peak", .unit = kBytes, .exact = false},
                      {"device", "op", "range", "stage", "step", "rank"},
                      some_recording([](const Recording& recording) { return !recording.memory.empty(); }),
-                     measure_peak});
+                     measure_recorded_peak});
   sources.push_back(step_time("time.total", 0.5));
   sources.push_back(step_time("time.p90", 0.9));
   sources.push_back(step_time("time.p99", 0.99));

@@ -218,7 +218,7 @@ class Planner {
       return Shape(dims.begin(), dims.begin() + static_cast<int>(job.output_rank()));
     };
     const Grid layout{op.work.first_tile, node.output().shape, leading(op.work.piece), leading(op.work.tile_stride)};
-    const Bytes piece_bytes{product(layout.piece) * element_size(node.output().dtype)};
+    const Bytes piece_bytes = bytes_of(node.output().dtype, product(layout.piece));
     const BufferId reused = node.in_place >= 0 ? op.inputs[node.in_place] : BufferId::kNone;
     if (reused != BufferId::kNone && program_.plan[reused].per_tile >= piece_bytes) {
       Buffer& buffer = program_.plan[reused];
@@ -228,7 +228,7 @@ class Planner {
     } else if (schedule.ways == 1) {
       program_.place(*node.outputs[0], &node, ipu, layout);
     } else {
-      const Bytes share{divide_up(product(layout.piece), schedule.ways) * element_size(node.output().dtype)};
+      const Bytes share = bytes_of(node.output().dtype, divide_up(product(layout.piece), schedule.ways));
       program_.plan.homes[node.outputs[0]] = {{program_.add_buffer(node.outputs[0]->name, Category::kActivations,
                                                                    op.work.tiles(), share, &node, node.outputs[0])}};
     }

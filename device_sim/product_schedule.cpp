@@ -242,7 +242,7 @@ class ProductPlanner {
       if (i == c.streamed_input || i == c.held_input)
         elements = elements * static_cast<double>(padded_inner) / static_cast<double>(inner);
       if (i == c.held_input) elements = elements * static_cast<double>(padded_columns) / static_cast<double>(c.columns);
-      const double bytes = std::ceil(elements) * static_cast<double>(element_size(job_.node.input(i).dtype));
+      const double bytes = std::ceil(std::ceil(elements) * element_bits(job_.node.input(i).dtype) / 8);
       // Tiles that need the same rows pair up, and receive them at twice the rate.
       const double rate = target_.exchange_bytes_per_cycle * (i == c.streamed_input && c.column_parts > 1 ? 2 : 1);
       trial_.deliveries[i] = {Bytes{static_cast<std::int64_t>(bytes)},

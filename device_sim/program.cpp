@@ -96,11 +96,10 @@ void Program::add_code(const Node& op, TileRange tiles, const std::string& signa
 }
 
 TensorPlacement Program::new_home(const Value& value, const Node* op, int ipu, const std::optional<Grid>& grid) {
-  const std::int64_t size = element_size(value.type.dtype), all_tiles = plan.machine.tiles;
+  const std::int64_t fewest = divide_up(plan.machine.target.least_bytes_per_tile * 8, element_bits(value.type.dtype));
   const std::int64_t per_tile =
       grid ? product(grid->piece)
-           : std::max(divide_up(value.type.elements(), all_tiles),
-                      std::min(value.type.elements(), divide_up(plan.machine.target.least_bytes_per_tile, size)));
+           : std::max(divide_up(value.type.elements(), plan.machine.tiles), std::min(value.type.elements(), fewest));
   if (per_tile == 0) return {};
   TileRange tiles =
       grid ? grid->tiles() : TileRange{first_tile(ipu), static_cast<int>(divide_up(value.type.elements(), per_tile))};
@@ -111,7 +110,7 @@ TensorPlacement Program::new_home(const Value& value, const Node* op, int ipu, c
     cursor = (cursor + tiles.count) % plan.machine.tiles;
   }
   return {{add_buffer(value.name, value.is_weight() ? Category::kWeights : Category::kActivations, tiles,
-                      Bytes{per_tile * size}, op, &value)},
+                      bytes_of(value.type.dtype, per_tile), op, &value)},
           grid};
 }
 

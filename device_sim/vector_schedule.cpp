@@ -87,8 +87,8 @@ Schedule schedule_vector_op(const Machine& machine, const OpToPlan& job, Shape p
   double bytes_read = 0;
   for (std::size_t i = 0; i < node.inputs.size(); ++i) {
     const InputAccess& access = job.space.inputs[i];
-    const Bytes bytes{access.read ? most_elements_read(access, node.shape(i), piece) * element_size(node.input(i).dtype)
-                                  : 0};
+    const Bytes bytes =
+        access.read ? bytes_of(node.input(i).dtype, most_elements_read(access, node.shape(i), piece)) : Bytes{};
     const double times = follows_axis(access, schedule.passes.axis) ? passes : 1;
     schedule.deliveries.push_back(
         {bytes, times * static_cast<double>(bytes.count()) / target.exchange_bytes_per_cycle});

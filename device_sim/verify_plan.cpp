@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "core/elements.h"
 #include "core/text.h"
 
 namespace tilecheck::sim {
@@ -134,8 +135,8 @@ class Verifier {
     const std::int64_t size = element_size(node.output().dtype),
                        in_pass = volume(std::span<const Interval>(passes_of(op, box)[0]).first(rank));
     const std::int64_t share = (volume(std::span(box).first(rank)) + ways - 1) / ways;
-    require_room(node, plan_.homes.at(node.outputs[0]).buffers.at(0), tile, op.last_step, share * size,
-                 "has no room for its result");
+    require_room(node, plan_.homes.at(node.outputs[0]).buffers.at(0), tile, op.last_step,
+                 bytes_of(node.output().dtype, share).count(), "has no room for its result");
     if (ways == 1) return;
     require_room(node, op.partials, tile, op.compute_step, in_pass * size, "has no room for its partial results");
     require_room(node, op.gathered, tile, op.last_step, in_pass * size, "its partial results are never added up");
@@ -157,7 +158,7 @@ class Verifier {
                       : std::min(region[i].size(), work[dim.axis].size() *
                                                        (dim.inner_axis < 0 ? dim.taps() : work[dim.inner_axis].size()));
     }
-    require_room(node, op.inputs[input], tile, op.compute_step, elements * element_size(value.type.dtype),
+    require_room(node, op.inputs[input], tile, op.compute_step, bytes_of(value.type.dtype, elements).count(),
                  "reads more than its tile holds");
     const auto delivery = deliveries_.find(op.inputs[input]);
     if (delivery != deliveries_.end() && plan_.steps[delivery->second.first].op == &node &&

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "core/small_floats.h"
 #include "core/text.h"
 
 #ifdef __x86_64__
@@ -17,21 +18,15 @@ namespace {
 
 struct TypeFacts {
   const char* name;
-  std::int64_t size;
+  int bits;
 };
-constexpr std::array<TypeFacts, 13> kTypes{{{"float32", 4},
-                                            {"float16", 2},
-                                            {"bfloat16", 2},
-                                            {"float64", 8},
-                                            {"int8", 1},
-                                            {"int16", 2},
-                                            {"int32", 4},
-                                            {"int64", 8},
-                                            {"uint8", 1},
-                                            {"uint16", 2},
-                                            {"uint32", 4},
-                                            {"uint64", 8},
-                                            {"bool", 1}}};
+// In the order of DataType.
+constexpr std::array<TypeFacts, 23> kTypes{
+    {{"float32", 32},       {"float16", 16},   {"bfloat16", 16},    {"float64", 64},       {"int8", 8},
+     {"int16", 16},         {"int32", 32},     {"int64", 64},       {"uint8", 8},          {"uint16", 16},
+     {"uint32", 32},        {"uint64", 64},    {"bool", 8},         {"int4", 4},           {"uint4", 4},
+     {"int2", 2},           {"uint2", 2},      {"float8e4m3fn", 8}, {"float8e4m3fnuz", 8}, {"float8e5m2", 8},
+     {"float8e5m2fnuz", 8}, {"float8e8m0", 8}, {"float4e2m1", 4}}};
 constexpr std::int64_t kChunk = 1024;
 
 std::uint16_t float_to_bfloat(float value) {
@@ -108,10 +103,58 @@ To convert(From value) {
   }
 }
 
+// The types whose elements are codes of at most 8 bits, which must be looked up.
+bool is_coded(DataType type) { return is_packed_integer(type) || is_small_float(type); }
+
+double value_of_code(DataType type, unsigned code) {
+  if (is_small_float(type)) return decode_small_float(type, code);
+  const unsigned codes = 1U << element_bits(type);
+  return is_signed_integer(type) && code >= codes / 2 ? static_cast<double>(code) - codes : code;
+}
+
+// Converts each code once, and then copies the results.
+void decode(DataType from, const std::uint8_t* source, DataType to, std::byte* target, std::int64_t count) {
+  const std::int64_t bits = element_bits(from), size = element_size(to);
+  std::vector<double> values(1U << bits);
+  for (unsigned code = 0; code < values.size(); ++code) values[code] = value_of_code(from, code);
+  std::vector<std::byte> table(values.size() * size);
+  convert_elements(DataType::kFloat64, values.data(), to, table.data(), std::ssize(values));
+  for (std::int64_t i = 0; i < count; ++i) {
+    const std::size_t code = (source[i * bits / 8] >> (i * bits % 8)) & (values.size() - 1);
+    std::copy_n(&table[code * size], size, target + i * size);
+  }
+}
+
+void encode(DataType from, const void* source, DataType to, std::uint8_t* target, std::int64_t count) {
+  std::vector<std::uint8_t> codes(count);
+  if (is_small_float(to)) {
+    std::vector<double> values(count);
+    convert_elements(from, source, DataType::kFloat64, values.data(), count);
+    std::ranges::transform(values, codes.begin(), [to](double value) { return encode_small_float(to, value); });
+  } else {
+    convert_elements(from, source, DataType::kUInt8, codes.data(), count);
+  }
+  const std::int64_t bits = element_bits(to);
+  std::fill_n(target, bytes_of(to, count).count(), 0);
+  for (std::int64_t i = 0; i < count; ++i) target[i * bits / 8] |= (codes[i] & ((1U << bits) - 1)) << (i * bits % 8);
+}
+
 }  // namespace
 
 std::string to_string(DataType type) { return kTypes[static_cast<int>(type)].name; }
-std::int64_t element_size(DataType type) { return kTypes[static_cast<int>(type)].size; }
+int element_bits(DataType type) { return kTypes[static_cast<int>(type)].bits; }
+std::int64_t element_size(DataType type) { return (element_bits(type) + 7) / 8; }
+Bytes bytes_of(DataType type, std::int64_t elements) { return Bytes{(elements * element_bits(type) + 7) / 8}; }
+
+bool is_signed_integer(DataType type) {
+  return (type >= DataType::kInt8 && type <= DataType::kInt64) || type == DataType::kInt4 || type == DataType::kInt2;
+}
+
+DataType native_type(DataType type) {
+  if (is_narrow_float(type) || is_small_float(type)) return DataType::kFloat32;
+  if (is_packed_integer(type)) return is_signed_integer(type) ? DataType::kInt8 : DataType::kUInt8;
+  return type;
+}
 
 std::optional<DataType> parse_data_type(std::string_view name) {
   for (std::size_t i = 0; i < kTypes.size(); ++i)
@@ -163,15 +206,19 @@ void round_to(DataType type, std::span<float> values) {
   std::array<std::uint16_t, kChunk> bits{};
   for (std::int64_t at = 0; at < std::ssize(values); at += kChunk) {
     const std::int64_t count = std::min(kChunk, std::ssize(values) - at);
-    narrow(type, values.data() + at, bits.data(), count);
-    widen(type, bits.data(), values.data() + at, count);
+    convert_elements(DataType::kFloat32, values.data() + at, type, bits.data(), count);
+    convert_elements(type, bits.data(), DataType::kFloat32, values.data() + at, count);
   }
 }
 
 void convert_elements(DataType from, const void* source, DataType to, void* target, std::int64_t count) {
   if (count == 0) return;
   if (from == to) {
-    std::memcpy(target, source, count * element_size(from));
+    std::memcpy(target, source, bytes_of(from, count).count());
+  } else if (is_coded(to)) {
+    encode(from, source, to, static_cast<std::uint8_t*>(target), count);
+  } else if (is_coded(from)) {
+    decode(from, static_cast<const std::uint8_t*>(source), to, static_cast<std::byte*>(target), count);
   } else if (is_narrow_float(from) && to == DataType::kFloat32) {
     widen(from, static_cast<const std::uint16_t*>(source), static_cast<float*>(target), count);
   } else if (from == DataType::kFloat32 && is_narrow_float(to)) {

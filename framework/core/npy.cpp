@@ -112,8 +112,10 @@ Tensor decode_npy(std::string_view bytes, const std::string& origin) {
   return tensor;
 }
 
+DataType npy_type(DataType type) { return type == DataType::kFloat16 ? type : native_type(type); }
+
 std::string encode_npy(const Tensor& tensor) {
-  if (tensor.dtype() == DataType::kBFloat16) return encode_npy(tensor.cast(DataType::kFloat32));
+  if (npy_type(tensor.dtype()) != tensor.dtype()) return encode_npy(tensor.cast(npy_type(tensor.dtype())));
   std::string header = str_cat("{'descr': '", element_size(tensor.dtype()) == 1 ? '|' : '<', type_code(tensor.dtype()),
                                "', 'fortran_order': False, 'shape': (", join(tensor.shape(), ", "),
                                tensor.shape().size() == 1 ? "," : "", "), }");

@@ -19,7 +19,7 @@ constexpr std::int64_t kValuesPrinted = 8;
 }  // namespace
 
 std::int64_t TensorType::elements() const { return product(shape); }
-Bytes TensorType::bytes() const { return Bytes{elements() * element_size(dtype)}; }
+Bytes TensorType::bytes() const { return bytes_of(dtype, elements()); }
 std::string to_string(const TensorType& type) { return to_string(type.dtype) + shape_text(type.shape); }
 std::ostream& operator<<(std::ostream& out, const TensorType& type) { return out << to_string(type); }
 

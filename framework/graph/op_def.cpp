@@ -31,7 +31,7 @@ constexpr std::array kOnnxTypeNames{
     "INT64",     "STRING",     "BOOL",       "FLOAT16",      "DOUBLE",         "UINT32",     "UINT64",
     "COMPLEX64", "COMPLEX128", "BFLOAT16",   "FLOAT8E4M3FN", "FLOAT8E4M3FNUZ", "FLOAT8E5M2", "FLOAT8E5M2FNUZ",
     "UINT4",     "INT4",       "FLOAT4E2M1", "FLOAT8E8M0",   "UINT2",          "INT2"};
-constexpr std::array kOnnxCodes{1, 10, 16, 11, 3, 5, 6, 7, 2, 4, 12, 13, 9};  // In the order of DataType.
+constexpr std::array kOnnxCodes{1, 10, 16, 11, 3, 5, 6, 7, 2, 4, 12, 13, 9, 22, 21, 26, 25, 17, 18, 19, 20, 24, 23};  // In the order of DataType.
 
 }  // namespace
 

@@ -47,8 +47,8 @@ std::vector<std::string> complete_inputs(const InputFiles& files, const Session&
     const auto given = inputs.find(input.name);
     if (given == inputs.end()) {
       random.push_back(input.name);
-    } else if (input.type.dtype == DataType::kBFloat16 && given->second.dtype() == DataType::kFloat32) {
-      given->second = given->second.cast(DataType::kBFloat16);  // NumPy has no bfloat16.
+    } else if (given->second.dtype() == npy_type(input.type.dtype)) {
+      given->second = given->second.cast(input.type.dtype);
     }
   }
   if (!random.empty()) inputs.merge(random_inputs(session));

@@ -33,25 +33,21 @@ DimOrder channels_last_order(std::size_t rank) {
   return order;
 }
 
-DataType storage_type(DataType type) { return is_narrow_float(type) ? DataType::kFloat32 : type; }
-
 IntegerRange range_of(DataType type) {
   if (type == DataType::kBool) return {0, 1};
-  const std::uint64_t all_bits = UINT64_MAX >> static_cast<unsigned>(64 - 8 * element_size(type));
-  const bool is_signed =
-      type == DataType::kInt8 || type == DataType::kInt16 || type == DataType::kInt32 || type == DataType::kInt64;
-  if (!is_signed) return {0, all_bits};
+  const std::uint64_t all_bits = UINT64_MAX >> static_cast<unsigned>(64 - element_bits(type));
+  if (!is_signed_integer(type)) return {0, all_bits};
   return {-static_cast<std::int64_t>(all_bits / 2) - 1, all_bits / 2};
 }
 
 Array Array::from(const Tensor& tensor) {
-  const Tensor stored = tensor.cast(storage_type(tensor.dtype()));
+  const Tensor stored = tensor.cast(native_type(tensor.dtype()));
   return {stored.dtype(), stored.shape(), packed_strides(stored.shape(), row_major_order(stored.shape().size())),
           stored.storage(), stored.storage().get()};
 }
 
 Array Array::allocate(DataType dtype, const Shape& shape, const DimOrder& order) {
-  Array array{storage_type(dtype), shape, packed_strides(shape, order)};
+  Array array{native_type(dtype), shape, packed_strides(shape, order)};
   array.owner = ArrayPool::take(Bytes{array.elements() * element_size(array.dtype)});
   array.start = array.owner.get();
   return array;
@@ -171,7 +167,7 @@ Array Array::reshaped(const Shape& target) const {
 }
 
 Array Array::as(DataType type) const {
-  if (storage_type(type) == dtype) return *this;
+  if (native_type(type) == dtype) return *this;
   const DimOrder dims = order();
   Array result = allocate(type, shape, dims);
   convert_elements(dtype, packed(dims).start, result.dtype, result.start, elements());

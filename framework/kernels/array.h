@@ -1,10 +1,12 @@
 // The interpreter's tensors: views with strides. A transpose or a slice is free, and an activation stays channels-last
-// from one convolution to the next without any kernel in between knowing. 16-bit floats are held as float32.
+// from one convolution to the next without any kernel in between knowing. Elements are held in their native_type().
 #pragma once
 
 #include <tilecheck/tensor.h>
 
 #include <optional>
+
+#include "core/elements.h"
 
 namespace tilecheck {
 
@@ -12,7 +14,6 @@ using DimOrder = std::vector<int>;  // Outermost in memory first.
 
 DimOrder row_major_order(std::size_t rank);
 DimOrder channels_last_order(std::size_t rank);
-DataType storage_type(DataType type);
 
 // The least and the greatest value of an integer type, or of bool.
 struct IntegerRange {

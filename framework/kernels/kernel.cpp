@@ -25,7 +25,7 @@ Array Call::result_like_inputs(DataType dtype) {
   const Array* model = nullptr;
   for (const Array& input : inputs_) {
     if (!input.defined() || input.shape != shape()) continue;
-    if (node.in_place >= 0 && input.owner.use_count() == 1 && input.dtype == storage_type(dtype) &&
+    if (node.in_place >= 0 && input.owner.use_count() == 1 && input.dtype == native_type(dtype) &&
         input.is_packed(input.order()))
       return input;
     if (model == nullptr) model = &input;

@@ -114,7 +114,7 @@ void for_each_index(const Shape& shape, const std::function<void(const Shape&)>&
 }
 
 DataType arithmetic_type(DataType type) {
-  return is_floating(type) || type == DataType::kUInt64 ? storage_type(type) : DataType::kInt64;
+  return is_floating(type) || type == DataType::kUInt64 ? native_type(type) : DataType::kInt64;
 }
 
 }  // namespace tilecheck

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/npy.h"
 #include "core/text.h"
 #include "graph/op_def.h"
 #include "model/onnx_file.h"
@@ -12,8 +13,8 @@ namespace {
 
 Tensor suited_to(const onnx::ValueInfoProto& input, const Tensor& given) {
   const auto& declared = input.type().tensor_type();
-  const bool narrows = declared.elem_type() == onnx_code(DataType::kBFloat16) && given.dtype() == DataType::kFloat32;
-  Tensor value = narrows ? given.cast(DataType::kBFloat16) : given;  // NumPy has no bfloat16.
+  const std::optional<DataType> dtype = data_type_from_onnx(declared.elem_type());
+  Tensor value = dtype && given.dtype() == npy_type(*dtype) ? given.cast(*dtype) : given;
   const auto agrees = [](const onnx::TensorShapeProto::Dimension& dim, std::int64_t size) {
     return !is_fixed(dim) || dim.dim_value() == size;
   };

@@ -43,12 +43,15 @@ Tensor tensor_over(const TensorType& type, const std::shared_ptr<const void>& ow
 template <class T>
 Tensor from_list(const onnx::TensorProto& proto, const TensorType& type,
                  const google::protobuf::RepeatedField<T>& values) {
-  if (values.size() != type.elements())
-    fail(proto.name(), str_cat("holds ", values.size(), " values, but ", type, " has ", type.elements()));
+  // Of a type that C++ lacks, the list has the bits: of one 16-bit float, or else of one byte.
+  const DataType listed = native_type(type.dtype) == type.dtype ? type.dtype
+                          : is_narrow_float(type.dtype)         ? DataType::kUInt16
+                                                                : DataType::kUInt8;
+  const std::int64_t count = type.bytes().count() / element_size(listed);
+  if (values.size() != count)
+    fail(proto.name(), str_cat("holds ", values.size(), " values, but ", type, " has ", count));
   Tensor tensor = Tensor::uninitialised(type);
-  // A 16-bit float is stored as its bits.
-  convert_elements(data_type_of<T>(), values.data(), is_narrow_float(type.dtype) ? DataType::kUInt16 : type.dtype,
-                   tensor.storage().get(), type.elements());
+  convert_elements(data_type_of<T>(), values.data(), listed, tensor.storage().get(), count);
   return tensor;
 }
 
@@ -151,15 +154,15 @@ ConstantPtr TensorReader::read(const onnx::SparseTensorProto& proto) {
     fail(name, str_cat("is sparse with ", count, " values, but its indices are ", indices->type()));
   if (!indices->needs_files()) sparse_positions(name, indices->get(), type.shape);
   return derive_constant(type, {values, indices}, [=] {
-    const Tensor stored = values->get();
-    Tensor dense(type);
-    const std::int64_t size = element_size(type.dtype);
+    const Tensor stored = values->get().cast(native_type(type.dtype));
+    const Tensor dense({stored.dtype(), type.shape});
+    const std::int64_t size = element_size(stored.dtype());
     const std::byte* next = stored.bytes().data();
     for (const std::int64_t position : sparse_positions(name, indices->get(), type.shape)) {
       std::memcpy(dense.bytes().data() + position * size, next, size);
       next += size;
     }
-    return dense;
+    return dense.cast(type.dtype);
   });
 }
 

@@ -11,6 +11,9 @@ namespace {
 
 Tensor batch_of(const Tensor& all, int batch) {
   const TensorType type{all.dtype(), {all.shape().begin() + 1, all.shape().end()}};
+  if (type.elements() * element_bits(type.dtype) % 8 != 0)
+    throw UnsupportedError(
+        {.what = str_cat("a batch of ", type, " does not fill whole bytes"), .fix = "leave batchesPerStep at 1"});
   return {type, std::shared_ptr<std::byte>(all.storage(), all.storage().get() + type.bytes().count() * batch)};
 }
 

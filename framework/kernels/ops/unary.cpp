@@ -153,7 +153,7 @@ Formula is_infinite(const Node& node) {
 // Narrowing to a 16-bit float rounds in place, so it needs memory of its own.
 Array cast(Call& call) {
   if (call.node.input(0).dtype == call.node.output().dtype ||
-      call.in(0).dtype != storage_type(call.node.output().dtype))
+      call.in(0).dtype != native_type(call.node.output().dtype))
     return call.in(0);
   Array copy = Array::allocate(call.in(0).dtype, call.shape(), call.in(0).order());
   copy_elements(copy, call.in(0));

@@ -28,11 +28,24 @@ enum class DataType : std::uint8_t {
   kUInt32,
   kUInt64,
   kBool,
+  // Integers of less than a byte are stored packed, with the first element in the lowest bits.
+  kInt4,
+  kUInt4,
+  kInt2,
+  kUInt2,
+  // The small floats, by ONNX's names. Float4 is stored packed too.
+  kFloat8E4M3FN,
+  kFloat8E4M3FNUZ,
+  kFloat8E5M2,
+  kFloat8E5M2FNUZ,
+  kFloat8E8M0,
+  kFloat4E2M1,
 };
 
 std::string to_string(DataType type);  ///< "float32"
+/// In bytes, rounded up. TensorType::bytes() gives the true size of packed elements.
 std::int64_t element_size(DataType type);
-constexpr bool is_floating(DataType type) { return type <= DataType::kFloat64; }
+constexpr bool is_floating(DataType type) { return type <= DataType::kFloat64 || type >= DataType::kFloat8E4M3FN; }
 
 /// The DataType whose elements are the C++ type T.
 template <class T>
@@ -92,7 +105,7 @@ class Tensor {
   }
   /// A copy of the elements, whatever their type.
   std::vector<double> values() const;
-  /// Converted as ONNX's Cast does. Shares the elements if the type is the same.
+  /// Converted as ONNX's Cast does, without saturation. Shares the elements if the type is the same.
   Tensor cast(DataType dtype) const;
   /// The same elements under another shape.
   Tensor reshaped(Shape shape) const;
@@ -109,7 +122,7 @@ std::ostream& operator<<(std::ostream& out, const Tensor& tensor);
 /// Inputs or outputs, by name.
 using Tensors = std::map<std::string, Tensor>;
 
-/// NumPy's .npy files. NumPy has no bfloat16, so such a tensor is saved as float32.
+/// NumPy's .npy files. A tensor of a type that NumPy lacks is saved as float32, int8 or uint8.
 Tensor load_npy(const std::string& path);
 void save_npy(const std::string& path, const Tensor& tensor);
 

@@ -21,7 +21,8 @@ const std::map<std::string, std::string> kOptionOfSetting{
     {"threads", "threads"},   {"warmup", "warmup"},       {"repeat", "repeat"}};
 const std::map<std::string, std::vector<std::string> ModelSettings::*> kLists{{"device", &ModelSettings::devices},
                                                                               {"plugin", &ModelSettings::plugins}};
-const std::map<std::string, std::string> kPrefixOfAssignment{{"dim", "dim."}, {"shape", "shape."}, {"option", ""}};
+const std::map<std::string, std::string> kPrefixOfAssignment{
+    {"dim", "dim."}, {"shape", "shape."}, {"bound", "bound."}, {"option", ""}};
 
 [[noreturn]] void fail(const TextLine& line, std::string what, std::string fix) {
   throw InputError({.where = line.where, .what = std::move(what), .fix = std::move(fix)});

@@ -95,9 +95,18 @@ std::string note_on_absence(const Rule& rule, const Report& report, const Measur
   return " " + absent->describe() + ".";
 }
 
+// The true figure may be anything below an upper bound.
+void refuse_minimum_of_bound(const Rule& rule, const Report& report, const Measurement& found, const Limit& limit) {
+  const bool is_minimum = rule.comparison == Comparison::kAtLeast || rule.comparison == Comparison::kGreater;
+  if (!found.at_most || !is_minimum || holds(rule.comparison, 0, limit)) return;
+  throw InputError({.what = figure_clause(rule.query, found, report) + ", which cannot show that it reaches a minimum",
+                    .fix = "select ops whose sizes do not depend on data, or pin the bound with =="});
+}
+
 Verdict judge_against_amount(const Rule& rule, const Report& report, const Measurement& found) {
   const Limit limit = limit_of(rule, found.metric, 0);
   const bool passed = holds(rule.comparison, found.value, limit);
+  if (passed) refuse_minimum_of_bound(rule, report, found, limit);
   return {passed, describe_against_limit(rule, report, found) + (passed ? "" : explain(found))};
 }
 
@@ -170,8 +179,8 @@ Verdict judge_against_baseline(const Rule& rule, const Report& report, const Mea
 }  // namespace
 
 std::string figure_clause(const Query& query, const Measurement& found, const Report& report) {
-  return str_cat(query, " is ", format_value(found.value, found.metric), found.place.empty() ? "" : " ", found.place,
-                 " (", report.label(), ")");
+  return str_cat(query, " is ", format_measurement(found), found.place.empty() ? "" : " ", found.place, " (",
+                 report.label(), ")");
 }
 
 std::string describe_against_limit(const Rule& rule, const Report& report, const Measurement& found) {

@@ -38,7 +38,8 @@ CompiledGraph GraphDevice::optimise(const Model& model, const Options& options, 
                        .shapes = options.shapes,
                        .custom_ops = extensions->ops(),
                        .tolerate_unknown_ops = !info().has(kExecution),
-                       .initializers = options.initializers};
+                       .initializers = options.initializers,
+                       .bounds = options.bounds};
   for (const Anchor& anchor : options.anchors) import.extra_outputs.push_back(anchor.tensor);
   Imported imported = import_onnx(model, import);
   if (imported.empty_binding) throw CompileError(*imported.empty_binding);
@@ -64,6 +65,7 @@ std::unique_ptr<Executable> GraphDevice::compile(const Model& model, const Optio
   GraphRecords records = record_graph(compiled.graph, options.debug.retain_debug_information);
   compiled.report.compilation->ops = std::move(records.ops);
   compiled.report.compilation->tensors = std::move(records.tensors);
+  compiled.report.compilation->bounds = std::move(records.bounds);
   note_uncounted_ops(compiled.report);
   describe(compiled.graph, options, compiled.report);
   compiled.report.device.versions["tilecheck"] = version();

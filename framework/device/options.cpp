@@ -132,6 +132,8 @@ bool read_named(Options& options, std::string_view key, Text text) {
     options.passes[name] = text.flag();
   } else if (group == "dim") {
     options.dims[name] = text.integer(0, kMaxTensorElements);
+  } else if (group == "bound") {
+    options.bounds[name] = text.integer(1, kMaxTensorElements);
   } else if (group == "shape") {
     options.shapes[name] = text.shape();
   } else if (group == "ipu") {
@@ -161,7 +163,7 @@ Options& Options::set(std::string_view key, std::string_view value) {
   const std::string name(key.substr(std::min(key.size(), key.find('.') + 1)));
   std::vector<std::string> known;
   for (const Key& each : keys()) known.push_back(each.name);
-  for (const char* group : {"passes.", "dim.", "shape.", "ipu.", "driver."})
+  for (const char* group : {"passes.", "dim.", "shape.", "bound.", "ipu.", "driver."})
     known.push_back(group + (key.find('.') == std::string_view::npos || name.empty() ? "NAME" : name));
   throw InputError({.what = "unknown option " + quote(key), .fix = suggest(key, known)});
 }
@@ -174,6 +176,7 @@ std::map<std::string, std::string> Options::changed() const {
   for (const auto& [name, enabled] : passes) texts["passes." + name] = text_of(enabled);
   for (const auto& [name, size] : dims) texts["dim." + name] = str_cat(size);
   for (const auto& [name, shape] : shapes) texts["shape." + name] = join(shape, "x");
+  for (const auto& [name, most] : bounds) texts["bound." + name] = str_cat(most);
   for (const auto& [glob, ipu] : ipu_of_ops) texts["ipu." + glob] = str_cat(ipu);
   for (const auto& [name, value] : driver) texts["driver." + name] = value;
   return texts;

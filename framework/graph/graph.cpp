@@ -45,6 +45,9 @@ Graph Graph::clone() const {
     twin.type = value->type;
     twin.typed = value->typed;
     twin.constant = value->constant;
+    twin.is_generated = value->is_generated;
+    twin.is_bounded = value->is_bounded;
+    twin.at_bound = value->at_bound;
     twins[value] = &twin;
   }
   for (const Value* input : inputs_) copy.inputs_.push_back(twins.at(input));

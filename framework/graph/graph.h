@@ -53,6 +53,7 @@ class Graph {
                  const Node* before = nullptr);
   void add_output(std::string output_name, Value& value);
 
+  void rename(Value& value, const std::string& wanted) { value.name = storage_->value_names.take(wanted); }
   void set_input(Node& node, std::size_t i, Value* value);
   // Redirects the outputs of the graph that are this value.
   void replace_outputs(Value& old, Value& replacement);
@@ -82,13 +83,14 @@ class Graph {
   std::vector<Output> outputs_;
 };
 
-// A copy of a node with values of its own, which outlives its graph.
+// A copy of a node with values of its own, which outlives its graph. None of them is bounded.
 class DetachedNode {
  public:
   explicit DetachedNode(const Node& original);
   DetachedNode(const DetachedNode&) = delete;
   DetachedNode& operator=(const DetachedNode&) = delete;
   const Node& node() const { return node_; }
+  Node& node() { return node_; }
 
  private:
   std::list<Value> values_;

@@ -77,6 +77,19 @@ IterationSpace gathering_space(const Node& node, const std::vector<int>& inputs,
   return space;
 }
 
+IterationSpace shared_space(const Node& node) {
+  IterationSpace space = aligned_space(node);
+  std::int64_t largest = 0;
+  for (std::size_t i = 0; i < node.inputs.size(); ++i) {
+    if (!reads_input(node, i)) continue;
+    space.inputs[i] = {.read = true, .gathered = 1};
+    largest = std::max(largest, node.input(i).elements());
+  }
+  const std::int64_t results = std::max<std::int64_t>(node.output().elements(), 1);
+  if (largest > results) space.axes.push_back({(largest + results - 1) / results, AxisKind::kReduced});
+  return space;
+}
+
 InputAccess follow(const std::vector<int>& axes) {
   InputAccess access{.read = true};
   for (const int axis : axes) access.dims.push_back({.axis = axis});

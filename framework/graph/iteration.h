@@ -70,6 +70,8 @@ std::int64_t most_elements_read(const InputAccess& access, const Shape& input, c
 IterationSpace aligned_space(const Node& node, const std::vector<int>& whole = {});
 // As above, but each output element fetches `count` elements of each of the given inputs from anywhere.
 IterationSpace gathering_space(const Node& node, const std::vector<int>& inputs, std::int64_t count = 1);
+// For an op whose results depend on its whole inputs in no regular way. Those are shared out evenly with the work.
+IterationSpace shared_space(const Node& node);
 // An access to an input of this shape, whose dimension i follows axes[i], or is read whole where that is -1.
 InputAccess follow(const std::vector<int>& axes);
 

@@ -5,6 +5,7 @@
 
 #include "core/text.h"
 #include "core/work.h"
+#include "graph/bounds.h"
 
 namespace tilecheck {
 namespace {
@@ -29,7 +30,8 @@ T attribute_or(const Node& node, std::string_view name, const char* kind, std::o
 std::string with_input_types(const Node& node, const char* what) {
   std::vector<std::string> types;
   for (const Value* value : node.inputs)
-    if (value != nullptr) types.push_back(str_cat(value->name, " is ", value->type));
+    if (value != nullptr)
+      types.push_back(str_cat(value->name, value->is_bounded ? " is at most " : " is ", value->type));
   return str_cat(what, "; ", join(types, ", "));
 }
 
@@ -117,10 +119,14 @@ std::string Node::choice(std::string_view attribute, const std::vector<std::stri
 
 Tensor Node::constant(std::size_t i) const {
   if (input(i).elements() > kMaxShapeValues) unsupported(str_cat("input ", i, " is too large to describe a shape"));
-  if (!inputs[i]->constant)
-    unsupported(str_cat("the shape of its result depends on the data in ", quote(inputs[i]->name)),
-                "shapes must be static: make that tensor a constant, or cut the model before this op");
-  return inputs[i]->constant->get();
+  if (inputs[i]->constant) return inputs[i]->constant->get();
+  const bool can_be_bounded = has_role(*this, i, &InputRoles::statics) && !def->is_composite();
+  if (can_be_bounded && inputs[i]->at_bound) return inputs[i]->at_bound->get();
+  const Value& data = deciding_data(*inputs[i]);
+  unsupported(str_cat("the shape of its result depends on the data in ", quote(data.name)),
+              can_be_bounded && data.type.elements() == 1 && data.type.dtype != DataType::kBool
+                  ? str_cat("give the greatest value that it can have with --bound ", data.name, "=N")
+                  : "make that tensor a constant, or cut the model before this op");
 }
 
 std::optional<Shape> Node::integers_from(std::string_view attribute, std::size_t input) const {

@@ -31,6 +31,9 @@ struct Value {
   std::pmr::vector<Use> users{};                   // In no particular order.
   std::pmr::vector<std::uint32_t> output_slots{};  // Which of the graph's outputs it is.
   std::uint32_t id = 0;                            // Dense, and unique in its graph: see ValueMap.
+  bool is_generated = false;                       // A weight that we made, and that the model does not store.
+  bool is_bounded = false;                         // Its shape is the largest that it can have: see bounds.h.
+  ConstantPtr at_bound{};  // If it is worked out from sizes that depend on data: its value when those are greatest.
 
   bool is_weight() const { return constant && producer == nullptr; }
   bool is_output() const { return !output_slots.empty(); }
@@ -84,12 +87,13 @@ class InvalidOpError : public InputError {
 
 // The getters throw InputError, naming the node, where the model is at fault.
 struct Node : NodeInfo {
-  std::vector<Value*> inputs{};  // Null for an omitted optional input.
-  std::vector<Value*> outputs{};
+  std::vector<Value*> inputs{};   // Null for an omitted optional input.
+  std::vector<Value*> outputs{};  // Null only in the node that a composition is given, for a result that is not wanted.
   std::pmr::list<Node>::iterator position{};
   std::pmr::vector<std::uint32_t> use_positions{};  // For each input, where this node is among its users.
 
   bool has_input(std::size_t i) const { return i < inputs.size() && inputs[i] != nullptr; }
+  bool has_output(std::size_t i) const { return i < outputs.size() && outputs[i] != nullptr; }
   const TensorType& input(std::size_t i) const;
   const Shape& shape(std::size_t i) const { return input(i).shape; }
   const TensorType& output(std::size_t i = 0) const { return outputs[i]->type; }
@@ -106,7 +110,7 @@ struct Node : NodeInfo {
   // A text attribute that must be one of `choices`; the first is its default.
   std::string choice(std::string_view attribute, const std::vector<std::string>& choices) const;
 
-  // The value of an input that decides a shape, and so must not depend on data.
+  // The value of an input that decides a shape, and so must not depend on data, or must have a bound.
   Tensor constant(std::size_t i) const;
   // A list that older opsets give as an attribute and newer ones as an input.
   std::optional<Shape> integers_from(std::string_view attribute, std::size_t input) const;

@@ -21,6 +21,13 @@ std::map<std::string, OpVersions, std::less<>>& op_registry() {
   return ops;
 }
 
+void register_op(OpDef op) {
+  const std::string name = op.qualified_name();
+  const int since = op.since;
+  if (!op_registry()[name].emplace(since, std::move(op)).second)
+    throw InternalError(str_cat("the op ", name, " is defined twice for version ", since));
+}
+
 const OpDef& definition_at(const OpVersions& versions, int version) {
   const auto newer = versions.upper_bound(version);
   return newer == versions.begin() ? newer->second : std::prev(newer)->second;
@@ -31,7 +38,8 @@ constexpr std::array kOnnxTypeNames{
     "INT64",     "STRING",     "BOOL",       "FLOAT16",      "DOUBLE",         "UINT32",     "UINT64",
     "COMPLEX64", "COMPLEX128", "BFLOAT16",   "FLOAT8E4M3FN", "FLOAT8E4M3FNUZ", "FLOAT8E5M2", "FLOAT8E5M2FNUZ",
     "UINT4",     "INT4",       "FLOAT4E2M1", "FLOAT8E8M0",   "UINT2",          "INT2"};
-constexpr std::array kOnnxCodes{1, 10, 16, 11, 3, 5, 6, 7, 2, 4, 12, 13, 9, 22, 21, 26, 25, 17, 18, 19, 20, 24, 23};  // In the order of DataType.
+// In the order of DataType.
+constexpr std::array kOnnxCodes{1, 10, 16, 11, 3, 5, 6, 7, 2, 4, 12, 13, 9, 22, 21, 26, 25, 17, 18, 19, 20, 24, 23};
 
 }  // namespace
 
@@ -53,13 +61,22 @@ OpDef OpDef::with_traits(unsigned more_traits) && {
   return std::move(*this);
 }
 
+OpDef OpDef::also_in_onnxruntime() && {
+  also_in.emplace_back(kOnnxRuntimeDomain);
+  return std::move(*this);
+}
+
 OpFamily::OpFamily(const std::string& family, std::vector<OpDef> ops) {
   for (OpDef& op : ops) {
     op.family = family;
-    const std::string name = op.qualified_name();
-    const int since = op.since;
-    if (!op_registry()[name].emplace(since, std::move(op)).second)
-      throw InternalError(str_cat("the op ", name, " is defined twice for version ", since));
+    if (op.kernel.empty()) op.kernel = op.qualified_name();
+    for (const std::string& domain : op.also_in) {
+      OpDef twin = op;
+      twin.domain = domain;
+      twin.since = 1;
+      register_op(std::move(twin));
+    }
+    register_op(std::move(op));
   }
 }
 
@@ -74,23 +91,21 @@ const OpDef* find_op_def(std::string_view domain, std::string_view name, int ver
   return def.domain == domain ? &def : nullptr;
 }
 
-const OpDef& require_op_def(std::string_view type, int opset) {
+const OpDef& require_op_def(std::string_view type, int opset, Composites composites) {
+  const auto will_do = [&](const OpDef& def) { return composites == Composites::kAllowed || !def.is_composite(); };
   if (const auto found = op_registry().find(type); found != op_registry().end()) {
     const bool is_standard = found->second.begin()->second.domain.empty();
-    if (const OpDef& def = definition_at(found->second, is_standard ? opset : kAnyNumber); !def.is_composite())
-      return def;
+    if (const OpDef& def = definition_at(found->second, is_standard ? opset : kAnyNumber); will_do(def)) return def;
   }
   std::vector<std::string> known;
-  for (const auto& [name, versions] : op_registry())
-    if (!definition_at(versions, kAnyNumber).is_composite()) known.push_back(name);
+  for (const OpDef* def : all_op_defs())
+    if (will_do(*def)) known.push_back(def->qualified_name());
   throw UnsupportedError({.what = "the op type " + quote(type) + " is not supported", .fix = suggest(type, known)});
 }
 
-std::vector<const OpDef*> all_op_defs(std::string_view domain) {
+std::vector<const OpDef*> all_op_defs() {
   std::vector<const OpDef*> ops;
-  for (const auto& [name, versions] : op_registry())
-    if (const OpDef& def = definition_at(versions, kAnyNumber); def.domain == domain && !def.is_composite())
-      ops.push_back(&def);
+  for (const auto& [name, versions] : op_registry()) ops.push_back(&definition_at(versions, kAnyNumber));
   return ops;
 }
 

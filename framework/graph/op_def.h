@@ -7,7 +7,8 @@
 
 namespace tilecheck {
 
-inline constexpr int kNewestOpset = 23;
+inline constexpr int kNewestOpset = 27;
+inline constexpr const char* kOnnxRuntimeDomain = "com.microsoft";
 
 // Bits of OpDef::traits.
 enum Trait : unsigned {
@@ -27,6 +28,9 @@ enum Trait : unsigned {
   kRanks = 1U << 13U,          // Its integer results are positions in its input.
   kLimitsRange = 1U << 14U,    // Its result is small even where its input is very large.
   kAnyAttributes = 1U << 15U,  // It does not declare its attributes, as a plug-in's op does not.
+  kRandom = 1U << 16U,         // It gives other values each time that it runs.
+  kDequantises = 1U << 17U,    // It gives the floats that its first input stands for.
+  kAnySizes = 1U << 18U,       // Its composition holds none of its inputs' sizes, so those may depend on data.
 };
 
 // Work only. A device model turns it into cycles.
@@ -48,6 +52,7 @@ struct InputRoles {
   std::vector<int> scales{};      // Scales and zero points of quantisation, which are not the model's parameters.
   std::vector<int> parameters{};  // If stored, they count as the model's parameters whatever their type.
   std::vector<int> fused{};       // Only a pass gives the op these. A model may not.
+  std::vector<int> unsized{};     // Their shapes have no bearing on the shape of the result.
 };
 
 // Of an op that has bodies.
@@ -91,6 +96,15 @@ struct OpDef {
   // Writes it as simpler ops, and gives one value for each output that it can have. An op that has this and no `infer`
   // is a composite: it is always loaded as its parts, and needs no shape rule, cost or kernel of its own.
   std::function<std::vector<Value*>(const Node&, Composer&)> compose{};
+  // For an op that is not a composite: whether this node is loaded as its composition, because it is in training mode.
+  std::function<bool(const Node&)> is_training{};
+  // Whether only running the node can tell the size of its result. Its shape rule then gives a bound: see bounds.h.
+  std::function<bool(const Node&)> sized_by_data{};
+  // How many of the model's parameters an input holds, if that is not its number of elements.
+  std::function<std::optional<std::int64_t>(const Node&, std::size_t input)> packed_parameters{};
+  // Other domains that have the same op under the same name, and the op whose kernel runs it there.
+  std::vector<std::string> also_in{};
+  std::string kernel{};
   // For an op from a plug-in. Our own ops have their kernels in the kernels layer.
   std::function<std::vector<Tensor>(const Node&, const std::vector<Tensor>&)> custom_kernel{};
 
@@ -102,6 +116,7 @@ struct OpDef {
   // For definitions that a function makes: unary("Elu", kSimple).with({"alpha"}).
   OpDef with(const std::vector<std::string>& more_attributes) &&;
   OpDef with_traits(unsigned more_traits) &&;
+  OpDef also_in_onnxruntime() &&;
 };
 
 inline constexpr int kAnyNumber = 1 << 30;
@@ -115,11 +130,13 @@ std::string qualified_op_name(std::string_view domain, std::string_view name);
 
 // Null if the domain has no such op. For a version older than every definition, the oldest.
 const OpDef* find_op_def(std::string_view domain, std::string_view name, int version = kAnyNumber);
-// By its qualified name. It is no composite; else this throws UnsupportedError, naming the nearest. `opset` is the
-// version of ONNX's own domain; of another, this gives the newest definition.
-const OpDef& require_op_def(std::string_view type, int opset = kNewestOpset);
-// The newest definitions of a domain's ops, by name, apart from composites.
-std::vector<const OpDef*> all_op_defs(std::string_view domain = "");
+// By its qualified name; else this throws UnsupportedError, naming the nearest. `opset` is the version of ONNX's own
+// domain; of another, this gives the newest definition.
+enum class Composites : std::uint8_t { kRefused, kAllowed };
+const OpDef& require_op_def(std::string_view type, int opset = kNewestOpset,
+                            Composites composites = Composites::kRefused);
+// The newest definition of each op, by qualified name.
+std::vector<const OpDef*> all_op_defs();
 
 inline bool is(const Node& node, Trait trait) { return node.def != nullptr && node.def->is(trait); }
 // has_role(node, 1, &InputRoles::indices)

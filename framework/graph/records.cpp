@@ -8,6 +8,7 @@
 #include "core/elements.h"
 #include "core/text.h"
 #include "core/tree_writer.h"
+#include "graph/bounds.h"
 #include "graph/placed_ops.h"
 
 namespace tilecheck {
@@ -36,8 +37,14 @@ bool holds_parameters(const Node& node, std::size_t i) {
   const TensorType& type = node.input(i);
   if (has_role(node, i, &InputRoles::parameters)) return true;
   if (has_role(node, i, &InputRoles::scales)) return false;
-  if (type.dtype == DataType::kInt8 || type.dtype == DataType::kUInt8) return type.rank() >= 2;
+  if (const DataType dtype = native_type(type.dtype); dtype == DataType::kInt8 || dtype == DataType::kUInt8)
+    return type.rank() >= 2;
   return is_floating(type.dtype);
+}
+
+std::int64_t parameters_in(const Node& node, std::size_t i) {
+  const bool may_pack = node.understood() && node.def->packed_parameters;
+  return (may_pack ? node.def->packed_parameters(node, i) : std::nullopt).value_or(node.input(i).elements());
 }
 
 // Of stored tensors. Scalars, and what is computed from shapes or from other weights, do not count.
@@ -48,9 +55,10 @@ void count_parameters(const Graph& graph, std::unordered_set<const Constant*>& s
     for (std::size_t i = 0; i < node.inputs.size(); ++i) {
       if (!reads_input(node, i) || !node.inputs[i]->constant || node.input(i).rank() == 0) continue;
       const Node* producer = node.inputs[i]->producer;
-      const bool stored = producer == nullptr || (is(*producer, kFills) && producer->inputs[0]->producer == nullptr);
+      const bool stored = producer == nullptr ? !node.inputs[i]->is_generated
+                                              : is(*producer, kFills) && producer->inputs[0]->producer == nullptr;
       if (stored && holds_parameters(node, i) && seen.insert(node.inputs[i]->constant.get()).second)
-        total += node.input(i).elements();
+        total += parameters_in(node, i);
     }
   }
 }
@@ -66,7 +74,21 @@ std::vector<std::string> distinct_sources(const Sources& all, const std::string&
 }
 
 TensorRecord tensor_record(const Value& value, std::string name, TensorRole role) {
-  return {std::move(name), value.typed ? to_string(value.type.dtype) : "", value.type.shape, role};
+  return {.name = std::move(name),
+          .dtype = value.typed ? to_string(value.type.dtype) : "",
+          .shape = value.type.shape,
+          .role = role,
+          .at_most = value.is_bounded};
+}
+
+// The ops whose figures are upper bounds: those that work on bounded tensors, and the ops that hold those.
+std::vector<bool> bounded_ops(const std::vector<PlacedOp>& ops) {
+  std::vector<bool> flags(ops.size());
+  for (std::size_t i = ops.size(); i-- > 0;) {
+    if (ops[i].node != nullptr && has_bounded_work(*ops[i].node)) flags[i] = true;
+    if (flags[i] && ops[i].parent) flags[*ops[i].parent] = true;
+  }
+  return flags;
 }
 
 class GraphRecorder {
@@ -87,10 +109,12 @@ class GraphRecorder {
 
   GraphRecords run(bool with_locations) {
     const std::vector<OpCost> costs = placed_costs(placed_);
+    const std::vector<bool> bounded = bounded_ops(placed_);
     records_.ops.reserve(placed_.size());
     for (const PlacedOp& placed : placed_) {
       const OpCost& cost = costs[records_.ops.size()];
       const std::string& name = names_[records_.ops.size()];
+      const bool at_most = bounded[records_.ops.size()];
       OpRecord& op = records_.ops.emplace_back(OpRecord{.name = name,
                                                         .type = placed.info->type,
                                                         .sources = distinct_sources(placed.info->sources, name),
@@ -99,7 +123,8 @@ class GraphRecorder {
                                                         .uncounted = cost.unknown,
                                                         .parent = placed.parent ? names_[*placed.parent] : "",
                                                         .branch = std::string(placed.branch),
-                                                        .domain = placed.info->domain});
+                                                        .domain = placed.info->domain,
+                                                        .at_most = at_most});
       if (cost.unknown.empty()) {
         op.flops = cost.flops;
         op.bytes = cost.bytes;
@@ -126,7 +151,17 @@ class GraphRecorder {
     for (const Value* input : node.inputs) op.inputs.push_back(input != nullptr ? name_of(input) : "");
     for (const Value* output : node.outputs) op.outputs.push_back(name_of(output));
     if (node.understood()) op.dtype = to_string(working_type(node));
+    if (node.understood() && !node.def->control && (is_sized_by_data(node) || bounds_its_values(node)))
+      note_bound(node);
     for (const auto& body : node.bodies) add_tensors(node, *body);
+  }
+
+  void note_bound(const Node& node) {
+    if (bounds_its_values(node)) {
+      records_.bounds[name_of(node.inputs[0])] = str_cat(node.integer(kBoundAttribute));
+    } else {
+      records_.bounds[name_of(node.outputs[0])] = to_string(node.output());
+    }
   }
 
   // An input that stands for an outer value has that one's name. The others get names that no tensor has yet.
@@ -204,7 +239,7 @@ void describe_model(const Graph& graph, ReportData& report) {
   count_parameters(graph, seen, *model.parameters);
   const std::vector<PlacedOp> ops = placed_ops(graph);
   const std::vector<OpCost> costs = placed_costs(ops);
-  const std::vector<bool> listed = may_have_macs(ops, costs);
+  const std::vector<bool> listed = may_have_macs(ops, costs), bounded = bounded_ops(ops);
   const auto names = std::ranges::count(listed, true) > 0 ? placed_names(ops) : std::vector<std::string>{};
   std::set<std::string_view> types;
   for (const PlacedOp& op : ops) types.insert(op.info->type);
@@ -214,7 +249,7 @@ void describe_model(const Graph& graph, ReportData& report) {
     const PlacedOp& op = ops[i];
     const std::int64_t macs = costs[i].unknown.empty() ? costs[i].macs : 0;
     model.ops.push_back({names[i], op.info->type, op.info->module, macs, op.parent ? names[*op.parent] : "",
-                         std::string(op.branch), costs[i].unknown});
+                         std::string(op.branch), costs[i].unknown, bounded[i]});
     if (op.parent) continue;
     if (!costs[i].unknown.empty())
       report.incomplete.emplace("model.macs", Node{*op.info}.describe() + " " + costs[i].unknown);

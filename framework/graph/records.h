@@ -8,8 +8,9 @@
 namespace tilecheck {
 
 struct GraphRecords {
-  std::vector<OpRecord> ops;          // One for each of placed_ops(), with its work.
-  std::vector<TensorRecord> tensors;  // One for each of graph.values(), and then those of bodies.
+  std::vector<OpRecord> ops;                    // One for each of placed_ops(), with its work.
+  std::vector<TensorRecord> tensors;            // One for each of graph.values(), and then those of bodies.
+  std::map<std::string, std::string> bounds{};  // As in Compilation.
 };
 
 GraphRecords record_graph(const Graph& graph, bool with_locations);

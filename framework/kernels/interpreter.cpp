@@ -1,10 +1,7 @@
 #include "kernels/interpreter.h"
 
-#include <algorithm>
 #include <chrono>
 
-#include "core/elements.h"
-#include "core/text.h"
 #include "graph/value_map.h"
 
 extern "C" {
@@ -13,52 +10,6 @@ void omp_set_num_threads(int threads);
 }
 
 namespace tilecheck {
-namespace {
-
-// Recipes are evaluated by recursion, so a longer chain is cut.
-constexpr int kDeepestRecipe = 200;
-constexpr std::int64_t kMostElementsComputedEagerly = 1 << 16;
-
-void run_custom_kernel(Call& call) {
-  std::vector<Tensor> inputs;
-  for (std::size_t i = 0; i < call.node.inputs.size(); ++i)
-    inputs.push_back(call.has(i) ? call.in(i).to_tensor(call.node.input(i).dtype) : Tensor());
-  for (const Tensor& output : call.node.def->custom_kernel(call.node, inputs))
-    call.outputs.push_back(Array::from(output));
-}
-
-// Brings a kernel's result to the node's type. A 16-bit float is held as float32, but has only its own precision.
-void finish_output(const Call& call, const TensorType& type, Array& array) {
-  if (array.shape != type.shape)
-    throw InternalError(str_cat(call.node.describe(), " computed the shape ", shape_text(array.shape), " for ", type));
-  const bool rounds = is_narrow_float(type.dtype) && !is(call.node, kView);
-  array = array.as(type.dtype);
-  if (call.node.activation && !call.applied_activation) activate(array, call.node.activation);
-  if (!rounds) return;
-  // A result that is not packed is a view of an input, which has been rounded already.
-  if (array.is_packed(array.order()))
-    round_to(type.dtype, {array.data<float>(), static_cast<std::size_t>(array.elements())});
-}
-
-std::vector<Array> execute(const Node& node, std::vector<Array> inputs, Call::Memory& memory) {
-  if (!node.understood()) node.unsupported("cannot run: it is not supported, or follows an op that is not");
-  Call call(node, std::move(inputs), memory);
-  if (std::ranges::all_of(node.outputs, [](const Value* output) { return output->type.elements() == 0; })) {
-    for (const Value* output : node.outputs)
-      call.outputs.push_back(Array::allocate(output->type.dtype, output->type.shape));
-  } else if (node.def->custom_kernel) {
-    run_custom_kernel(call);
-  } else if (const Kernel* kernel = find_kernel(node.def->qualified_name())) {
-    (*kernel)(call);
-  } else {
-    node.unsupported("cannot run: it has no kernel", "give the custom op a kernel");
-  }
-  call.outputs.resize(node.outputs.size());
-  for (std::size_t i = 0; i < node.outputs.size(); ++i) finish_output(call, node.output(i), call.outputs[i]);
-  return std::move(call.outputs);
-}
-
-}  // namespace
 
 Interpreter::Interpreter(const Graph& graph) : graph_(graph) {
   ValueMap<int> slots;
@@ -95,7 +46,7 @@ std::vector<Array> Interpreter::run(std::vector<Array> inputs, const Observer& o
     operands.reserve(step.inputs.size());
     for (const int slot : step.inputs) operands.push_back(slot < 0 ? Array{} : slots[slot]);
     for (const int slot : step.last_uses) slots[slot] = {};
-    std::vector<Array> results = execute(*step.node, std::move(operands), step.memory);
+    std::vector<Array> results = execute(*step.node, std::move(operands), step.state);
     if (observe) observe(*step.node, std::chrono::duration<double>(Clock::now() - start).count(), results);
     for (std::size_t i = 0; i < results.size(); ++i)
       if (step.outputs[i] >= 0) slots[step.outputs[i]] = std::move(results[i]);
@@ -116,29 +67,6 @@ std::vector<Tensor> Interpreter::run(const std::vector<Tensor>& inputs, const Ob
   for (std::size_t i = 0; i < arrays.size(); ++i)
     outputs.push_back(arrays[i].to_tensor(graph_.outputs()[i].value->type.dtype));
   return outputs;
-}
-
-void derive_constants(Node& node) {
-  if (!node.understood() || is(node, kNeverFolded)) return;
-  std::vector<ConstantPtr> from;
-  for (std::size_t i = 0; i < node.inputs.size(); ++i) {
-    if (!reads_input(node, i)) continue;
-    if (!node.inputs[i]->constant) return;
-    from.push_back(node.inputs[i]->constant);
-  }
-  const auto detached = std::make_shared<const DetachedNode>(node);
-  for (std::size_t i = 0; i < node.outputs.size(); ++i) {
-    ConstantPtr constant = derive_constant(node.output(i), from, [detached, i] {
-      const Node& copy = detached->node();
-      Call::Memory memory;
-      return execute(copy, std::vector<Array>(copy.inputs.size()), memory)[i].to_tensor(copy.output(i).dtype);
-    });
-    if (constant->depth() > kDeepestRecipe) {
-      const bool cheap = !constant->needs_files() && node.output(i).elements() <= kMostElementsComputedEagerly;
-      constant = cheap ? make_constant(constant->get()) : nullptr;
-    }
-    node.outputs[i]->constant = std::move(constant);
-  }
 }
 
 ThreadCount::ThreadCount(int threads) : outer_(current()) {

@@ -1,8 +1,8 @@
-// The one interpreter. It runs models on every device of ours, folds constants, and finds the values that feed shapes.
+// The one interpreter. It runs models on every device of ours.
 #pragma once
 
 #include "graph/graph.h"
-#include "kernels/kernel.h"
+#include "kernels/execute.h"
 
 namespace tilecheck {
 
@@ -25,7 +25,7 @@ class Interpreter {
     const Node* node;
     std::vector<int> inputs, outputs;  // Slots; -1 for a weight or an omitted input.
     std::vector<int> last_uses;
-    Call::Memory memory{};
+    NodeState state{};
   };
 
   const Graph& graph_;
@@ -34,9 +34,6 @@ class Interpreter {
   std::vector<int> output_slots_;
   int slot_count_ = 0;
 };
-
-// Gives a node's outputs their constants, to be computed when asked for, if they do not depend on the model's inputs.
-void derive_constants(Node& node);
 
 // For oneDNN, on the calling thread, while this lives. 0 leaves the number as it is: every core, unless set otherwise.
 class ThreadCount {

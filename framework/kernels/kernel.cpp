@@ -1,5 +1,7 @@
 #include "kernels/kernel.h"
 
+#include "core/text.h"
+
 namespace tilecheck {
 namespace {
 
@@ -19,6 +21,13 @@ const Array& Call::in(std::size_t i) {
 
 Array Call::in_once(std::size_t i) {
   return inputs_[i].defined() ? inputs_[i] : Array::from(node.inputs[i]->constant->get());
+}
+
+std::int64_t Call::checked_index(std::int64_t index, std::int64_t size) const {
+  if (index < -size || index >= size)
+    node.fail(str_cat("index ", index, " is out of range for a dimension of size ", size),
+              "check the values of the model's inputs");
+  return index < 0 ? index + size : index;
 }
 
 Array Call::result_like_inputs(DataType dtype) {

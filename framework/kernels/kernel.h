@@ -28,6 +28,8 @@ class Call {
   Array in_once(std::size_t i);
   double scalar(std::size_t i) { return in(i).as(DataType::kFloat64).data<double>()[0]; }
   Shape integers(std::size_t i) { return integers_of(in(i).to_tensor(DataType::kInt64)); }
+  // An index into a dimension, which may count from its end, as one from its start. Throws if it is out of range.
+  std::int64_t checked_index(std::int64_t index, std::int64_t size) const;
   const Shape& shape() const { return node.output().shape; }
 
   // Memory for an element-wise result: that of an input which nothing else holds, or new and laid out like the largest.

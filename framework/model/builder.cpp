@@ -16,6 +16,20 @@ namespace {
 
 constexpr int kOldestBuilderOpset = 7;
 
+// A composite stays whole in the model. Its parts are written out only to learn the types of its results.
+void infer_from_parts(Node& node, int opset) {
+  Graph scratch;
+  scratch.opset = opset;
+  Node whole{static_cast<const NodeInfo&>(node), {}, node.outputs};
+  for (const Value* input : node.inputs) whole.inputs.push_back(stand_in(scratch, input));
+  const Values results = write_out(whole, scratch);
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    node.outputs[i]->type = results[i]->type;
+    node.outputs[i]->constant = results[i]->constant;
+    node.outputs[i]->is_bounded = results[i]->is_bounded;
+  }
+}
+
 }  // namespace
 
 struct Builder::State {
@@ -93,7 +107,7 @@ std::vector<TensorRef> Builder::op_with_outputs(int outputs, const std::string& 
                                                 const std::vector<TensorRef>& inputs, Attributes attributes,
                                                 const std::string& name, Where where) {
   Graph& graph = state_->graph;
-  const OpDef& def = require_op_def(type, graph.opset);
+  const OpDef& def = require_op_def(type, graph.opset, Composites::kAllowed);
   if (def.domain.empty() && def.since > graph.opset)
     throw InputError({.what = str_cat(type, " needs opset ", def.since),
                       .fix = str_cat("build with Builder(name, ", def.since, ")")});
@@ -111,7 +125,11 @@ std::vector<TensorRef> Builder::op_with_outputs(int outputs, const std::string& 
                                .location = str_cat(where.file_name(), ":", where.line())},
                               operands, names);
   try {
-    infer_outputs(node);
+    if (def.is_composite() || (def.is_training && def.is_training(node))) {
+      infer_from_parts(node, graph.opset);
+    } else {
+      infer_outputs(node);
+    }
   } catch (const InputError&) {
     graph.remove(node);
     throw;

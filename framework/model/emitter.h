@@ -6,11 +6,17 @@
 
 namespace tilecheck {
 
-// Sets the types of a node's outputs, and their constants if they have some.
+// Sets the types of a node's outputs, whether they are bounded, and their values if those are known.
 void infer_outputs(Node& node);
 
 // The origin of an op's parts: they answer to its names, and a report lists them under it.
 NodeInfo origin_of_parts(const NodeInfo& whole);
+
+// An input of an inner graph, which is like the outer value. Null stays null.
+Value* stand_in(Graph& graph, const Value* outer);
+
+// Adds the parts of an op that has a composition to the end of a graph, and gives a value for each of its outputs.
+Values write_out(const Node& whole, Graph& graph);
 
 class Emitter final : public Composer {
  public:
@@ -22,7 +28,7 @@ class Emitter final : public Composer {
 
   int opset() const override { return graph_.opset; }
   Value* constant(ConstantPtr value) override;
-  Value* add(const OpDef& def, std::vector<Value*> inputs, Attributes attributes) override;
+  Values add_with_outputs(int outputs, const OpDef& def, Values inputs, Attributes attributes) override;
   Value* stack(std::vector<Value*> slices, std::int64_t axis);  // Along a new axis.
 
  private:

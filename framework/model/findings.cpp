@@ -59,6 +59,10 @@ bool Findings::has_only_invalid_ops() const {
   return problem_count_ > 0 && problem_count_ == invalid_op_count_ && unknown_ops_.empty();
 }
 
+bool Findings::has_unsupported() const {
+  return !unknown_ops_.empty() || std::ranges::count(listed_, Kind::kUnsupported, &Listed::kind) > 0;
+}
+
 std::vector<std::string> Findings::conclude(const std::string& origin, bool tolerate_unknown_ops) const {
   std::vector<std::string> unknown, warnings;
   for (const auto& [description, ops] : unknown_ops_)

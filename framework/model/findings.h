@@ -27,6 +27,7 @@ class Findings {
   std::size_t problem_count() const { return problem_count_; }  // Repeats included; unknown ops not.
   // Whether all that is wrong is that some ops cannot work on what they are given.
   bool has_only_invalid_ops() const;
+  bool has_unsupported() const;
   const Problem& first_problem() const { return listed_.front().problem; }
 
   // Gives the warnings, unless there is a problem: then it throws CompileError, or UnsupportedError if anything is

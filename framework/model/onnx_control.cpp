@@ -1,4 +1,4 @@
-// If, Loop and Scan. A body is kept as a graph of its own where its shapes are the same on every trip. Otherwise, and
+// If and Loop. A body is kept as a graph of its own where its shapes are the same on every trip. Otherwise, and
 // where constants decide the path, it is written out in place.
 #include <algorithm>
 #include <ranges>
@@ -12,29 +12,11 @@
 namespace tilecheck {
 namespace {
 
-constexpr std::int64_t kMostTripsUnrolled = 4096;
-constexpr int kOldestScan = 9;  // Before that, a Scan had a batch axis.
-
-const onnx::GraphProto& body_of(const NodeSource& source, const std::string& name) {
-  if (!source.attributes.contains(name) || !source.attributes.at(name)->has_g())
-    Node{source.info}.fail("has no " + name);
-  return source.attributes.at(name)->g();
-}
-
 // Empty unless the value is one known number.
 std::optional<bool> truth_of(const Value* value) {
   if (value == nullptr) return true;
   if (!value->typed || !value->constant || value->type.elements() != 1) return std::nullopt;
   return value->constant->get().values()[0] != 0;
-}
-
-// An input of an inner graph, which is like the outer value.
-Value* stand_in(Graph& graph, const Value* outer) {
-  if (outer == nullptr) return nullptr;
-  Value& value = graph.add_input(outer->name, outer->type);
-  value.typed = outer->typed;
-  value.constant = outer->constant;
-  return &value;
 }
 
 bool bodies_are_typed(const NodeInfo& node) {
@@ -54,6 +36,12 @@ bool is_regular(const Node& loop) {
 }
 
 }  // namespace
+
+const onnx::GraphProto& body_of(const NodeSource& source, const std::string& name) {
+  if (!source.attributes.contains(name) || !source.attributes.at(name)->has_g())
+    Node{source.info}.fail("has no " + name);
+  return source.attributes.at(name)->g();
+}
 
 Values Importer::inline_graph(const onnx::GraphProto& graph, Scope scope, const Values& inputs) {
   if (graph.input_size() != std::ssize(inputs))
@@ -99,7 +87,7 @@ void Importer::attach_body(NodeSource& source, Scope& scope, const std::string& 
         type.has_value();
   for (const std::string_view outer_name : captured) inner.values[outer_name] = stand_in(*body, scope.find(outer_name));
   const Values results = inline_graph(proto, std::move(inner), inputs);
-  if (!sequences_.empty()) refuse_sequences(results, Node{source.info}.describe());
+  if (has_placeholders()) refuse_sequences(results, Node{source.info}.describe());
   for (Value* result : results) body->add_output(result->name, *result);
   source.info.bodies.push_back(body);
 }
@@ -110,6 +98,23 @@ void Importer::attach_untyped_bodies(NodeSource& source, Scope& scope) {
   for (const auto& [name, attribute] : source.attributes)
     if (attribute->has_g())
       attach_body(source, scope, name, captured, std::vector<std::optional<TensorType>>(attribute->g().input_size()));
+}
+
+// An exporter that does not know a size asks whether it is 1 before it squeezes it. If that is a size of a bounded
+// tensor, the branches give different ranks. The one that is taken at the bounds is kept, and taking the other is an
+// error.
+void Importer::keep_branch_at_bound(NodeSource& source) {
+  auto& bodies = source.info.bodies;
+  const Value& condition = *source.inputs[0];
+  if (!condition.at_bound || condition.type.elements() != 1 || bodies.size() != 2 || !bodies_are_typed(source.info))
+    return;
+  const auto rank_of = [](const Output& output) { return output.value->type.rank(); };
+  if (std::ranges::equal(bodies[0]->outputs(), bodies[1]->outputs(), {}, rank_of, rank_of)) return;
+  const std::size_t other = condition.at_bound->get().values()[0] != 0 ? 1 : 0;
+  source.info.attributes["fault"] = "it gives results of another rank than were planned for";
+  findings_.warn(str_cat("the ", kBranchNames[other], " of ", Node{source.info}.describe(),
+                         " gives results of another rank, and is not counted"));
+  bodies.erase(bodies.begin() + static_cast<int>(other));
 }
 
 Values Importer::import_if(NodeSource& source, Scope& scope) {
@@ -141,6 +146,7 @@ Values Importer::import_if(NodeSource& source, Scope& scope) {
     findings_.warn(str_cat("the ", kBranchNames[i], " of ", Node{source.info}.describe(),
                            " cannot run on these shapes, and is not counted: ", fault));
   }
+  keep_branch_at_bound(source);
   const bool whole = source.info.bodies.size() + source.info.attributes.count("fault") == kBranchNames.size();
   if (!whole || !bodies_are_typed(source.info)) source.inputs.push_back(untyped(scope, "branch"));
   return import_op(source, scope, &require_op_def("If"));
@@ -213,54 +219,6 @@ Values Importer::import_loop(NodeSource& source, Scope& scope) {
   findings_.adopt(in_body);
   if (!typed) kept.inputs.push_back(untyped(scope, "body"));
   return import_op(kept, scope, &require_op_def("Loop"));
-}
-
-Values Importer::import_scan(NodeSource& source, Scope& scope) {
-  if (scope.opset < kOldestScan) {
-    findings_.add_unknown_op(str_cat("Scan of version ", scope.opset), source.info.name);
-    attach_untyped_bodies(source, scope);
-    return import_op(source, scope, nullptr);
-  }
-  read_attributes(source);
-  const Node node{source.info, source.inputs};
-  const onnx::GraphProto& body = body_of(source, "body");
-  const std::int64_t sequences = node.integer("num_scan_inputs"), carried = std::ssize(source.inputs) - sequences;
-  node.require(sequences > 0 && carried >= 0 && body.output_size() >= carried &&
-                   body.output_size() == source.proto.output_size(),
-               "its inputs and outputs do not match its body");
-  const auto setting = [&](const char* name, std::int64_t i) {
-    return i < std::ssize(node.integers(name)) ? node.integers(name)[i] : 0;
-  };
-  const auto axis_of = [&](std::int64_t i) {
-    return node.axis(setting("scan_input_axes", i), node.shape(carried + i).size());
-  };
-  const std::int64_t trips = node.shape(carried)[axis_of(0)];
-  if (trips > kMostTripsUnrolled)
-    node.unsupported(str_cat("scans more than ", kMostTripsUnrolled, " steps"), "write it as a Loop");
-
-  const NodeInfo origin = origin_of_parts(source.info);
-  Emitter emit(scope.graph, origin);
-  Values state = source.inputs;
-  std::vector<Values> scanned(body.output_size() - carried);
-  for (std::int64_t trip = 0; trip < trips; ++trip) {
-    for (std::int64_t i = 0; i < sequences; ++i) {
-      node.require(node.shape(carried + i)[axis_of(i)] == trips, "the sequences differ in length");
-      Value* index = emit.constant(
-          make_constant(integer_scalar(setting("scan_input_directions", i) == 0 ? trip : trips - 1 - trip)));
-      state[carried + i] = emit.op("Gather", {source.inputs[carried + i], index}, {{"axis", axis_of(i)}});
-    }
-    Scope inner = scope.inner(scope.graph, origin, "body");
-    inner.prefix += str_cat(trip, "/");
-    const Values results = inline_graph(body, std::move(inner), state);
-    std::copy_n(results.begin(), carried, state.begin());
-    for (std::size_t i = 0; i < scanned.size(); ++i) scanned[i].push_back(results[carried + i]);
-  }
-  state.resize(carried);
-  for (std::int64_t i = 0; i < std::ssize(scanned); ++i) {
-    if (setting("scan_output_directions", i) != 0) std::ranges::reverse(scanned[i]);
-    state.push_back(emit.stack(scanned[i], setting("scan_output_axes", i)));
-  }
-  return state;
 }
 
 }  // namespace tilecheck

@@ -25,15 +25,20 @@ int lowest_ir_version(int opset) {
          : opset <= 18 ? 8
          : opset <= 20 ? 9
          : opset <= 22 ? 10
-                       : 11;
+         : opset == 23 ? 11
+         : opset == 24 ? 12
+                       : 13;
 }
 
-void write_value(onnx::ValueInfoProto& proto, const std::string& name, const TensorType& type) {
+void write_value(onnx::ValueInfoProto& proto, const std::string& name, const Value& value) {
   proto.set_name(name);
   auto& tensor = *proto.mutable_type()->mutable_tensor_type();
-  tensor.set_elem_type(onnx_code(type.dtype));
+  tensor.set_elem_type(onnx_code(value.type.dtype));
   auto& shape = *tensor.mutable_shape();
-  for (const std::int64_t dim : type.shape) shape.add_dim()->set_dim_value(dim);
+  for (const std::int64_t size : value.type.shape) {
+    auto& dim = *shape.add_dim();
+    if (!value.is_bounded) dim.set_dim_value(size);
+  }
 }
 
 struct AttributeWriter {
@@ -81,7 +86,7 @@ class Exporter {
     for (std::size_t i = 0; i < graph.inputs().size(); ++i) {
       const Value* input = graph.inputs()[i];
       names[input] = i < own_inputs ? taken_.take(input->name) : outer[i - own_inputs];
-      if (i < own_inputs) write_value(*proto.add_input(), names[input], input->type);
+      if (i < own_inputs) write_value(*proto.add_input(), names[input], *input);
     }
     std::vector<std::string> output_names;
     for (const auto& [name, value] : graph.outputs()) {
@@ -100,7 +105,7 @@ class Exporter {
     for (const Node& node : graph.nodes()) write_node(*proto.add_node(), node, names);
     for (std::size_t i = 0; i < output_names.size(); ++i) {
       const Value* value = graph.outputs()[i].value;
-      write_value(*proto.add_output(), output_names[i], value->type);
+      write_value(*proto.add_output(), output_names[i], *value);
       if (names[value] == output_names[i]) continue;
       onnx::NodeProto& copy = *proto.add_node();
       copy.set_op_type("Identity");

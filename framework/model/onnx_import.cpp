@@ -7,12 +7,15 @@
 #include "core/text.h"
 #include "graph/op_def.h"
 #include "model/initializers.h"
+#include "model/onnx_dead_code.h"
 #include "model/onnx_importer.h"
 
 namespace tilecheck {
 namespace {
 
-constexpr int kNewestIrVersion = 11;
+constexpr int kNewestIrVersion = 13;
+// ONNX makes about three opsets a year, so a number above this is a mistake.
+constexpr int kLargestLikelyOpset = 99;
 constexpr int kFunctionOverloadField = 13;
 
 using Dimension = onnx::TensorShapeProto::Dimension;
@@ -76,6 +79,7 @@ Imported Importer::run() {
     import_weights(proto_.graph(), scope);
     import_nodes(proto_.graph().node(), scope);
     import_outputs(scope);
+    check_bounds();
   } catch (const InputError& error) {
     findings_.add(error, "");
   }
@@ -83,14 +87,24 @@ Imported Importer::run() {
   return std::move(result_);
 }
 
+bool Importer::drop_dead_code() {
+  if (remove_dead_nodes(proto_, options_.extra_outputs) == 0) return false;
+  findings_.warn("the ops and weights that no output needs were left out, as some of the model is not supported");
+  return true;
+}
+
 void Importer::read_versions() {
   // A model of custom ops alone names no version of ONNX's.
   const std::int64_t opset =
       read_opsets(proto_.opset_import(), versions_).value_or(proto_.ir_version() < 3 ? 1 : kNewestOpset);
-  if (opset < 1 || opset > kNewestOpset)
+  if (opset < 1 || opset > kLargestLikelyOpset)
     throw UnsupportedError({.what = str_cat("opset ", opset, " is not supported"),
                             .fix = str_cat("export with an opset from 6 to ", kNewestOpset)});
   result_.graph.opset = static_cast<int>(opset);
+  // An op that has gained an attribute, an input or a type since then is refused when it is met.
+  if (opset > kNewestOpset)
+    findings_.warn(str_cat("the model has opset ", opset, ", and its ops are taken to mean what they do in opset ",
+                           kNewestOpset, ", the newest that tilecheck knows"));
   if (proto_.ir_version() > kNewestIrVersion)
     findings_.warn(str_cat("the model has IR version ", proto_.ir_version(), ", which is newer than ", kNewestIrVersion,
                            "; all that it uses is understood"));
@@ -178,6 +192,7 @@ void Importer::import_input(const onnx::ValueInfoProto& input, Scope& scope, std
       bound_a_dimension_ || !declared.has_shape() || !std::ranges::all_of(declared.shape().dim(), is_fixed);
   value.type = {*dtype, shape};
   value.typed = true;
+  scope.values[input.name()] = bound_values(&value, scope);
 }
 
 void Importer::import_outputs(Scope& scope) {
@@ -235,7 +250,24 @@ Findings Importer::attempt(const std::string& path, const std::function<void()>&
   return std::exchange(findings_, std::move(outer));
 }
 
-Imported import_onnx(const Model& model, const ImportOptions& options) { return Importer(model, options).run(); }
+// Dead code is looked for only when it matters, so that the report of any other model shows a pass removing it.
+Imported import_onnx(const Model& model, const ImportOptions& options) {
+  const auto without_dead_code = [&]() -> std::optional<Imported> {
+    Importer live(model, options);
+    return live.drop_dead_code() ? std::optional(live.run()) : std::nullopt;
+  };
+  Importer whole(model, options);
+  std::optional<Imported> imported;
+  try {
+    imported = whole.run();
+  } catch (const UnsupportedError&) {
+    imported = without_dead_code();
+    if (!imported) throw;
+    return *std::move(imported);
+  }
+  if (auto live = whole.met_unsupported() ? without_dead_code() : std::nullopt) return *std::move(live);
+  return *std::move(imported);
+}
 
 DeclaredInputs declared_inputs(const Model& model) {
   onnx::ModelProto proto;

@@ -14,6 +14,7 @@ struct ImportOptions {
   std::vector<const OpDef*> custom_ops{};
   bool tolerate_unknown_ops = false;  // They stay in the graph without a definition.
   Tensors initializers{};
+  std::map<std::string, std::int64_t> bounds{};
 };
 
 struct Imported {
@@ -24,7 +25,8 @@ struct Imported {
   std::optional<Problem> empty_binding{};
 };
 
-// Local functions are inlined, and so is an If whose condition is constant. Throws one CompileError that lists every
+// Local functions are inlined, and so is an If whose condition is constant. Ops that no output needs may be anything.
+// Throws one CompileError that lists every
 // problem once; it is an UnsupportedError if anything in the model is unsupported.
 Imported import_onnx(const Model& model, const ImportOptions& options);
 

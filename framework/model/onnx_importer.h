@@ -1,11 +1,12 @@
-// The importer's state. Its methods are in four files: the model and its inputs, ordinary nodes and functions,
-// sequences, and control flow.
+// The importer's state. Its methods are in six files: the model and its inputs, ordinary nodes and functions,
+// sequences, If and Loop, Scan, and bounds.
 #pragma once
 
 #include <deque>
 #include <set>
 #include <unordered_map>
 
+#include "graph/op_def.h"
 #include "model/findings.h"
 #include "model/onnx_file.h"
 #include "model/onnx_import.h"
@@ -15,7 +16,6 @@
 namespace tilecheck {
 
 using AttributeProtos = std::map<std::string, const onnx::AttributeProto*>;
-using Values = std::vector<Value*>;
 using DomainVersions = std::map<std::string, int>;  // Of domains other than ONNX's own.
 
 // The names that one graph, inlined branch or function call can see, and the graph that its nodes go to.
@@ -47,10 +47,16 @@ struct NodeSource {
   AttributeProtos attributes{};
 };
 
+inline constexpr std::int64_t kMostTripsUnrolled = 4096;
+
+const onnx::GraphProto& body_of(const NodeSource& source, const std::string& name);
+
 class Importer {
  public:
   Importer(const Model& model, const ImportOptions& options);
   Imported run();
+  bool met_unsupported() const { return findings_.has_unsupported(); }  // After run().
+  bool drop_dead_code();                                                // Before run(). False if there is none.
 
  private:
   // onnx_import.cpp
@@ -73,6 +79,7 @@ class Importer {
   Values import_constant(NodeSource& source, Scope& scope);
   Values inline_function(const onnx::FunctionProto& function, NodeSource& source, Scope& scope);
   Values import_composite(NodeSource& source, Scope& scope);
+  Values evaluated(Node& node, Scope& scope);
   const OpDef* definition_of(NodeSource& source);
   void read_attributes(NodeSource& source);
   Value* require_value(Scope& scope, const std::string& name, const std::string& reader);
@@ -80,20 +87,33 @@ class Importer {
 
   // onnx_sequences.cpp
   Value* import_static_op(NodeSource& source, Scope& scope);  // Null for any other op.
+  Value* import_optional(NodeSource& source, Scope& scope);
+  Values import_sequence_map(NodeSource& source, Scope& scope);
+  Value* new_sequence(Values elements, const Node& maker, Scope& scope);
+  bool has_placeholders() const { return !sequences_.empty() || no_element_.use_count() > 1; }
   const Values* sequence_of(const Value* value) const;
   void refuse_sequences(const Values& values, const std::string& reader) const;
 
   // onnx_control.cpp
   Values import_if(NodeSource& source, Scope& scope);
+  void keep_branch_at_bound(NodeSource& source);
   Values import_loop(NodeSource& source, Scope& scope);
   bool can_unroll(const NodeSource& source, const Scope& scope, const NameList& captured);
   std::optional<Values> unroll_loop(NodeSource& source, Scope& scope);
-  Values import_scan(NodeSource& source, Scope& scope);
   Values inline_graph(const onnx::GraphProto& graph, Scope scope, const Values& inputs);
   NameList capture(NodeSource& source, const Scope& scope);
   void attach_body(NodeSource& source, Scope& scope, const std::string& name, const NameList& captured,
                    const std::vector<std::optional<TensorType>>& own_inputs);
   void attach_untyped_bodies(NodeSource& source, Scope& scope);
+
+  // onnx_scan.cpp
+  Values import_scan(NodeSource& source, Scope& scope);
+  Values unroll_scan(const Node& scan, const onnx::GraphProto& body, const Scope& scope, const std::string& prefix);
+
+  // onnx_bounds.cpp
+  void bound_sizes(Node& node);
+  Value* bound_values(Value* value, Scope& scope);
+  void check_bounds();
 
   const Model& model_;
   const ImportOptions& options_;
@@ -108,7 +128,9 @@ class Importer {
   std::unordered_map<std::string_view, const onnx::TypeProto*> declared_types_;
   std::map<const onnx::FunctionProto*, std::size_t> function_sizes_;
   std::deque<onnx::AttributeProto> default_attributes_;
-  std::map<ConstantPtr, Values> sequences_;  // By the constant of the value that stands in for each.
+  std::map<ConstantPtr, Values> sequences_;                     // By the constant of the value that stands in for each.
+  ConstantPtr no_element_ = make_constant(integer_tensor({}));  // Of the value that stands in for an empty optional.
+  std::set<std::string> bounds_used_;
   Findings findings_;
   Dependencies dependencies_;
   int depth_ = 0;

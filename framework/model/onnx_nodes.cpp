@@ -2,7 +2,8 @@
 
 #include "core/format.h"
 #include "core/text.h"
-#include "graph/op_def.h"
+#include "graph/bounds.h"
+#include "kernels/known_values.h"
 #include "model/emitter.h"
 #include "model/onnx_importer.h"
 
@@ -36,6 +37,14 @@ void check_limits(std::size_t nodes, int depth) {
   if (nodes > kMaxNodes)
     throw ImportLimitError(
         {.what = "is too large: it has more than " + plural(kMaxNodes, "op"), .fix = "split the model"});
+}
+
+// Of an op such as NonZero: whether the data that decide the size of its result are constants that are at hand.
+bool has_constant_size(const Node& node) {
+  const auto is_at_hand = [](const Value* input) {
+    return input == nullptr || (input->constant && !input->constant->needs_files());
+  };
+  return !node.def->control && is_sized_by_data(node) && std::ranges::all_of(node.inputs, is_at_hand);
 }
 
 std::string output_name(const NodeSource& source, const Scope& scope, int i) {
@@ -134,9 +143,10 @@ void Importer::import_nodes(const NodeProtos& nodes, Scope& scope) {
     } catch (const InputError& error) {
       findings_.add(error, scope.path);
     }
+    results.resize(proto->output_size());
     for (int i = 0; i < proto->output_size(); ++i)
       if (const std::string& name = proto->output(i); !name.empty())
-        scope.values[name] = i < std::ssize(results) && results[i] != nullptr ? results[i] : untyped(scope, name);
+        scope.values[name] = results[i] != nullptr ? bound_values(results[i], scope) : untyped(scope, name);
   }
   --depth_;
 }
@@ -184,16 +194,25 @@ Values Importer::import_node(const onnx::NodeProto& proto, Scope& scope) {
   static const std::map<std::string_view, Reader> kStructure{{"Constant", &Importer::import_constant},
                                                              {"If", &Importer::import_if},
                                                              {"Loop", &Importer::import_loop},
-                                                             {"Scan", &Importer::import_scan}};
+                                                             {"Scan", &Importer::import_scan},
+                                                             {"SequenceMap", &Importer::import_sequence_map}};
   const bool typed = all_typed(source.inputs);
   if (domain.empty() && typed) {
     if (const auto reader = kStructure.find(type); reader != kStructure.end())
       return (this->*reader->second)(source, scope);
+    if (Value* result = import_optional(source, scope)) return {result};
     if (Value* result = import_static_op(source, scope)) return {result};
   }
   const OpDef* def = definition_of(source);
   source.info.def = def;
   if (def != nullptr && def->is_composite() && typed) return import_composite(source, scope);
+  if (def != nullptr && def->is_training && typed) {
+    read_attributes(source);
+    if (const Node node{source.info, source.inputs}; def->is_training(node)) {
+      findings_.warn(str_cat("the model has ", type, " in training mode; was it exported in evaluation mode?"));
+      return import_composite(source, scope);
+    }
+  }
   if (def == nullptr || def->control) attach_untyped_bodies(source, scope);
   return import_op(source, scope, def);
 }
@@ -242,7 +261,7 @@ void Importer::read_attributes(NodeSource& source) {
 
 Values Importer::import_op(NodeSource& source, Scope& scope, const OpDef* def) {
   if (def != nullptr) read_attributes(source);
-  if (def != nullptr && !sequences_.empty()) refuse_sequences(source.inputs, Node{source.info}.describe());
+  if (def != nullptr && has_placeholders()) refuse_sequences(source.inputs, Node{source.info}.describe());
   source.info.def = def;
   while (source.info.bodies.empty() && !source.inputs.empty() && source.inputs.back() == nullptr)
     source.inputs.pop_back();
@@ -251,8 +270,9 @@ Values Importer::import_op(NodeSource& source, Scope& scope, const OpDef* def) {
   while (names.size() > 1 && names.back().empty()) names.pop_back();
   Node& node = scope.graph.add_node(std::move(source.info), std::move(source.inputs), names);
   if (def != nullptr && all_typed(node.inputs)) {
+    bound_sizes(node);
     infer_outputs(node);
-    return node.outputs;
+    return has_constant_size(node) ? evaluated(node, scope) : node.outputs;
   }
   // What the model declares lets the ops downstream be checked and counted.
   for (std::size_t i = 0; i < names.size(); ++i) {
@@ -263,6 +283,20 @@ Values Importer::import_op(NodeSource& source, Scope& scope, const OpDef* def) {
     if (node.outputs[i]->typed) node.outputs[i]->type = *declared;
   }
   return node.outputs;
+}
+
+// Puts weights in the place of a node.
+Values Importer::evaluated(Node& node, Scope& scope) {
+  const std::vector<Tensor> tensors = evaluate_now(node);
+  const Values results = node.outputs;
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    results[i]->type = tensors[i].type();
+    results[i]->constant = make_constant(tensors[i]);
+    results[i]->is_generated = true;
+    results[i]->is_bounded = false;
+  }
+  scope.graph.remove(node);
+  return results;
 }
 
 Values Importer::import_constant(NodeSource& source, Scope& scope) {
@@ -309,13 +343,18 @@ Values Importer::inline_function(const onnx::FunctionProto& function, NodeSource
 
 Values Importer::import_composite(NodeSource& source, Scope& scope) {
   read_attributes(source);
-  const Node node{source.info, source.inputs};
+  while (!source.inputs.empty() && source.inputs.back() == nullptr) source.inputs.pop_back();
+  Node node{source.info, source.inputs};
   refuse_sequences(source.inputs, node.describe());
-  check_input_count(node);
-  const NodeInfo origin = origin_of_parts(source.info);
-  Emitter emit(scope.graph, origin);
-  Values results = node.def->compose(node, emit);
-  if (std::ssize(results) < source.proto.output_size()) Node{source.info}.fail("has too many outputs");
+  Value wanted;
+  for (const std::string& name : source.proto.output()) node.outputs.push_back(name.empty() ? nullptr : &wanted);
+  const std::size_t first_new_id = scope.graph.value_ids();
+  const Values results = write_out(node, scope.graph);
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    // So that anchors, bounds and verify know the result by its name in the model.
+    const bool is_own = results[i] != nullptr && results[i]->id >= first_new_id;
+    if (is_own && node.has_output(i)) scope.graph.rename(*results[i], output_name(source, scope, static_cast<int>(i)));
+  }
   return results;
 }
 

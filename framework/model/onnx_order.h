@@ -19,10 +19,10 @@ class Dependencies {
   std::vector<const onnx::NodeProto*> sorted(const NodeProtos& nodes, const std::string& path, bool& reordered);
   // The names that a graph reads from outside itself, in the order of first use.
   const NameList& free_names(const onnx::GraphProto& graph);
-
- private:
+  // Its inputs, and the free names of its bodies.
   NameList names_read(const onnx::NodeProto& node);
 
+ private:
   std::unordered_map<const onnx::GraphProto*, NameList> free_names_;
 };
 

@@ -84,7 +84,7 @@ Changes merge_common_subexpressions(Graph& graph) {
   std::pmr::list<std::pmr::string> signatures(&arena);
   NameTable<Node*> seen;
   for_each_node(graph, [&](Node& node) {
-    if (!node.bodies.empty() || !node.domain.empty() || node.activation) return;
+    if (!node.bodies.empty() || !node.domain.empty() || node.activation || is(node, kRandom)) return;
     Node& first = *seen.try_emplace(signatures.emplace_back(signature(node)), &node).first->second;
     if (&first == &node) return;
     changes.push_back(str_cat("merged ", node.describe(), " into ", quote(first.name)));

@@ -88,6 +88,7 @@ Changes fuse_bias(Graph& graph) {
     Node* producer = fusable_producer(&result);
     if (producer == nullptr || !producer->def->bias_axis || producer->has_input(2) || result.type != add.output())
       return;
+    if (producer->inputs[1]->is_bounded) return;  // The bias may be broadcast over fewer columns than it has.
     if (!runs_along(bias, result.type.shape, producer->axis(*producer->def->bias_axis, result.type.shape.size())))
       return;
     changes.push_back(fused(add, *producer));

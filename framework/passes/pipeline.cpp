@@ -51,7 +51,9 @@ std::vector<Pass> pipeline(const PipelineOptions& options, const Extensions& ext
     pass->enabled = enabled;
   }
   for (const std::string& type : options.fp16_exempt_types)
-    if (find_op_def("", type) == nullptr) require_op_def(type);
+    require_op_def(
+        find_op_def(kOnnxRuntimeDomain, type) != nullptr ? qualified_op_name(kOnnxRuntimeDomain, type) : type,
+        kNewestOpset, Composites::kAllowed);
   return passes;
 }
 

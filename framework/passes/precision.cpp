@@ -90,7 +90,7 @@ Changes lower_precision(Graph& graph, const std::vector<std::string>& exempt_typ
     Node& node = *next++;
     // Constants may decide shapes, which rounding must not change.
     const bool lower = node.understood() && !is(node, kKeepsPrecision) && !node.outputs[0]->constant &&
-                       !delicate.contains(&node) && !is_exempt(node, exempt_types);
+                       !node.outputs[0]->at_bound && !delicate.contains(&node) && !is_exempt(node, exempt_types);
     const DataType result = lower ? node.output().dtype : DataType::kBool;
     if (lowering.convert(node, lower) || (lower && node.output().dtype != result))
       changes.push_back("lowered " + node.describe());

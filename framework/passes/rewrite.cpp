@@ -24,6 +24,7 @@ void bypass_node(Graph& graph, Node& node, Value& same) {
 
 void absorb_user(Graph& graph, Value& input, Node& user) {
   input.constant = user.outputs[0]->constant;
+  input.at_bound = user.outputs[0]->at_bound;
   replace_node(graph, user, input);
 }
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "graph/bounds.h"
 #include "model/emitter.h"
 #include "passes/passes.h"
 
@@ -19,6 +20,11 @@ bool changes_nothing(const Node& node) {
   return keeps_order(node) || (node.def->is_copy && node.def->is_copy(node));
 }
 
+// Two shapes that are equal at their bounds may differ at a run.
+bool has_fixed_sizes(const Node& node) {
+  return !has_bounded_work(node) && !is_sized_at_run(node) && !bounds_its_values(node);
+}
+
 bool has_one_result(const Node& node) {
   return std::ranges::all_of(std::span(node.outputs).subspan(1), &Value::is_unused);
 }
@@ -26,7 +32,8 @@ bool has_one_result(const Node& node) {
 // One view that does what this one and the one before it do, or null.
 Value* merge_with_producer(Graph& graph, const Node& node) {
   const Node* before = node.has_input(0) ? node.inputs[0]->producer : nullptr;
-  if (before == nullptr || !before->understood() || before->outputs[0] != node.inputs[0]) return nullptr;
+  if (before == nullptr || !before->understood() || before->outputs[0] != node.inputs[0] || !has_fixed_sizes(*before))
+    return nullptr;
   Emitter emit(graph, node);
   if (node.def->permutation && before->def->permutation) {
     const std::vector<int> first = before->def->permutation(*before);
@@ -45,7 +52,7 @@ Value* merge_with_producer(Graph& graph, const Node& node) {
 Changes simplify_views(Graph& graph) {
   Changes changes;
   for_each_node(graph, [&](Node& node) {
-    if (!has_one_result(node)) return;
+    if (!has_one_result(node) || !(has_fixed_sizes(node) || is(node, kCasts))) return;
     const std::size_t nodes_before = graph.nodes().size();
     Value* same = changes_nothing(node) ? node.inputs[0] : merge_with_producer(graph, node);
     if (same == nullptr) return;

@@ -62,6 +62,7 @@ void fields(auto& v, Is<SourceOp> auto& r) {
   v.optional("parent", r.parent, "The earlier op that it is nested in, whose MACs include its own.");
   v.optional("branch", r.branch, "The branch of its parent that it is in, if only one of several runs.");
   v.optional("uncounted", r.uncounted, "Why its MACs are not known, if they are not.");
+  v.optional("atMost", r.at_most, "True if its sizes depend on data, and its MACs are those of the largest.");
 }
 
 void fields(auto& v, Is<ModelRecord> auto& r) {
@@ -115,6 +116,7 @@ void fields(auto& v, Is<OpRecord> auto& r) {
   v.optional("parent", r.parent, "The earlier op that it is nested in, whose figures include its own.");
   v.optional("branch", r.branch, "The branch of its parent that it is in, if only one of several runs.");
   v.optional("domain", r.domain, "Of its type, unless that is one of ONNX's own.");
+  v.optional("atMost", r.at_most, "True if its sizes depend on data, and its figures are those of the largest.");
 }
 
 void fields(auto& v, Is<TensorRecord> auto& r) {
@@ -123,6 +125,7 @@ void fields(auto& v, Is<TensorRecord> auto& r) {
   v.optional("shape", r.shape, "Absent for a scalar.");
   v.optional("role", r.role, "Default: activation.");
   v.optional("tiles", r.tiles, "Where it lives.");
+  v.optional("atMost", r.at_most, "True if its shape depends on data, and this is the largest.");
 }
 
 void fields(auto& v, Is<PassRecord> auto& r) {
@@ -183,6 +186,7 @@ void fields(auto& v, Is<Compilation> auto& r) {
   v.optional("buffers", r.buffers, "What occupies memory.");
   v.optional("tiles", r.tiles, "Each list has one entry for every tile.");
   v.optional("memorySpaces", r.memory_spaces, "Memories other than tiles.");
+  v.optional("bounds", r.bounds, "The tensors at which sizes start to depend on data, and what was planned for each.");
 }
 
 void fields(auto& v, Is<OpTime> auto& r) {

@@ -61,6 +61,12 @@ const Filter* first_unknown_filter(const Query& query, const MetricSource& sourc
   return nullptr;
 }
 
+// Sums over ops know which ops they are of. Any tensor may be what makes a peak.
+bool is_planned_for_bounds(const ReportData& report, const std::string& metric) {
+  const bool grows = metric.starts_with("memory.") && metric != "memory.weights" && is_built_in_metric(metric);
+  return grows && report.compilation && std::ranges::any_of(report.compilation->ops, &OpRecord::at_most);
+}
+
 // The source that has the data and takes the filters. Throws if there is none.
 const MetricSource& choose_source(const MetricRequest& request, const MetricSources& sources) {
   const MetricSource* present = nullptr;
@@ -123,6 +129,7 @@ Measurement evaluate(const ReportData& report, const Query& query, Detail detail
     }
   }
   if (given) result.value = *given;
+  if (is_planned_for_bounds(report, query.metric)) result.at_most = true;
   if (given && report.device.figures == Figures::kMeasured && is_built_in_metric(query.metric) &&
       !report.metrics.contains(query.metric))
     result.metric.exact = false;
@@ -171,6 +178,10 @@ std::string format_value(double value, const MetricInfo& metric) {
     case Unit::kFraction: return format_percent(value);
     default: return format_number(value) + (metric.unit_label.empty() ? "" : " " + metric.unit_label);
   }
+}
+
+std::string format_measurement(const Measurement& measurement) {
+  return (measurement.at_most ? "at most " : "") + format_value(measurement.value, measurement.metric);
 }
 
 std::string explain(const Measurement& measurement, std::size_t most_parts) {

@@ -19,6 +19,8 @@ MetricValues all_metrics(const ReportData& report);
 std::vector<MetricInfo> built_in_metrics();
 bool is_built_in_metric(std::string_view name);
 
+// As format_value, but it says "at most" of an upper bound.
+std::string format_measurement(const Measurement& measurement);
 std::string format_value(double value, const MetricInfo& metric);  // "118.4 KiB", "1,204 cycles"
 // A measurement's context and largest parts, as lines that each end in "\n"; "" if there is nothing to say.
 std::string explain(const Measurement& measurement, std::size_t most_parts = 5);

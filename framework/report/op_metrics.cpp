@@ -28,7 +28,9 @@ void add_part(const MetricRequest& request, const OpRecord& op, double value, Me
 // Of the ops that pass the filters.
 OpTotal add_up(const MetricRequest& request, const std::vector<OpRecord>& ops, const OpFigure& figure,
                Measurement& result) {
-  OpTotal total = OpTree(ops).total(select_ops(request, ops, IfNone::kFail), figure);
+  const OpSelection selected = select_ops(request, ops, IfNone::kFail);
+  OpTotal total = OpTree(ops).total(selected, figure);
+  result.at_most = std::ranges::any_of(selected, &OpRecord::at_most);
   for (const OpShare& share : total.shares) add_part(request, *share.op, share.value, result);
   result.value = total.value;
   return total;
@@ -117,7 +119,8 @@ void count_macs(const MetricRequest& request, Measurement& result) {
                    .flops = op.uncounted.empty() ? std::optional(Flops{op.macs}) : std::nullopt,
                    .uncounted = op.uncounted,
                    .parent = op.parent,
-                   .branch = op.branch});
+                   .branch = op.branch,
+                   .at_most = op.at_most});
   require_complete(request, add_up(request, ops, [](const OpRecord& op) { return as_number(op.flops); }, result));
   if (request.query.filters.empty()) result.value = static_cast<double>(*model.macs);
 }

@@ -8,16 +8,19 @@
 namespace tilecheck {
 namespace {
 
-// The operators of ONNX's default domain, up to opset 23.
+// The operators of ONNX's default domain, up to opset 27.
 constexpr std::string_view kOnnxOpTypes =
     "Abs Acos Acosh Add AffineGrid And ArgMax ArgMin Asin Asinh Atan Atanh Attention AveragePool BatchNormalization "
-    "Bernoulli BitShift BitwiseAnd BitwiseNot BitwiseOr BitwiseXor BlackmanWindow Cast CastLike Ceil Celu "
+    "Bernoulli BitCast BitShift BitwiseAnd BitwiseNot BitwiseOr BitwiseXor BlackmanWindow Cast CastLike "
+    "CausalConvWithState Ceil Celu "
     "CenterCropPad Clip Col2Im Compress Concat ConcatFromSequence Constant ConstantOfShape Conv ConvInteger "
-    "ConvTranspose Cos Cosh CumSum DFT DeformConv DepthToSpace DequantizeLinear Det Div Dropout DynamicQuantizeLinear "
+    "ConvTranspose Cos Cosh CumProd CumSum DFT DeformConv DepthToSpace DequantizeLinear Det Div Dropout "
+    "DynamicQuantizeLinear "
     "Einsum Elu Equal Erf Exp Expand EyeLike Flatten Floor GRU Gather GatherElements GatherND Gelu Gemm "
     "GlobalAveragePool GlobalLpPool GlobalMaxPool Greater GreaterOrEqual GridSample GroupNormalization HammingWindow "
     "HannWindow HardSigmoid HardSwish Hardmax Identity If ImageDecoder InstanceNormalization IsInf IsNaN LRN LSTM "
-    "LayerNormalization LeakyRelu Less LessOrEqual Log LogSoftmax Loop LpNormalization LpPool MatMul MatMulInteger Max "
+    "LayerNormalization LeakyRelu Less LessOrEqual LinearAttention Log LogSoftmax Loop LpNormalization LpPool MatMul "
+    "MatMulInteger Max "
     "MaxPool MaxRoiPool MaxUnpool Mean MeanVarianceNormalization MelWeightMatrix Min Mish Mod Mul Multinomial Neg "
     "NegativeLogLikelihoodLoss NonMaxSuppression NonZero Not OneHot Optional OptionalGetElement OptionalHasElement Or "
     "PRelu Pad Pow QLinearConv QLinearMatMul QuantizeLinear RMSNormalization RNN RandomNormal RandomNormalLike "
@@ -26,8 +29,17 @@ constexpr std::string_view kOnnxOpTypes =
     "RoiAlign RotaryEmbedding Round STFT Scan Scatter ScatterElements ScatterND Selu SequenceAt SequenceConstruct "
     "SequenceEmpty SequenceErase SequenceInsert SequenceLength SequenceMap Shape Shrink Sigmoid Sign Sin Sinh Size "
     "Slice Softmax SoftmaxCrossEntropyLoss Softplus Softsign SpaceToDepth Split SplitToSequence Sqrt Squeeze "
-    "StringConcat StringNormalizer StringSplit Sub Sum Tan Tanh TfIdfVectorizer ThresholdedRelu Tile TopK Transpose "
+    "StringConcat StringNormalizer StringSplit Sub Sum Swish Tan Tanh TensorScatter TfIdfVectorizer ThresholdedRelu "
+    "Tile TopK Transpose "
     "Trilu Unique Unsqueeze Upsample Where Xor";
+// Those of ONNX Runtime's own that tilecheck loads, and that have other names.
+constexpr std::string_view kOnnxRuntimeOpTypes =
+    "BiasGelu BiasSplitGelu DynamicQuantizeLSTM DynamicQuantizeMatMul EmbedLayerNormalization FastGelu FusedConv "
+    "FusedGemm FusedMatMul GatherBlockQuantized GroupQueryAttention ImageScaler MatMulBnb4 MatMulIntegerToFloat "
+    "MatMulNBits MultiHeadAttention NhwcMaxPool QAttention QEmbedLayerNormalization QGemm QLinearAdd "
+    "QLinearAveragePool QLinearConcat QLinearGlobalAveragePool QLinearLeakyRelu QLinearMul QLinearSigmoid "
+    "QLinearSoftmax QLinearWhere QuickGelu SimplifiedLayerNormalization SkipLayerNormalization "
+    "SkipSimplifiedLayerNormalization TransposeMatMul";
 
 bool name_matches(std::string_view glob, std::string_view name) { return glob == name || glob_matches(glob, name); }
 
@@ -88,7 +100,8 @@ const std::vector<OpRecord>& ops_after(const ReportData& report, const std::opti
 
 std::vector<std::string> known_op_types(const ReportData& report) {
   std::set<std::string> types(report.op_types.begin(), report.op_types.end());
-  for (const std::string_view type : split(kOnnxOpTypes, ' ')) types.emplace(type);
+  for (const std::string_view list : {kOnnxOpTypes, kOnnxRuntimeOpTypes})
+    for (const std::string_view type : split(list, ' ')) types.emplace(type);
   if (report.compilation) {
     for (const OpRecord& op : report.compilation->ops) {
       types.insert(op.type);

@@ -74,7 +74,7 @@ std::string ops_as_csv(const Report& report) {
          !op.matrix_unit   ? ""
          : *op.matrix_unit ? "yes"
                            : "no",
-         own_cell(tree, op, time), to_string(report.data().device.figures)});
+         own_cell(tree, op, time), to_string(report.data().device.figures) + (op.at_most ? ", at most" : "")});
     for (const MetricInfo& metric : report.data().declared_metrics)
       if (metric.per_op)
         row.push_back(own_cell(tree, op, [&](const OpRecord& each) {

@@ -102,6 +102,7 @@ MetricSource time_from_cycles() {
     const double clock_hz = request.report.compilation->target->clock_hz;
     result.value = cycles.value / clock_hz;
     result.parts = cycles.parts;
+    result.at_most = cycles.at_most;
     if (request.report.device.figures == Figures::kMeasured) result.place = "as worked out from cycles";
     for (Contribution& part : result.parts) part.value /= clock_hz;
   };

@@ -10,7 +10,7 @@
 namespace tilecheck {
 namespace {
 
-constexpr std::size_t kMostTypes = 8, kMostRuns = 10;
+constexpr std::size_t kMostTypes = 8, kMostRuns = 10, kMostBounds = 8;
 
 std::string indented(const std::string& lines) {
   std::string text;
@@ -28,6 +28,7 @@ class Summary {
     text_ = str_cat(model.empty() ? "Report" : model, " (", report_.label(), ")\n");
     target();
     graph();
+    bounds();
     if (data_.timeline) trace();
     memory();
     execution();
@@ -53,8 +54,7 @@ class Summary {
   void metric_row(const std::string& label, const std::string& query, const std::string& note = "") {
     if (!metrics_.contains(query)) return;
     const Measurement found = evaluate(data_, parse_query(query), Detail::kValue);
-    rows_.push_back(
-        {label, format_value(found.value, found.metric), str_cat(found.place, found.place.empty() ? "" : " ", note)});
+    rows_.push_back({label, format_measurement(found), str_cat(found.place, found.place.empty() ? "" : " ", note)});
   }
 
   void target() {
@@ -96,6 +96,15 @@ class Summary {
       for (const PassRecord& pass : data_.compilation->passes)
         if (!pass.changes.empty()) passes.push_back(str_cat(pass.name, " (", pass.changes.size(), ")"));
     section("Graph", passes.empty() ? "" : "Rewrites: " + join(passes, ", "));
+  }
+
+  void bounds() {
+    if (!data_.compilation) return;
+    const auto& all = data_.compilation->bounds;
+    for (const auto& [tensor, most] : all)
+      if (rows_.size() < kMostBounds) rows_.push_back({tensor, "at most " + most});
+    if (all.size() > kMostBounds) rows_.push_back({str_cat("and ", all.size() - kMostBounds, " more")});
+    section("Sizes That Depend on Data", "Lower one with --bound TENSOR=N.");
   }
 
   void tile_rows(const Compilation& compilation) {

@@ -94,7 +94,7 @@ struct Reader {
     }
   }
 
-  NodeInfo read_info(Stored::Node::Reader stored) const {
+  NodeInfo read_info(Stored::Node::Reader stored, const Values& inputs) const {
     require(stored.getActivation() <= static_cast<int>(Activation::Kind::kGeluTanh));
     NodeInfo info{
         .name = text_of(stored.getName()),
@@ -112,12 +112,14 @@ struct Reader {
                         .fix = "load the plug-in that defines it, with --plugin"});
     for (const auto attribute : stored.getAttributes())
       info.attributes[text_of(attribute.getName())] = read_attribute(attribute);
-    for (const auto body : stored.getBodies()) info.bodies.push_back(std::make_shared<const Graph>(read_graph(body)));
+    for (const auto body : stored.getBodies())
+      info.bodies.push_back(std::make_shared<const Graph>(read_graph(body, inputs)));
     require(info.bodies.empty() || info.def->control);
     return info;
   }
 
-  Graph read_graph(Stored::Program::Reader program) const {
+  // The last inputs of a body stand for the last of `outer`.
+  Graph read_graph(Stored::Program::Reader program, const Values& outer = {}) const {
     Graph graph;
     graph.name = text_of(program.getName());
     graph.opset = static_cast<int>(program.getOpset());
@@ -129,6 +131,11 @@ struct Reader {
         values[i] = &graph.add_input(text_of(stored[i].getName()),
                                      constant ? constant->type() : read_type(stored[i].getType()));
         values[i]->constant = constant;
+        const std::size_t from_end = program.getInputCount() - i;
+        if (const Value* like = from_end <= outer.size() ? outer[outer.size() - from_end] : nullptr) {
+          values[i]->is_bounded = like->is_bounded;
+          values[i]->at_bound = like->type == values[i]->type ? like->at_bound : nullptr;
+        }
       } else if (constant) {
         values[i] = &graph.add_weight(text_of(stored[i].getName()), constant);
       }
@@ -146,7 +153,7 @@ struct Reader {
         require(index < values.size());
         names.push_back(text_of(stored[index].getName()));
       }
-      Node& node = graph.add_node(read_info(each), inputs, names);
+      Node& node = graph.add_node(read_info(each, inputs), inputs, names);
       infer_outputs(node);
       require(!node.activation || is_floating(node.output().dtype));
       for (std::size_t i = 0; i < outputs.size(); ++i) values[outputs[i]] = node.outputs[i];

@@ -9,7 +9,8 @@ std::optional<Imported> try_import(const Model& model, const Options& options) {
     return import_onnx(model, {.dims = options.dims,
                                .shapes = options.shapes,
                                .tolerate_unknown_ops = true,
-                               .initializers = options.initializers});
+                               .initializers = options.initializers,
+                               .bounds = options.bounds});
   } catch (const InputError&) {
     return std::nullopt;
   }

@@ -190,7 +190,8 @@ Verification verify_against(const Model& model, const std::shared_ptr<Device>& d
                 .shapes = options.shapes,
                 .anchors = options.anchors,
                 .threads = options.threads,
-                .initializers = options.initializers};
+                .initializers = options.initializers,
+                .bounds = options.bounds};
   const auto other = open_device(request.against.empty() ? "cpu" : request.against);
   if (other->info().has(kOwnPasses)) {
     plain.plugins = options.plugins;

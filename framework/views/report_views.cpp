@@ -39,7 +39,7 @@ std::string metrics_table(const Report& report) {
   Rows rows;
   for (const auto& entry : report.metrics()) {
     const Measurement found = evaluate(report.data(), parse_query(entry.first), Detail::kValue);
-    rows.push_back({entry.first, format_value(found.value, found.metric)});
+    rows.push_back({entry.first, format_measurement(found)});
   }
   for (const auto& [name, reason] : report.data().incomplete) rows.push_back({name, "incomplete", reason});
   return str_cat("Metrics (", report.label(), "):\n", format_table(rows, "lrl"));

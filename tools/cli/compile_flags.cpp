@@ -18,6 +18,7 @@ std::vector<Flag> CompileFlags::after(std::vector<Flag> own) {
                           "ipu-model (the default), cpu, none, onnxruntime[:PROVIDER] or driver:COMMAND", "DEVICE"},
                          {"--dim", &dims, "Bind an open dimension", "NAME=N"},
                          {"--shape", &shapes, "Give an input's whole shape", "INPUT=1x3x224x224"},
+                         {"--bound", &bounds, "Bound a size that depends on data", "TENSOR=N"},
                          {"--target", &target, "ipu1, ipu2 (the default), ipu21 or a target file", "TARGET"},
                          {"--ipus", &ipus, "Split the model over this many IPUs", "N"},
                          {"--tiles", &tiles, "Use this many tiles of each IPU", "N"},
@@ -43,8 +44,10 @@ std::pair<std::string, std::string> split_assignment(const std::string& flag, co
 
 std::map<std::string, std::string> CompileFlags::settings() const {
   std::map<std::string, std::string> result;
-  for (const auto& [flag, prefix, texts] :
-       {std::tuple{"--option", "", &options}, {"--dim", "dim.", &dims}, {"--shape", "shape.", &shapes}}) {
+  for (const auto& [flag, prefix, texts] : {std::tuple{"--option", "", &options},
+                                            {"--dim", "dim.", &dims},
+                                            {"--shape", "shape.", &shapes},
+                                            {"--bound", "bound.", &bounds}}) {
     for (const std::string& text : *texts) {
       const auto [name, value] = split_assignment(flag, text);
       result[prefix + name] = value;

@@ -12,6 +12,7 @@ struct CompileFlags {
   std::string device;                // Empty for the default.
   std::vector<std::string> dims;     // NAME=N
   std::vector<std::string> shapes;   // INPUT=1x3x224x224
+  std::vector<std::string> bounds;   // TENSOR=N
   std::vector<std::string> plugins;  // Paths.
   std::vector<std::string> options;  // KEY=VALUE
   std::string target, precision;

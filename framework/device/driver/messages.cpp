@@ -11,14 +11,15 @@
 namespace tilecheck::driver {
 namespace {
 
-// The options that travel as text. The session acts on the others, or they have fields of their own.
+// The options that travel as text. The session acts on the others, or they have fields of their own. Bounds are
+// for our own planning, and say nothing to another compiler.
 std::map<std::string, std::string> options_as_text(const Options& options) {
   std::map<std::string, std::string> texts = options.changed();
   std::erase_if(texts, [](const auto& entry) {
     const std::string& key = entry.first;
     return key.starts_with("autoReport.") || key.starts_with("dim.") || key.starts_with("shape.") ||
-           key == "suggestFixes" || key == "compileEngine" || key == "batchesPerStep" || key == "warmup" ||
-           key == "repeat";
+           key.starts_with("bound.") || key == "suggestFixes" || key == "compileEngine" || key == "batchesPerStep" ||
+           key == "warmup" || key == "repeat";
   });
   return texts;
 }

@@ -6,7 +6,9 @@
 #include <numeric>
 
 #include "core/elements.h"
+#include "core/text.h"
 #include "core/work.h"
+#include "graph/bounds.h"
 
 namespace tilecheck {
 
@@ -108,10 +110,12 @@ Types infer_constant_of_shape(const Node& node) {
 
 Types infer_range(const Node& node) {
   require_same_dtype(node, {0, 1, 2});
-  const auto value = [&](int i) {
-    node.require(node.input(i).elements() == 1, "needs scalars");
-    return node.constant(i).values()[0];
-  };
+  for (const int i : {0, 1, 2}) node.require(node.input(i).elements() == 1, "needs scalars");
+  if (has_unknown_statics(node) && !node.has(kBoundAttribute))
+    node.unsupported("the length of its result depends on data",
+                     str_cat("give the greatest that it can be with --bound ", node.outputs[0]->name, "=N"));
+  if (has_unknown_statics(node)) return {{node.input(0).dtype, {node.integer(kBoundAttribute)}}};
+  const auto value = [&](int i) { return node.constant(i).values()[0]; };
   const double count = std::ceil((value(1) - value(0)) / value(2));
   node.require(count <= static_cast<double>(kMaxTensorElements) && value(2) != 0,
                "the range is too large or has no end");
@@ -182,7 +186,8 @@ const OpFamily kArrangeOps(
          .traits = kRearranges,
          .roles = {.indices = {1}},
          .infer = infer_trilu,
-         .cost = no_arithmetic},
+         .cost = no_arithmetic,
+         .also_in = {kOnnxRuntimeDomain}},
         {.name = "ReverseSequence",
          .attributes = {"batch_axis", "time_axis"},
          .min_inputs = 2,
@@ -208,12 +213,14 @@ const OpFamily kArrangeOps(
          .infer = infer_constant_of_shape,
          .cost = no_arithmetic},
         {.name = "Range",
+         .attributes = {"stash_type"},
          .min_inputs = 3,
          .max_inputs = 3,
          .traits = kKeepsPrecision,
          .roles = {.statics = {0, 1, 2}},
          .infer = infer_range,
-         .cost = no_arithmetic},
+         .cost = no_arithmetic,
+         .sized_by_data = has_unknown_statics},
         {.name = "EyeLike",
          .attributes = {"dtype", "k"},
          .traits = kShapeOnly,
@@ -222,6 +229,7 @@ const OpFamily kArrangeOps(
         {.name = "Shape",
          .attributes = {"end", "start"},
          .traits = kShapeOnly,
+         .roles = {.unsized = {0}},
          .infer = [](const Node& node) { return Types{{DataType::kInt64, {std::ssize(shape_slice(node))}}}; },
          .cost = no_arithmetic},
         {.name = "Size",

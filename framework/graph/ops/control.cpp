@@ -45,6 +45,10 @@ Types output_types(const Graph& graph) {
   return types;
 }
 
+bool has_bounded_output(const Graph& graph) {
+  return std::ranges::any_of(graph.outputs(), [](const Output& output) { return output.value->is_bounded; });
+}
+
 // A body's inputs are the node's inputs from `first_bound` on, apart from the `own` that the op itself gives.
 void check_binding(const Node& node, const Graph& body, std::size_t first_bound, std::size_t own) {
   node.require(body.inputs().size() + first_bound == node.inputs.size() + own,
@@ -57,12 +61,23 @@ Types infer_if(const Node& node) {
   node.require(node.bodies.size() == (node.has("fault") ? 1 : 2) && node.input(0).elements() == 1,
                "needs one condition and two branches");
   for (const auto& body : node.bodies) check_binding(node, *body, 1, 0);
-  const Types first = output_types(*node.bodies[0]), second = output_types(*node.bodies.back());
-  if (first != second)
-    node.unsupported(str_cat("the shape of its result depends on data: one branch gives ", join(first, ", "),
+  Types largest = output_types(*node.bodies[0]);
+  const Types second = output_types(*node.bodies.back());
+  const auto are_alike = [](const TensorType& a, const TensorType& b) {
+    return a.dtype == b.dtype && a.rank() == b.rank();
+  };
+  if (!std::ranges::equal(largest, second, are_alike))
+    node.unsupported(str_cat("the rank or type of its result depends on data: one branch gives ", join(largest, ", "),
                              " and the other ", join(second, ", ")),
-                     "shapes must be static: make the condition a constant");
-  return first;
+                     "make the condition a constant");
+  for (std::size_t i = 0; i < largest.size(); ++i)
+    std::ranges::transform(largest[i].shape, second[i].shape, largest[i].shape.begin(), std::ranges::max);
+  return largest;
+}
+
+bool branch_decides_size(const Node& node) {
+  return output_types(*node.bodies[0]) != output_types(*node.bodies.back()) ||
+         std::ranges::any_of(node.bodies, [](const auto& body) { return has_bounded_output(*body); });
 }
 
 OpCost if_cost(const Node& node) {
@@ -85,6 +100,10 @@ Types infer_loop(const Node& node) {
                    body.inputs()[0]->type == TensorType{DataType::kInt64, {}} &&
                    body.inputs()[1]->type == TensorType{DataType::kBool, {}},
                "its body must give a condition and each carried value");
+  const auto carried_inputs = std::span(node.inputs).subspan(2, carried);
+  if (has_bounded_output(body) || std::ranges::any_of(carried_inputs, &Value::is_bounded))
+    node.unsupported("the size of a value that it carries or collects depends on data",
+                     "give the loop a constant trip count");
   types.erase(types.begin());
   for (std::size_t i = 0; i < carried; ++i)
     if (types[i] != node.input(2 + i))
@@ -120,7 +139,8 @@ const OpFamily kControlOps(
          .infer = infer_if,
          .cost = if_cost,
          .control = ControlFlow{
-             .branches = true, .trips = [](const Node&) { return 1; }, .own_inputs = [](const Node&) { return 1; }}},
+             .branches = true, .trips = [](const Node&) { return 1; }, .own_inputs = [](const Node&) { return 1; }},
+         .sized_by_data = branch_decides_size},
         {.name = "Loop",
          .attributes = {"body"},
          .min_inputs = 0,

@@ -4,6 +4,7 @@
 #include <limits>
 #include <numbers>
 
+#include "core/elements.h"
 #include "core/work.h"
 
 namespace tilecheck {
@@ -161,6 +162,17 @@ Activation clip_as_activation(const Node& node) {
   return {Kind::kClip, static_cast<float>(*least), static_cast<float>(*greatest)};
 }
 
+Types infer_cast(const Node& node, DataType dtype) {
+  node.choice("round_mode", {"up", "down", "nearest"});
+  return {{dtype, node.shape(0)}};
+}
+
+Types infer_bit_cast(const Node& node) {
+  const DataType dtype = data_type_attribute(node, "to");
+  node.require(element_bits(dtype) == element_bits(node.input(0).dtype), "the two types must have as many bits");
+  return {{dtype, node.shape(0)}};
+}
+
 Types infer_where(const Node& node) {
   check_dtype(node, Takes::kBools);
   require_same_dtype(node, {1, 2});
@@ -211,7 +223,7 @@ const OpFamily kElementwiseOps(
         activation(unary("Tanh", kTranscendental).with_traits(kLimitsRange), Kind::kTanh),
         activation(unary("LeakyRelu", kSimple).with({"alpha"}),
                    [](const Node& node) { return Activation{Kind::kLeakyRelu, node.real("alpha", 0.01F)}; }),
-        gelu(),
+        gelu().also_in_onnxruntime(),
         {.name = "Clip",
          .attributes = {"max", "min"},
          .max_inputs = 3,
@@ -256,19 +268,26 @@ const OpFamily kElementwiseOps(
          .infer = infer_where,
          .cost = per_output_element(kSimple)},
         {.name = "Cast",
-         .attributes = {"saturate", "to"},
+         .attributes = {"round_mode", "saturate", "to"},
          .since = 6,
          .traits = kElementwise | kCasts,
-         .infer = [](const Node& node) { return Types{{data_type_attribute(node, "to"), node.shape(0)}}; },
+         .infer = [](const Node& node) { return infer_cast(node, data_type_attribute(node, "to")); },
          .cost = no_arithmetic,
          .is_copy = always},
         {.name = "CastLike",
-         .attributes = {"saturate"},
+         .attributes = {"round_mode", "saturate"},
          .min_inputs = 2,
          .max_inputs = 2,
          .traits = kElementwise | kCasts,
-         .roles = {.types_only = {1}},
-         .infer = [](const Node& node) { return Types{{node.input(1).dtype, node.shape(0)}}; },
+         .roles = {.types_only = {1}, .unsized = {1}},
+         .infer = [](const Node& node) { return infer_cast(node, node.input(1).dtype); },
+         .cost = no_arithmetic,
+         .is_copy = always},
+        {.name = "BitCast",
+         .attributes = {"to"},
+         .since = 26,
+         .traits = kElementwise | kKeepsPrecision,
+         .infer = infer_bit_cast,
          .cost = no_arithmetic,
          .is_copy = always},
     });

@@ -51,7 +51,7 @@ OpDef scatter(const char* name, Shape (*updates_shape)(const Node&), IndexLimit 
   return {.name = name,
           .min_inputs = 3,
           .max_inputs = 3,
-          .roles = {.indices = {1}},
+          .roles = {.indices = {1}, .unsized = {1, 2}},
           .infer = infer,
           .cost = cost,
           .space = [](const Node& node) { return gathering_space(node, {1, 2}); },
@@ -82,15 +82,16 @@ Shape gathered_by_tuples(const Node& node) {
   return shape;
 }
 
-const OpFamily kGatherOps("gather and scatter",
-                          {
-                              gather("Gather", gathered_slices).with({"axis"}),
-                              gather("GatherElements", gathered_elements).with({"axis"}),
-                              gather("GatherND", gathered_by_tuples, least_indexed_size).with({"batch_dims"}),
-                              scatter("Scatter", gathered_elements).with({"axis"}),
-                              scatter("ScatterElements", gathered_elements).with({"axis", "reduction"}),
-                              scatter("ScatterND", gathered_by_tuples, least_indexed_size).with({"reduction"}),
-                          });
+const OpFamily kGatherOps(
+    "gather and scatter",
+    {
+        gather("Gather", gathered_slices).with({"axis"}),
+        gather("GatherElements", gathered_elements).with({"axis"}),
+        gather("GatherND", gathered_by_tuples, least_indexed_size).with({"batch_dims"}).also_in_onnxruntime(),
+        scatter("Scatter", gathered_elements).with({"axis"}),
+        scatter("ScatterElements", gathered_elements).with({"axis", "reduction"}),
+        scatter("ScatterND", gathered_by_tuples, least_indexed_size).with({"reduction"}),
+    });
 
 }  // namespace
 }  // namespace tilecheck

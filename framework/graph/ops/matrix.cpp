@@ -4,6 +4,7 @@
 
 #include "core/elements.h"
 #include "core/text.h"
+#include "core/work.h"
 
 namespace tilecheck {
 
@@ -185,6 +186,18 @@ Shape quantised_shape(const Node& node, int right, const std::vector<int>& scala
   return matmul_contraction(node, right).output_shape();
 }
 
+Types infer_determinant(const Node& node) {
+  require_floating(node);
+  const Shape& shape = node.shape(0);
+  node.require(shape.size() >= 2 && shape.back() == shape[shape.size() - 2], "needs square matrices");
+  return {{node.input(0).dtype, {shape.begin(), shape.end() - 2}}};
+}
+
+// Gaussian elimination takes 2/3 n^3.
+OpCost determinant_cost(const Node& node) {
+  return {.flops = Flops{work::times(node.input(0).elements(), node.shape(0).back()) / 3 * 2}};
+}
+
 Contraction plain_matmul(const Node& node) { return matmul_contraction(node); }
 
 const OpFamily kMatrixOps(
@@ -230,6 +243,7 @@ const OpFamily kMatrixOps(
                    return Types{{node.input(7).dtype, quantised_shape(node, 3, {1, 2, 6, 7}, {4, 5})}};
                  }},
             [](const Node& node) { return matmul_contraction(node, 3); }, 3),
+        {.name = "Det", .infer = infer_determinant, .cost = determinant_cost, .space = shared_space},
     });
 
 }  // namespace

@@ -93,18 +93,60 @@ Types infer_layer_norm(const Node& node) {
 
 IterationSpace layer_norm_space(const Node& node) { return whole_over(node, trailing_dims(node)); }
 
-// For opsets that lack the op, whose ReduceMean takes its axes as an attribute.
-std::vector<Value*> compose_layer_norm(const Node& node, Composer& emit) {
-  Value* const x = node.inputs[0];
+// For opsets that lack the op.
+Values compose_norm(const Node& node, Composer& emit, bool centre) {
   const DimRange dims = trailing_dims(node);
   Shape axes(dims.end - dims.begin);
   std::iota(axes.begin(), axes.end(), dims.begin);
-  const auto mean = [&](Value* value) { return emit.op("ReduceMean", {value}, {{"axes", axes}}); };
-  Value* centred = emit.op("Sub", {x, mean(x)});
-  Value* variance = emit.op(
-      "Add", {mean(emit.op("Mul", {centred, centred})), emit.scalar(x->type.dtype, node.real("epsilon", 1e-5F))});
-  Value* scaled = emit.op("Mul", {emit.op("Div", {centred, emit.op("Sqrt", {variance})}), node.inputs[1]});
-  return {node.has_input(2) ? emit.op("Add", {scaled, node.inputs[2]}) : scaled};
+  Value* x = node.inputs[0];
+  if (centre) x = emit.op("Sub", {x, emit.reduce("ReduceMean", x, axes)});
+  Value* variance = emit.op("Add", {emit.reduce("ReduceMean", emit.op("Mul", {x, x}), axes),
+                                    emit.scalar(x->type.dtype, node.real("epsilon", 1e-5F))});
+  Value* normalised = emit.cast(emit.op("Div", {x, emit.op("Sqrt", {variance})}), node.input(1).dtype);
+  return {emit.plus(emit.op("Mul", {normalised, node.inputs[1]}), optional_input(node, 2))};
+}
+
+Values compose_layer_norm(const Node& node, Composer& emit) { return compose_norm(node, emit, true); }
+
+// ONNX Runtime had it first, under another name and with the inverse of each root as a second result.
+OpDef root_mean_square_norm(const char* name, int since, std::size_t outputs) {
+  const auto infer = [outputs](const Node& node) {
+    Types types = infer_layer_norm(node);
+    types[0].dtype = node.input(1).dtype;
+    types.resize(outputs);
+    return types;
+  };
+  return {.name = name,
+          .attributes = {"axis", "epsilon", "stash_type"},
+          .since = since,
+          .min_inputs = 2,
+          .max_inputs = 2,
+          .infer = infer,
+          .cost = per_input_element(work::kNormalise / 2),
+          .space = layer_norm_space,
+          .compose = [](const Node& node, Composer& emit) { return compose_norm(node, emit, false); }};
+}
+
+bool learns_statistics(const Node& node) { return node.integer("training_mode", 0) != 0; }
+
+// It normalises by the batch's own statistics, and moves the running ones towards them.
+Values compose_training_batch_norm(const Node& node, Composer& emit) {
+  infer_per_channel(node, channels(node));
+  Value* const x = node.inputs[0];
+  Shape others(node.shape(0).size());
+  std::iota(others.begin(), others.end(), 0);
+  others.erase(others.begin() + 1);
+  Value* mean = emit.reduce("ReduceMean", x, others, false);
+  Value* centred = emit.op("Sub", {x, emit.unsqueeze(mean, others)});
+  Value* variance = emit.reduce("ReduceMean", emit.op("Mul", {centred, centred}), others, false);
+  const double momentum = node.real("momentum", 0.9F);
+  const auto running = [&](Value* old, Value* now) {
+    return emit.op("Add", {emit.times(old, momentum), emit.times(emit.cast(now, old->type.dtype), 1 - momentum)});
+  };
+  return {emit.op("BatchNormalization", {x, node.inputs[1], node.inputs[2], mean, variance},
+                  attributes_named(node, {"epsilon"})),
+          node.has_output(1) ? running(node.inputs[3], mean) : nullptr,
+          node.has_output(2) ? running(node.inputs[4], variance) : nullptr};
 }
 
 Types infer_lrn(const Node& node) {
@@ -141,7 +183,9 @@ const OpFamily kNormaliseOps(
          .traits = kElementwise | kTakesActivation,
          .infer = infer_batch_norm,
          .cost = per_input_element(work::kNormalise),
-         .space = statistics_space},
+         .space = statistics_space,
+         .compose = compose_training_batch_norm,
+         .is_training = learns_statistics},
         {.name = "InstanceNormalization",
          .attributes = {"epsilon"},
          .min_inputs = 3,
@@ -165,14 +209,8 @@ const OpFamily kNormaliseOps(
          .cost = per_input_element(work::kNormalise),
          .space = layer_norm_space,
          .compose = compose_layer_norm},
-        {.name = "RMSNormalization",
-         .attributes = {"axis", "epsilon", "stash_type"},
-         .since = 23,
-         .min_inputs = 2,
-         .max_inputs = 2,
-         .infer = [](const Node& node) { return Types{{node.input(1).dtype, infer_layer_norm(node)[0].shape}}; },
-         .cost = per_input_element(work::kNormalise / 2),
-         .space = layer_norm_space},
+        root_mean_square_norm("RMSNormalization", 23, 1),
+        root_mean_square_norm("SimplifiedLayerNormalization", 1, 2),
         {.name = "LRN",
          .attributes = {"alpha", "beta", "bias", "size"},
          .infer = infer_lrn,

@@ -1,6 +1,7 @@
 #include "graph/ops/reduce.h"
 
 #include "core/work.h"
+#include "graph/bounds.h"
 #include "graph/ops/view.h"
 
 namespace tilecheck {
@@ -82,8 +83,10 @@ OpDef index_of_extreme(const char* name) {
 int top_k_axis(const Node& node) { return node.axis(node.integer("axis", -1), node.shape(0).size()); }
 
 Types infer_top_k(const Node& node) {
-  const Shape k = node.has_input(1) ? integers_of(node.constant(1)) : Shape{node.integer("k")};
   Shape shape = node.shape(0);
+  const Shape k = !is_known(node, 1)  ? Shape{within_bound(node, shape[top_k_axis(node)])}
+                  : node.has_input(1) ? integers_of(node.constant(1))
+                                      : Shape{node.integer("k")};
   node.require(k.size() == 1 && k[0] >= 0 && k[0] <= shape[top_k_axis(node)],
                "k must be one number, at most the size of the axis");
   shape[top_k_axis(node)] = k[0];
@@ -104,43 +107,49 @@ int cumulative_axis(const Node& node) {
   return node.axis(integers_of(node.constant(1))[0], node.shape(0).size());
 }
 
-const OpFamily kReduceOps("reduce",
-                          {
-                              reduction("ReduceSum", 1),
-                              reduction("ReduceMean", 1),
-                              reduction("ReduceMax", 1),
-                              reduction("ReduceMin", 1),
-                              reduction("ReduceProd", 1),
-                              reduction("ReduceL1", 2),
-                              reduction("ReduceL2", 2),
-                              square_summing(),
-                              reduction("ReduceLogSum", 1, kReduces | kLimitsRange),
-                              reduction("ReduceLogSumExp", work::kTranscendental + 1),
-                              global_pool("GlobalAveragePool"),
-                              global_pool("GlobalMaxPool"),
-                              index_of_extreme("ArgMax"),
-                              index_of_extreme("ArgMin"),
-                              {.name = "TopK",
-                               .attributes = {"axis", "k", "largest", "sorted"},
-                               .max_inputs = 2,
-                               .traits = kRanks,
-                               .roles = {.statics = {1}},
-                               .infer = infer_top_k,
-                               .cost = per_input_element(work::kSimple),
-                               .space = top_k_space},
-                              {.name = "CumSum",
-                               .attributes = {"exclusive", "reverse"},
-                               .min_inputs = 2,
-                               .max_inputs = 2,
-                               .roles = {.statics = {1}},
-                               .infer =
-                                   [](const Node& node) {
-                                     cumulative_axis(node);
-                                     return same_as_input(node);
-                                   },
-                               .cost = per_input_element(work::kSimple),
-                               .space = [](const Node& node) { return aligned_space(node, {cumulative_axis(node)}); }},
-                          });
+OpDef cumulative(const char* name, int since) {
+  const auto infer = [](const Node& node) {
+    cumulative_axis(node);
+    return same_as_input(node);
+  };
+  return {.name = name,
+          .attributes = {"exclusive", "reverse"},
+          .since = since,
+          .min_inputs = 2,
+          .max_inputs = 2,
+          .roles = {.statics = {1}},
+          .infer = infer,
+          .cost = per_input_element(work::kSimple),
+          .space = [](const Node& node) { return aligned_space(node, {cumulative_axis(node)}); }};
+}
+
+const OpFamily kReduceOps("reduce", {
+                                        reduction("ReduceSum", 1),
+                                        reduction("ReduceMean", 1),
+                                        reduction("ReduceMax", 1),
+                                        reduction("ReduceMin", 1),
+                                        reduction("ReduceProd", 1),
+                                        reduction("ReduceL1", 2),
+                                        reduction("ReduceL2", 2),
+                                        square_summing(),
+                                        reduction("ReduceLogSum", 1, kReduces | kLimitsRange),
+                                        reduction("ReduceLogSumExp", work::kTranscendental + 1),
+                                        global_pool("GlobalAveragePool"),
+                                        global_pool("GlobalMaxPool"),
+                                        index_of_extreme("ArgMax"),
+                                        index_of_extreme("ArgMin"),
+                                        {.name = "TopK",
+                                         .attributes = {"axis", "k", "largest", "sorted"},
+                                         .max_inputs = 2,
+                                         .traits = kRanks,
+                                         .roles = {.statics = {1}},
+                                         .infer = infer_top_k,
+                                         .cost = per_input_element(work::kSimple),
+                                         .space = top_k_space,
+                                         .sized_by_data = has_unknown_statics},
+                                        cumulative("CumSum", 1),
+                                        cumulative("CumProd", 26),
+                                    });
 
 }  // namespace
 }  // namespace tilecheck

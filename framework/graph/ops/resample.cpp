@@ -10,6 +10,8 @@
 namespace tilecheck {
 namespace {
 
+constexpr std::int64_t kMostGridDims = 6;
+
 std::vector<double> values_if_given(const Node& node, std::size_t i) {
   return node.has_input(i) && node.input(i).elements() > 0 ? node.constant(i).values() : std::vector<double>{};
 }
@@ -108,15 +110,18 @@ Types infer_grid_sample(const Node& node) {
   node.choice("mode", {"linear", "bilinear", "nearest", "cubic", "bicubic"});
   node.choice("padding_mode", {"zeros", "border", "reflection"});
   const Shape &x = node.shape(0), &grid = node.shape(1);
-  node.require_supported(x.size() <= 4, "only images of two dimensions are supported");
-  node.require(x.size() == 4 && grid.size() == 4 && grid[0] == x[0] && grid[3] == 2 && x[2] > 0 && x[3] > 0,
-               "needs [N, C, H, W] and a grid of [N, H, W, 2]");
-  return {{node.input(0).dtype, {x[0], x[1], grid[1], grid[2]}}};
+  node.require(x.size() >= 3 && grid.size() == x.size() && grid[0] == x[0] && grid.back() == std::ssize(x) - 2 &&
+                   product(std::span(x).subspan(2)) > 0,
+               "needs [N, C, spatial...] and a grid of [N, spatial..., one coordinate for each]");
+  node.require_supported(grid.back() <= kMostGridDims, "the image has too many dimensions");
+  Shape shape{x[0], x[1]};
+  shape.insert(shape.end(), grid.begin() + 1, grid.end() - 1);
+  return {{node.input(0).dtype, shape}};
 }
 
 std::int64_t grid_taps(const Node& node) {
   const std::string mode = node.text("mode", "linear");
-  return mode == "nearest" ? 1 : mode.ends_with("cubic") ? 16 : 4;
+  return product(Shape(node.shape(1).back(), mode == "nearest" ? 1 : mode.ends_with("cubic") ? 4 : 2));
 }
 
 Types infer_roi_align(const Node& node) {
@@ -131,6 +136,14 @@ Types infer_roi_align(const Node& node) {
   node.require_supported(node.integer("sampling_ratio", 0) >= 0 && node.integer("sampling_ratio", 0) <= 64,
                          "sampling_ratio is out of range");
   return {{node.input(0).dtype, {rois[0], x[1], node.integer("output_height", 1), node.integer("output_width", 1)}}};
+}
+
+Types infer_roi_pool(const Node& node) {
+  require_floating(node);
+  const Shape &x = node.shape(0), &rois = node.shape(1), pooled = node.integers("pooled_shape");
+  node.require(x.size() == 4 && rois.size() == 2 && rois[1] == 5 && pooled.size() == 2,
+               "needs [N, C, H, W], [R, 5] and a pooled_shape of two sizes");
+  return {{node.input(0).dtype, {rois[0], x[1], pooled[0], pooled[1]}}};
 }
 
 // An adaptive sampling ratio is counted as 2, the usual fixed one.
@@ -155,7 +168,10 @@ const OpFamily kResampleOps(
                      .with({"antialias", "axes", "coordinate_transformation_mode", "cubic_coeff_a", "exclude_outside",
                             "extrapolation_value", "keep_aspect_ratio_policy", "mode", "nearest_mode"}),
                  resize("Upsample", 7, 2).with({"mode", "scales"}),
-                 sampler("GridSample", 2, infer_grid_sample, grid_taps).with({"align_corners", "mode", "padding_mode"}),
+                 sampler("GridSample", 2, infer_grid_sample, grid_taps)
+                     .with({"align_corners", "mode", "padding_mode"})
+                     .also_in_onnxruntime(),
+                 sampler("MaxRoiPool", 2, infer_roi_pool, roi_taps).with({"pooled_shape", "spatial_scale"}),
                  sampler("RoiAlign", 3, infer_roi_align, roi_taps)
                      .with({"coordinate_transformation_mode", "mode", "output_height", "output_width", "sampling_ratio",
                             "spatial_scale"})});

@@ -7,6 +7,7 @@
 
 #include "core/elements.h"
 #include "core/text.h"
+#include "graph/bounds.h"
 
 namespace tilecheck {
 
@@ -121,9 +122,21 @@ OpDef reshaping(const char* name, int since, int max_inputs, Shape (*shape_of)(c
           .cost = no_arithmetic};
 }
 
+bool drops_out(const Node& node) { return node.has_input(2) && integers_of(node.constant(2)) != Shape{0}; }
+
+Values compose_dropout(const Node& node, Composer& emit) {
+  Value* const x = node.inputs[0];
+  require_floating(node);
+  Value* ratio = node.has_input(1) ? emit.cast(node.inputs[1], x->type.dtype) : emit.scalar(x->type.dtype, 0.5);
+  Attributes seed;
+  if (node.has("seed")) seed["seed"] = static_cast<float>(node.integer("seed"));
+  Value* kept = emit.op("GreaterOrEqual", {emit.op("RandomUniformLike", {x}, seed), ratio});
+  Value* scaled = emit.op("Div", {x, emit.op("Sub", {emit.scalar(x->type.dtype, 1), ratio})});
+  return {emit.op("Where", {kept, scaled, emit.scalar(x->type.dtype, 0)}), kept};
+}
+
 Types infer_dropout(const Node& node) {
-  const bool training = node.has_input(2) && integers_of(node.constant(2)) != Shape{0};
-  if (training) node.unsupported("training mode is not supported", "export the model in evaluation mode");
+  if (drops_out(node)) node.unsupported("training mode is not supported here", "export the model in evaluation mode");
   return {node.input(0), {node.opset >= 10 ? DataType::kBool : node.input(0).dtype, node.shape(0)}};
 }
 
@@ -133,7 +146,28 @@ Types infer_transpose(const Node& node) {
   return {type};
 }
 
+// The most that a Slice can give if its starts or its ends depend on data.
+Shape largest_slice(const Node& node) {
+  for (std::size_t i = 1; i < node.inputs.size(); ++i)
+    node.require(!node.has_input(i) || (node.input(i).rank() == 1 && node.shape(i) == node.shape(1)),
+                 "starts, ends, axes and steps must be lists of one length");
+  Shape shape = node.shape(0);
+  const bool knows_axes = is_known(node, 3);
+  Shape axes(knows_axes ? std::min(node.input(1).elements(), std::int64_t{kMaxRank}) : shape.size());
+  std::iota(axes.begin(), axes.end(), 0);
+  if (knows_axes) axes = node.integers_from("axes", 3).value_or(axes);
+  Shape steps(axes.size(), 1);
+  if (knows_axes && is_known(node, 4)) steps = node.integers_from("steps", 4).value_or(steps);
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    std::int64_t& size = shape[node.axis(axes[i], shape.size())];
+    const std::int64_t step = std::max<std::int64_t>(1, std::abs(std::clamp(steps[i], -size, size)));
+    size = within_bound(node, (size + step - 1) / step);
+  }
+  return shape;
+}
+
 Types infer_slice(const Node& node) {
+  if (has_unknown_statics(node)) return {{node.input(0).dtype, largest_slice(node)}};
   TensorType type{node.input(0).dtype};
   for (const SliceRange& range : slice_ranges(node)) type.shape.push_back(range.count);
   return {type};
@@ -187,7 +221,9 @@ const OpFamily kViewOps("view", {
                                      .traits = kView | kKeepsOrder,
                                      .roles = {.statics = {2}, .types_only = {1}},
                                      .infer = infer_dropout,
-                                     .cost = no_arithmetic},
+                                     .cost = no_arithmetic,
+                                     .compose = compose_dropout,
+                                     .is_training = drops_out},
                                     {.name = "Transpose",
                                      .attributes = {"perm"},
                                      .traits = kView,
@@ -201,7 +237,8 @@ const OpFamily kViewOps("view", {
                                      .roles = {.statics = {1, 2, 3, 4}},
                                      .infer = infer_slice,
                                      .cost = no_arithmetic,
-                                     .is_copy = steps_forward},
+                                     .is_copy = steps_forward,
+                                     .sized_by_data = has_unknown_statics},
                                     {.name = "Split",
                                      .attributes = {"axis", "num_outputs", "split"},
                                      .since = 2,

@@ -26,15 +26,19 @@ std::string auto_pad(const Node& node) {
                                            : node.choice("auto_pad", {"NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"});
 }
 
-Window read_window(const Node& node, const Shape& kernel) {
+Shape input_field(const Node& node) {
   node.require(node.input(0).rank() >= 3, "the input must be [N, C, spatial...]");
-  const std::size_t rank = node.shape(0).size() - 2;
+  return spatial(node.shape(0));
+}
+
+Window read_window(const Node& node, const Shape& field, const Shape& kernel) {
+  const std::size_t rank = field.size();
   node.require(
       kernel.size() == rank && std::ranges::all_of(kernel, [](auto k) { return k > 0 && k <= kMaxWindowSize; }),
       "the kernel must have a positive size for each spatial dimension");
   const Shape pads = auto_pad(node) == "NOTSET" ? sizes_attribute(node, "pads", 2 * rank, 0) : Shape(2 * rank);
   const auto middle = pads.begin() + std::ssize(kernel);
-  return {spatial(node.shape(0)),
+  return {field,
           Shape(rank),
           kernel,
           sizes_attribute(node, "strides", rank, 1),
@@ -49,8 +53,8 @@ void share_padding(Window& window, int i, std::int64_t total, const std::string&
   window.pad_after[i] = total - window.pad_before[i];
 }
 
-Window sliding_window(const Node& node, const Shape& kernel, bool round_up) {
-  Window window = read_window(node, kernel);
+Window sliding_window(const Node& node, const Shape& field, const Shape& kernel, bool round_up) {
+  Window window = read_window(node, field, kernel);
   const std::string mode = auto_pad(node);
   for (int i = 0; i < window.rank(); ++i) {
     const std::int64_t size = window.input[i], stride = window.strides[i];
@@ -77,17 +81,22 @@ Shape kernel_of(const Node& node, std::size_t weights) {
 }  // namespace
 
 Window convolution_window(const Node& node, std::size_t weights) {
-  return sliding_window(node, kernel_of(node, weights), false);
+  const Shape kernel = kernel_of(node, weights);
+  return sliding_window(node, input_field(node), kernel, false);
+}
+
+Window window_over(const Node& node, const Shape& field, const Shape& kernel) {
+  return sliding_window(node, field, kernel, false);
 }
 
 Window pooling_window(const Node& node) {
-  return sliding_window(node, node.integers("kernel_shape"), node.integer("ceil_mode", 0) != 0);
+  return sliding_window(node, input_field(node), node.integers("kernel_shape"), node.integer("ceil_mode", 0) != 0);
 }
 
 namespace {
 
 Window spreading_window(const Node& node, const Shape& kernel) {
-  Window window = read_window(node, kernel);
+  Window window = read_window(node, input_field(node), kernel);
   const Shape extra = sizes_attribute(node, "output_padding", window.rank(), 0);
   Shape asked = node.integers("output_shape");
   if (std::ssize(asked) == window.rank() + 2) asked = spatial(asked);

@@ -17,6 +17,8 @@ struct Window {
 Window convolution_window(const Node& node, std::size_t weights = 1);
 // Of ConvTranspose. Input index i and tap t add to output index i * stride + t * dilation - pad_before.
 Window transposed_window(const Node& node);
+// For an op that is told the spatial dimensions of the image, as Col2Im is.
+Window window_over(const Node& node, const Shape& field, const Shape& kernel);
 Window pooling_window(const Node& node);
 Window unpooling_window(const Node& node);
 

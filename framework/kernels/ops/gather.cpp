@@ -2,7 +2,6 @@
 #include <cstring>
 
 #include "core/elements.h"
-#include "core/text.h"
 #include "kernels/arithmetic.h"
 #include "kernels/kernel.h"
 
@@ -14,13 +13,6 @@ struct Runs {
   std::int64_t length = 1;
 };
 
-std::int64_t checked_index(const Node& node, std::int64_t index, std::int64_t size) {
-  if (index < -size || index >= size)
-    node.fail(str_cat("index ", index, " is out of range for a dimension of size ", size),
-              "check the values of the model's inputs");
-  return index < 0 ? index + size : index;
-}
-
 int axis_of(const Node& node) { return node.axis(node.integer("axis", 0), node.shape(0).size()); }
 
 Runs slices(Call& call) {
@@ -30,7 +22,7 @@ Runs slices(Call& call) {
   Runs runs{.length = product(data.subspan(axis + 1))};
   for (std::int64_t outer = 0, count = product(data.first(axis)); outer < count; ++outer)
     for (const std::int64_t index : indices)
-      runs.offsets.push_back((outer * data[axis] + checked_index(call.node, index, data[axis])) * runs.length);
+      runs.offsets.push_back((outer * data[axis] + call.checked_index(index, data[axis])) * runs.length);
   return runs;
 }
 
@@ -39,7 +31,7 @@ Runs elements(Call& call) {
   const std::size_t axis = axis_of(call.node);
   Runs runs;
   for_each_index(call.node.shape(1), [&](const Shape& place) {
-    const std::int64_t picked = checked_index(call.node, indices[runs.offsets.size()], data[axis]);
+    const std::int64_t picked = call.checked_index(indices[runs.offsets.size()], data[axis]);
     std::int64_t offset = 0;
     for (std::size_t dim = 0; dim < data.size(); ++dim)
       offset = offset * data[dim] + (dim == axis ? picked : place[dim]);
@@ -57,7 +49,7 @@ Runs tuples(Call& call) {
   for (std::int64_t i = 0; i < count; ++i) {
     std::int64_t offset = i / (count / batches);
     for (std::size_t j = 0; j < width; ++j)
-      offset = offset * data[batch + j] + checked_index(call.node, indices[i * width + j], data[batch + j]);
+      offset = offset * data[batch + j] + call.checked_index(indices[i * width + j], data[batch + j]);
     runs.offsets.push_back(offset * runs.length);
   }
   return runs;

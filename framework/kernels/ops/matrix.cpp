@@ -1,6 +1,7 @@
 #include "graph/ops/matrix.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "kernels/arithmetic.h"
 #include "kernels/onednn.h"
@@ -134,10 +135,38 @@ Array quantised_matmul(Call& call) {
   return quantised(scaled, call.in(7).reshaped({}), call.node.output().dtype);
 }
 
+// By Gaussian elimination with partial pivoting, which overwrites the matrix.
+double determinant_of(double* matrix, std::int64_t n) {
+  const auto row = [&](std::int64_t i) { return std::span(matrix + i * n, n); };
+  double result = 1;
+  for (std::int64_t k = 0; k < n && result != 0; ++k) {
+    std::int64_t pivot = k;
+    for (std::int64_t i = k + 1; i < n; ++i)
+      if (!(std::abs(row(i)[k]) <= std::abs(row(pivot)[k]))) pivot = i;
+    if (pivot != k) std::ranges::swap_ranges(row(pivot), row(k));
+    result *= pivot == k ? row(k)[k] : -row(k)[k];
+    for (std::int64_t i = k + 1; i < n; ++i) {
+      const double factor = row(i)[k] / row(k)[k];
+      for (std::int64_t j = k; j < n; ++j) row(i)[j] -= factor * row(k)[j];
+    }
+  }
+  return result;
+}
+
+Array determinant(Call& call) {
+  const Tensor matrices = call.in(0).to_tensor(DataType::kFloat64);
+  const std::int64_t n = matrices.shape().back();
+  Array result = Array::allocate(DataType::kFloat64, call.shape());
+  for (std::int64_t i = 0; i < result.elements(); ++i)
+    result.data<double>()[i] = determinant_of(matrices.data<double>().data() + i * n * n, n);
+  return result;
+}
+
 const KernelFamily kMatrixKernels({
     {"MatMul", giving(matmul)},
     {"Gemm", giving(gemm)},
     {"Einsum", giving(einsum)},
+    {"Det", giving(determinant)},
     {"MatMulInteger", giving([](Call& call) { return integer_matmul(call, 1, 2, 3); })},
     {"QLinearMatMul", giving(quantised_matmul)},
 });

@@ -106,6 +106,7 @@ Kernel layer_norm(bool centre) {
     const Array& result = call.outputs[0];
     scale_and_shift(result, result, call.in(1),
                     call.has(2) ? call.in(2) : Array::filled(result.dtype, call.in(1).shape, 0));
+    if (!centre) call.outputs.erase(call.outputs.begin() + 1);
   };
 }
 
@@ -168,6 +169,7 @@ const KernelFamily kNormaliseKernels({
     {"Hardmax", giving(hardmax)},
     {"LayerNormalization", layer_norm(true)},
     {"RMSNormalization", layer_norm(false)},
+    {"SimplifiedLayerNormalization", layer_norm(false)},
     {"InstanceNormalization", giving(group_norm)},
     {"GroupNormalization", giving(group_norm)},
     {"BatchNormalization", giving(batch_norm)},

@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/small_floats.h"
 #include "kernels/arithmetic.h"
 
 namespace tilecheck {
 
 bool is_fixed(const Value& value) {
   const auto is_constant = [](const Value* input) { return input == nullptr || input->constant; };
-  return value.constant || (value.producer != nullptr && is_of_type(*value.producer, "DequantizeLinear") &&
+  return value.constant || (value.producer != nullptr && is(*value.producer, kDequantises) &&
                             std::ranges::all_of(value.producer->inputs, is_constant));
 }
 
@@ -19,9 +20,7 @@ Array without_zero_point(Call& call, std::size_t data, std::size_t zero_point, i
 }
 
 Array quantised(const Array& scaled, const Array& zero_point, DataType type) {
-  const bool is_signed = type < DataType::kUInt8;
-  const float range = std::ldexp(1.0F, static_cast<int>(8 * element_size(type)));
-  const float least = is_signed ? -range / 2 : 0, greatest = least + range - 1;
+  const auto least = static_cast<float>(range_of(type).least), greatest = static_cast<float>(range_of(type).greatest);
   const Array result = Array::allocate(DataType::kFloat32, scaled.shape, scaled.order());
   combine<float>(result, scaled.as(DataType::kFloat32), zero_point.as(DataType::kFloat32),
                  [=](float x, float zero) { return std::clamp(std::nearbyint(x) + zero, least, greatest); });
@@ -54,7 +53,7 @@ Array divided(const Array& x, const Array& scale) {
 // The usual case, in one vectorised pass: bytes with one scale and one zero point.
 template <class Visit>
 std::optional<Array> per_tensor(Call& call, DataType bytes, DataType result_type, Visit visit) {
-  if (element_size(bytes) != 1 || call.in(1).elements() != 1 ||
+  if ((bytes != DataType::kInt8 && bytes != DataType::kUInt8) || call.in(1).elements() != 1 ||
       call.in(0).dtype != (result_type == bytes ? DataType::kFloat32 : bytes))
     return std::nullopt;
   const DimOrder order = call.in(0).order();
@@ -66,8 +65,26 @@ std::optional<Array> per_tensor(Call& call, DataType bytes, DataType result_type
   return result;
 }
 
+// The quotient has the precision of the scale, unless the op names another.
+Array in_steps(Call& call) {
+  const DataType precision = data_type_attribute(call.node, "precision", call.node.input(1).dtype);
+  Array steps = divided(call.in(0), parameter(call, 1));
+  if (is_narrow_float(precision))
+    round_to(precision, {steps.data<float>(), static_cast<std::size_t>(steps.elements())});
+  return steps;
+}
+
+// The interpreter rounds the result to its type.
+Array quantise_to_small_float(Call& call) {
+  const double limit = call.node.integer("saturate", 1) != 0 ? largest_small_float(call.node.output().dtype) : INFINITY;
+  return mapped(plus(in_steps(call), parameter(call, 2)), [limit](double x) { return std::clamp(x, -limit, limit); });
+}
+
 Array quantise(Call& call) {
   const DataType type = call.node.output().dtype;
+  if (is_small_float(type)) return quantise_to_small_float(call);
+  if (is_narrow_float(data_type_attribute(call.node, "precision", call.node.input(1).dtype)))
+    return quantised(in_steps(call), parameter(call, 2), type);
   const auto fast =
       per_tensor(call, type, type, []<class T>(T, const Array& input, const Array& result, float scale, float zero) {
         constexpr float kRounder = 0x1.8p23F;  // Adding it rounds to a whole number, ties to even.
@@ -79,7 +96,7 @@ Array quantise(Call& call) {
           out[i] = static_cast<T>(static_cast<int>(within + kRounder - kRounder + zero));
         }
       });
-  return fast ? *fast : quantised(divided(call.in(0), parameter(call, 1)), parameter(call, 2), type);
+  return fast ? *fast : quantised(in_steps(call), parameter(call, 2), type);
 }
 
 Array dequantise(Call& call) {
@@ -101,7 +118,18 @@ Array dequantise_once_if_fixed(Call& call) {
 }
 
 void dynamic_quantise(Call& call) {
-  const Array x = call.in(0).as(DataType::kFloat32).row_major();
+  const auto [values, scale, zero_point] = quantised_dynamically(call.in(0));
+  call.outputs = {values, scale, zero_point};
+}
+
+const KernelFamily kQuantiseKernels({{"QuantizeLinear", giving(quantise)},
+                                     {"DequantizeLinear", giving(dequantise_once_if_fixed)},
+                                     {"DynamicQuantizeLinear", dynamic_quantise}});
+
+}  // namespace
+
+DynamicallyQuantised quantised_dynamically(const Array& floats) {
+  const Array x = floats.as(DataType::kFloat32).row_major();
   float least = 0, greatest = 0;
   for (const float value : std::span(x.data<float>(), x.elements())) {
     least = std::min(least, value);
@@ -110,12 +138,7 @@ void dynamic_quantise(Call& call) {
   const float step = greatest == least ? 1 : (greatest - least) / 255;
   const Array scale = Array::filled(DataType::kFloat32, {}, step);
   const Array zero = Array::filled(DataType::kUInt8, {}, std::nearbyint(std::clamp(-least / step, 0.0F, 255.0F)));
-  call.outputs = {quantised(divided(x, scale), zero, DataType::kUInt8), scale, zero};
+  return {quantised(divided(x, scale), zero, DataType::kUInt8), scale, zero};
 }
 
-const KernelFamily kQuantiseKernels({{"QuantizeLinear", giving(quantise)},
-                                     {"DequantizeLinear", giving(dequantise_once_if_fixed)},
-                                     {"DynamicQuantizeLinear", dynamic_quantise}});
-
-}  // namespace
 }  // namespace tilecheck

@@ -4,16 +4,56 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/text.h"
 #include "kernels/arithmetic.h"
 #include "kernels/kernel.h"
 #include "kernels/onednn.h"
+#include "kernels/ops/quantise.h"
 #include "kernels/reference.h"
 
 namespace tilecheck {
 namespace {
 
-enum Input : std::size_t { kX, kW, kR, kBias, kLengths, kInitialHidden, kInitialCell, kPeepholes };
+enum Input : std::size_t {
+  kX,
+  kW,
+  kR,
+  kBias,
+  kLengths,
+  kInitialHidden,
+  kInitialCell,
+  kPeepholes,
+  kScaleOfW,
+  kScaleOfR = kScaleOfW + 2
+};
+
+double rare_gate_function(const GateFunction& f, double x) {
+  switch (f.kind) {
+    case GateFunction::Kind::kAffine: return f.alpha * x + f.beta;
+    case GateFunction::Kind::kLeakyRelu: return x < 0 ? f.alpha * x : x;
+    case GateFunction::Kind::kThresholdedRelu: return x > f.alpha ? x : 0;
+    case GateFunction::Kind::kScaledTanh: return f.alpha * std::tanh(f.beta * x);
+    case GateFunction::Kind::kHardSigmoid: return std::clamp(f.alpha * x + f.beta, 0.0, 1.0);
+    case GateFunction::Kind::kElu: return x < 0 ? f.alpha * std::expm1(x) : x;
+    case GateFunction::Kind::kSoftsign: return x / (1 + std::abs(x));
+    default: return std::max(x, 0.0) + std::log1p(std::exp(-std::abs(x)));
+  }
+}
+
+// In place.
+void apply_gate_function(const Array& array, const GateFunction& f) {
+  switch (f.kind) {
+    case GateFunction::Kind::kSigmoid: return activate(array, {Activation::Kind::kSigmoid});
+    case GateFunction::Kind::kTanh: return activate(array, {Activation::Kind::kTanh});
+    case GateFunction::Kind::kRelu: return activate(array, {Activation::Kind::kRelu});
+    default: copy_elements(array, mapped(array, [&](double x) { return rare_gate_function(f, x); }).as(array.dtype));
+  }
+}
+
+// The floats that are left after quantising to bytes.
+Array rounded_to_bytes(const Array& floats) {
+  const auto [values, scale, zero_point] = quantised_dynamically(floats);
+  return times(minus(values.as(DataType::kFloat32), zero_point), scale).as(floats.dtype);
+}
 
 // The primitives of one direction: for the input, for the state, and for a GRU's candidate.
 using Products = std::array<onednn::Cache, 3>;
@@ -23,16 +63,9 @@ class Direction {
  public:
   Direction(Call& call, const Recurrence& sizes, std::int64_t index, Products& products)
       : call_(call), r_(sizes), index_(index), products_(products), type_(call.in(kX).dtype) {
-    const std::vector<std::string> names = call.node.texts("activations");
-    const std::int64_t count = std::max<std::int64_t>(1, r_.gates - 1);
-    for (std::int64_t i = 0; i < count; ++i) {
-      const std::string name = !names.empty()        ? to_lower(names[index * count + i])
-                               : i == 0 && count > 1 ? "sigmoid"
-                                                     : "tanh";
-      functions_.push_back({name == "sigmoid" ? Activation::Kind::kSigmoid
-                            : name == "tanh"  ? Activation::Kind::kTanh
-                                              : Activation::Kind::kRelu});
-    }
+    const std::vector<GateFunction> all = gate_functions(call.node);
+    const std::int64_t count = std::ssize(all) / r_.directions;
+    functions_.assign(all.begin() + index * count, all.begin() + (index + 1) * count);
     hidden_ = initial(kInitialHidden);
     cell_ = initial(kInitialCell);
   }
@@ -71,15 +104,29 @@ class Direction {
     return all.sliced(all.rank() - 1, first * r_.hidden, count * r_.hidden);
   }
 
-  // `left` times some gates' rows of W or R, plus their bias.
-  Array multiply(std::size_t product, const Array& left, Input weights, std::int64_t first, std::int64_t count) {
-    const auto matrix = [&] { return gates(call_.in(weights).at(0, index_).permuted({1, 0}), first, count); };
+  // W or R of this direction, as floats of [input or hidden, gates * hidden].
+  Array all_gates(Input weights) {
+    const Array stored = call_.in(weights).at(0, index_);
+    if (!r_.quantised) return stored.permuted({1, 0});
+    const std::size_t scale = weights == kW ? kScaleOfW : kScaleOfR;
+    return times(minus(stored.as(type_), call_.in(scale + 1).at(0, index_)), call_.in(scale).at(0, index_));
+  }
+
+  bool are_fixed(Input weights) const {
+    const std::size_t scale = weights == kW ? kScaleOfW : kScaleOfR;
+    return call_.is_constant(weights) && (!r_.quantised || (call_.is_constant(scale) && call_.is_constant(scale + 1)));
+  }
+
+  // The input or the state times some gates' rows of W or R, plus their bias.
+  Array multiply(std::size_t product, const Array& exact, Input weights, std::int64_t first, std::int64_t count) {
+    const Array left = r_.quantised ? rounded_to_bytes(exact) : exact;
+    const auto matrix = [&] { return gates(all_gates(weights), first, count); };
     const Array bias = call_.has(kBias)
                            ? gates(call_.in(kBias).at(0, index_), first + (weights == kR ? r_.gates : 0), count)
                            : Array{};
     const Shape shape{left.shape[1], count * r_.hidden};
     if (type_ == DataType::kFloat32 && left.elements() > 0)
-      return onednn::multiply(products_[product], left, {matrix, shape, call_.is_constant(weights)}, bias, {});
+      return onednn::multiply(products_[product], left, {matrix, shape, are_fixed(weights)}, bias, {});
     const Array result =
         reference::multiply(left.reshaped({1, left.shape[0], shape[0]}), matrix().reshaped({1, shape[0], shape[1]}))
             .at(0, 0)
@@ -92,7 +139,7 @@ class Direction {
     Array result = sums.row_major();
     if (const float limit = call_.node.real("clip", 0); limit > 0)
       activate(result, {Activation::Kind::kClip, -limit, limit});
-    activate(result, functions_[function]);
+    apply_gate_function(result, functions_[function]);
     return result;
   }
 
@@ -126,7 +173,7 @@ class Direction {
     cell_ = plus(times(forget, cell_), times(input, activated(gates(sums, 3), 1)));
     const Array squashed = Array::allocate(type_, cell_.shape);
     copy_elements(squashed, cell_);
-    activate(squashed, functions_[2]);
+    apply_gate_function(squashed, functions_[2]);
     hidden_ = times(gate(1), squashed);
   }
 
@@ -135,7 +182,7 @@ class Direction {
   std::int64_t index_;
   Products& products_;
   DataType type_;
-  std::vector<Activation> functions_;
+  std::vector<GateFunction> functions_;
   Array hidden_, cell_;
 };
 
@@ -152,7 +199,8 @@ void recurrent(Call& call) {
   if (r.batch_first) call.outputs = {all.permuted({2, 0, 1, 3}), hidden.permuted({1, 0, 2}), cell.permuted({1, 0, 2})};
 }
 
-const KernelFamily kRecurrentKernels({{"RNN", recurrent}, {"GRU", recurrent}, {"LSTM", recurrent}});
+const KernelFamily kRecurrentKernels(
+    {{"RNN", recurrent}, {"GRU", recurrent}, {"LSTM", recurrent}, {"com.microsoft.DynamicQuantizeLSTM", recurrent}});
 
 }  // namespace
 }  // namespace tilecheck

@@ -127,17 +127,20 @@ void top_k(Call& call) {
   });
 }
 
-void cumulative_sum(Call& call) {
-  const int axis = call.node.axis(call.integers(1)[0], call.shape().size());
-  const bool exclusive = call.node.integer("exclusive", 0) != 0, reverse = call.node.integer("reverse", 0) != 0;
-  for_each_line(call, axis, call.shape()[axis], [&]<class T>(std::span<const T> line, T* sums, std::int64_t*) {
-    T total = 0;
-    for (std::size_t step = 0; step < line.size(); ++step) {
-      const std::size_t i = reverse ? line.size() - 1 - step : step;
-      const T before = std::exchange(total, Plus()(total, line[i]));
-      sums[i] = exclusive ? before : total;
-    }
-  });
+template <class Combine>
+Kernel cumulative(Combine merge, int identity) {
+  return [=](Call& call) {
+    const int axis = call.node.axis(call.integers(1)[0], call.shape().size());
+    const bool exclusive = call.node.integer("exclusive", 0) != 0, reverse = call.node.integer("reverse", 0) != 0;
+    for_each_line(call, axis, call.shape()[axis], [&]<class T>(std::span<const T> line, T* totals, std::int64_t*) {
+      T total = identity;
+      for (std::size_t step = 0; step < line.size(); ++step) {
+        const std::size_t i = reverse ? line.size() - 1 - step : step;
+        const T before = std::exchange(total, merge(total, line[i]));
+        totals[i] = exclusive ? before : total;
+      }
+    });
+  };
 }
 
 const KernelFamily kReduceKernels({
@@ -162,7 +165,8 @@ const KernelFamily kReduceKernels({
     {"ArgMax", index_of_extreme(true)},
     {"ArgMin", index_of_extreme(false)},
     {"TopK", top_k},
-    {"CumSum", cumulative_sum},
+    {"CumSum", cumulative(Plus(), 0)},
+    {"CumProd", cumulative(Times(), 1)},
 });
 
 }  // namespace

@@ -131,20 +131,31 @@ Taps grid_taps(const Node& node, double coordinate, std::int64_t size) {
   return taps;
 }
 
+// Those of one point, as offsets in a row-major image. Its coordinates come innermost dimension first.
+Taps point_taps(const Node& node, const double* coordinates, std::span<const std::int64_t> field) {
+  Taps taps{{0, 1}};
+  for (std::size_t dim = 0; dim < field.size(); ++dim) {
+    const Taps along = grid_taps(node, coordinates[field.size() - 1 - dim], field[dim]);
+    for (const Tap& outer : std::exchange(taps, {}))
+      for (const Tap& inner : along)
+        taps.push_back({outer.index * field[dim] + inner.index, outer.weight * inner.weight});
+  }
+  return taps;
+}
+
 Array grid_sample(Call& call) {
-  const Images images(call.in(0));
-  const Array grid = call.in(1).as(DataType::kFloat64).row_major();
-  const Shape& shape = call.shape();
-  Array result = Array::allocate(DataType::kFloat64, shape, channels_last_order(4));
+  const Array images = call.in(0).as(DataType::kFloat64).row_major(),
+              grid = call.in(1).as(DataType::kFloat64).row_major();
+  const auto field = std::span<const std::int64_t>(images.shape).subspan(2);
+  const std::int64_t channels = images.shape[1], plane = product(field), points = grid.elements() / std::ssize(field);
+  Array result = Array::allocate(DataType::kFloat64, call.shape(), channels_last_order(images.shape.size()));
   double* out = result.data<double>();
-  for (std::int64_t point = 0; point < grid.elements() / 2; ++point) {
-    const Taps columns = grid_taps(call.node, grid.data<double>()[2 * point], images.width);
-    const Taps rows = grid_taps(call.node, grid.data<double>()[2 * point + 1], images.height);
-    for (std::int64_t channel = 0; channel < shape[1]; ++channel, ++out) {
+  for (std::int64_t point = 0; point < points; ++point) {
+    const Taps taps = point_taps(call.node, grid.data<double>() + point * std::ssize(field), field);
+    const double* image = images.data<double>() + point / (points / images.shape[0]) * channels * plane;
+    for (std::int64_t channel = 0; channel < channels; ++channel, ++out) {
       *out = 0;
-      for (const Tap& y : rows)
-        for (const Tap& x : columns)
-          *out += y.weight * x.weight * images.at(point / (shape[2] * shape[3]), channel, y.index, x.index);
+      for (const Tap& tap : taps) *out += tap.weight * image[channel * plane + tap.index];
     }
   }
   return result;
@@ -199,9 +210,47 @@ Array roi_align(Call& call) {
   return result;
 }
 
+// The rows, or the columns, of each of the bins into which MaxRoiPool cuts a region.
+Box roi_bins(const Node& node, double begin, double end, std::int64_t bins, std::int64_t size) {
+  const double scale = node.real("spatial_scale", 1), first = std::round(begin * scale), last = std::round(end * scale);
+  node.require(std::abs(first) < 1e9 && std::abs(last) < 1e9, "a region is out of range");
+  const float width = static_cast<float>(std::max(last - first + 1, 1.0)) / static_cast<float>(bins);
+  const auto inside = [&](float offset) { return std::clamp<std::int64_t>(std::llround(first + offset), 0, size); };
+  Box intervals;
+  for (std::int64_t i = 0; i < bins; ++i)
+    intervals.push_back(
+        {inside(std::floor(static_cast<float>(i) * width)), inside(std::ceil(static_cast<float>(i + 1) * width))});
+  return intervals;
+}
+
+Array roi_pool(Call& call) {
+  const Images images(call.in(0));
+  const Array regions = call.in(1).as(DataType::kFloat64).row_major();
+  const Shape& shape = call.shape();
+  Array result = Array::allocate(DataType::kFloat64, shape);
+  double* out = result.data<double>();
+  for (std::int64_t roi = 0; roi < shape[0]; ++roi) {
+    const double* region = regions.data<double>() + 5 * roi;
+    call.node.require(region[0] >= 0 && region[0] < static_cast<double>(images.data.shape[0]),
+                      "a batch index is out of range");
+    const Box columns = roi_bins(call.node, region[1], region[3], shape[3], images.width),
+              rows = roi_bins(call.node, region[2], region[4], shape[2], images.height);
+    for_each_index({shape[1], shape[2], shape[3]}, [&](const Shape& place) {
+      const Interval down = rows[place[1]], across = columns[place[2]];
+      double largest = down.size() * across.size() == 0 ? 0 : -INFINITY;
+      for (std::int64_t y = down.begin; y < down.end; ++y)
+        for (std::int64_t x = across.begin; x < across.end; ++x)
+          largest = Larger()(largest, images.at(static_cast<std::int64_t>(region[0]), place[0], y, x));
+      *out++ = largest;
+    });
+  }
+  return result;
+}
+
 const KernelFamily kResampleKernels({{"Resize", giving(resize)},
                                      {"Upsample", giving(resize)},
                                      {"GridSample", giving(grid_sample)},
+                                     {"MaxRoiPool", giving(roi_pool)},
                                      {"RoiAlign", giving(roi_align)}});
 
 }  // namespace

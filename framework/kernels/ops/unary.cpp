@@ -1,7 +1,9 @@
 // Element-wise ops of one operand.
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
+#include "core/small_floats.h"
 #include "kernels/arithmetic.h"
 #include "kernels/kernel.h"
 #include "kernels/vector_math.h"
@@ -150,10 +152,37 @@ Formula is_infinite(const Node& node) {
   };
 }
 
+double power_of_two_near(double x, const std::string& mode) {
+  if (!(x > 0) || std::isinf(x)) return x;
+  const double below = std::ldexp(1, std::ilogb(x));
+  const bool goes_up = mode == "up" ? x > below : mode == "nearest" && x >= 1.5 * below;
+  return goes_up ? 2 * below : below;
+}
+
+Array cast_to_small_float(Call& call) {
+  const DataType type = call.node.output().dtype;
+  const bool is_exponent = type == DataType::kFloat8E8M0, saturates = call.node.integer("saturate", 1) != 0;
+  const double greatest = largest_small_float(type), least = is_exponent ? decode_small_float(type, 0) : -greatest;
+  const std::string mode = call.node.text("round_mode", "up");
+  const Array limited = mapped(call.in(0), [&](double x) {
+    if (is_exponent) x = power_of_two_near(std::abs(x), mode);
+    return saturates ? std::clamp(x, least, greatest) : x;
+  });
+  return Array::from(limited.to_tensor(type));
+}
+
+Array bit_cast(Call& call) {
+  const TensorType& type = call.node.output();
+  // Every byte of a bool must be 0 or 1.
+  const DataType read_as = type.dtype == DataType::kBool ? DataType::kUInt8 : type.dtype;
+  return Array::from({{read_as, type.shape}, call.in(0).to_tensor(call.node.input(0).dtype).storage()});
+}
+
 // Narrowing to a 16-bit float rounds in place, so it needs memory of its own.
 Array cast(Call& call) {
-  if (call.node.input(0).dtype == call.node.output().dtype ||
-      call.in(0).dtype != native_type(call.node.output().dtype))
+  if (is_small_float(call.node.output().dtype)) return cast_to_small_float(call);
+  if (is_packed_integer(call.node.output().dtype)) return Array::from(call.in(0).to_tensor(call.node.output().dtype));
+  if (call.node.input(0).dtype == call.node.output().dtype || call.in(0).dtype != native_type(call.node.output().dtype))
     return call.in(0);
   Array copy = Array::allocate(call.in(0).dtype, call.shape(), call.in(0).order());
   copy_elements(copy, call.in(0));
@@ -169,6 +198,7 @@ const KernelFamily kUnaryKernels({
     {"Clip", arithmetic([](Call& call, auto type) { return clip(call, type); })},
     {"Cast", giving(cast)},
     {"CastLike", giving(cast)},
+    {"BitCast", giving(bit_cast)},
     {"Abs", plain([](auto x) { return x > 0    ? x
                                       : x == 0 ? 0
                                                : negated(x); })},

@@ -50,7 +50,7 @@ void write_metrics(const Report& report, TreeWriter& out) {
   for (const auto& [name, value] : report.metrics()) {
     const Measurement found = report.measure(name);
     const auto known = std::ranges::find(built_in, found.metric.name, &MetricInfo::name);
-    out.begin_object().field("name", name).field("value", value).field("text", format_value(value, found.metric));
+    out.begin_object().field("name", name).field("value", value).field("text", format_measurement(found));
     out.field("description", known == built_in.end() ? found.metric.description : known->description)
         .field("place", found.place);
     out.key("parts").begin_array();

@@ -84,6 +84,10 @@ struct Options {
   /// Values that replace those of an ONNX model's initializers. The model must list each as an input too.
   Tensors initializers{};
 
+  /// By tensor, the most that a size which depends on data may be. The tensor is the result of an op such as NonZero,
+  /// or is a number that goes on to decide a shape.
+  std::map<std::string, std::int64_t> bounds{};
+
   /// set("tilesPerIPU", "16"). Throws InputError for a bad value, or for an unknown key, naming the nearest.
   Options& set(std::string_view key, std::string_view value);
   /// The options that have keys and differ from their defaults, as set() takes them.

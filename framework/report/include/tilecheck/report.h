@@ -27,6 +27,7 @@ struct Measurement {
   std::string context{};              ///< Such as "The peak is at step 3, ff1 (MatMul)".
   std::vector<Contribution> parts{};  ///< Largest first.
   std::vector<double> samples{};      ///< Of a measured time.
+  bool at_most = false;               ///< It was planned for the largest of sizes that depend on data.
 };
 
 /// An immutable report that is cheap to copy and always valid.

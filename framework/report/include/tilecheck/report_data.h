@@ -48,6 +48,7 @@ struct SourceOp {
   std::string parent{};  ///< As in OpRecord.
   std::string branch{};
   std::string uncounted{};
+  bool at_most = false;
 };
 
 struct ModelRecord {
@@ -102,6 +103,7 @@ struct OpRecord {
   std::string parent{};    ///< The earlier op that it is nested in, such as a Loop or an Attention.
   std::string branch{};    ///< Of its parent, if only one of several branches runs.
   std::string domain{};    ///< Of its type; empty for ONNX's own ops.
+  bool at_most = false;    ///< The sizes of its tensors depend on data, and its figures are those of the largest.
 };
 
 enum class TensorRole { kActivation, kInput, kOutput, kWeight };
@@ -112,6 +114,7 @@ struct TensorRecord {
   Shape shape{};
   TensorRole role = TensorRole::kActivation;
   std::optional<TileRange> tiles{};
+  bool at_most = false;  ///< Its shape depends on data, and this is the largest.
 };
 
 struct PassRecord {
@@ -179,6 +182,8 @@ struct Compilation {
   std::vector<BufferRecord> buffers{};
   std::optional<TileRecords> tiles{};
   std::vector<MemorySpace> memory_spaces{};
+  /// The tensors at which sizes start to depend on data, each with the largest type or value that was planned for.
+  std::map<std::string, std::string> bounds{};
 };
 
 struct OpTime {

@@ -41,7 +41,7 @@ if(TILECHECK_HAS_MOLD)
   add_link_options(-fuse-ld=mold)
 endif()
 
-# For code in which little time is spent: -O1 compiles in two thirds of the time that -O2 takes.
+# For code in which little time is spent: -Og compiles in about half the time that -O2 takes.
 function(tilecheck_optimise_lightly target)
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
 endfunction()

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -28,11 +29,32 @@ void str_append(std::string& text, const T& part) {
   }
 }
 
+// One argument of str_cat(). It hides the argument's type, so that the code that joins the parts is compiled once, and
+// not again for each of hundreds of messages. It only points to the argument.
+class TextPart {
+ public:
+  explicit TextPart(const char* text) : value_(text), append_(&append_characters) {}
+  template <class T>
+  explicit TextPart(const T& value) : value_(&value), append_(&append_value<T>) {}
+
+  void append_to(std::string& text) const { append_(text, value_); }
+
+ private:
+  static void append_characters(std::string& text, const void* characters);
+  template <class T>
+  static void append_value(std::string& text, const void* value) {
+    str_append(text, *static_cast<const T*>(value));
+  }
+
+  const void* value_;
+  void (*append_)(std::string& text, const void* value);
+};
+
+std::string concatenate(std::initializer_list<TextPart> parts);
+
 template <class... Parts>
 std::string str_cat(const Parts&... parts) {
-  std::string text;
-  (str_append(text, parts), ...);
-  return text;
+  return concatenate({TextPart(parts)...});
 }
 
 template <class Range>

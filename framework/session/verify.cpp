@@ -97,6 +97,8 @@ class Comparison {
       result_.divergence = std::move(where);
       return;
     }
+    if (seen.tensor.elements() > 0) saw_elements_ = true;
+    if (seen.tensor.elements() == 0 && seen.is_output) note_empty(where);
     note_non_finite(seen, std::move(where));
   }
 
@@ -104,10 +106,19 @@ class Comparison {
     Verification result = result_;
     // NaN leaves no trace in an output of indices or truth values, so there the tensors before it must tell.
     if (!result.divergence && (has_void_output_ || !has_float_output_)) result.divergence = first_void_;
+    if (!result.divergence && !saw_elements_) result.divergence = first_empty_;
     return result;
   }
 
  private:
+  // A detector may find nothing in random inputs.
+  void note_empty(Divergence where) {
+    result_.warnings.push_back(str_cat("the output ", quote(where.tensor), " is empty on both sides"));
+    where.only_nan = true;
+    where.detail = "empty";
+    if (!first_empty_) first_empty_ = std::move(where);
+  }
+
   void note_non_finite(const Sighting& seen, Divergence where) {
     const NonFinite found = count_non_finite(seen.tensor);
     where.only_nan = true;
@@ -132,7 +143,8 @@ class Comparison {
   Verification result_;
   std::map<std::string, Divergence> not_finite_;  // The tensors that have no finite element.
   std::optional<Divergence> first_void_;          // The first of those that leaves nothing to verify.
-  bool has_void_output_ = false, has_float_output_ = false;
+  std::optional<Divergence> first_empty_;
+  bool has_void_output_ = false, has_float_output_ = false, saw_elements_ = false;
 };
 
 // Shows every tensor that the graph computes, in order, and then its outputs.

@@ -26,7 +26,7 @@ struct Divergence {
   std::string op{};       ///< That makes the tensor, if known.
   std::string detail{};   ///< The worst element.
   std::string module{};   ///< The op's, if known.
-  bool only_nan = false;  ///< The tensor does not differ, but it is all NaN or infinite, so nothing was verified.
+  bool only_nan = false;  ///< The tensor does not differ, but is empty or not finite, so nothing was verified.
   /// Random integer inputs that are to blame, in that the model passes when they are only 0 or 1.
   std::vector<std::string> random_integers{};
 };
@@ -34,7 +34,7 @@ struct Divergence {
 struct Verification {
   int tensors_compared = 0;
   std::optional<Divergence> divergence{};
-  std::vector<std::string> warnings{};  ///< Of outputs that agree, but are not finite.
+  std::vector<std::string> warnings{};  ///< Of outputs that agree, but are empty or not finite.
 
   bool passed() const { return !divergence; }
   std::string message() const;

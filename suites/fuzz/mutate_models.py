@@ -70,7 +70,7 @@ def mutate(model):
     elif kind == 6:
         change_list(random.choice([node.input, node.input, node.output]), ["", "extra", graph.input[0].name])
     else:
-        model.opset_import[0].version = random.randrange(1, 24)
+        model.opset_import[0].version = random.randrange(1, 29)
 
 
 def main():

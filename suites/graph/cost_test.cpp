@@ -59,6 +59,51 @@ TEST(Cost, OfARecurrenceCountsEveryStep) {
             3276800);
 }
 
+TEST(Cost, OfAProductIsTheSameHoweverItsWeightsAreStored) {
+  Builder plain, packed, blocked("blocked", 21);
+  const Tensor scales = Tensor::random(f32({64, 4}), 1);
+  plain.output(plain.matmul(plain.input("x", f32({3, 128})), plain.weight("w", f32({128, 64}))));
+  packed.output(packed.op("com.microsoft.MatMulNBits",
+                          {packed.input("x", f32({3, 128})), packed.weight("w", {DataType::kUInt8, {64, 4, 16}}),
+                           packed.constant("s", scales)},
+                          {{"K", 128}, {"N", 64}, {"block_size", 32}}));
+  const TensorRef widened =
+      blocked.op("DequantizeLinear", {blocked.weight("w", {DataType::kInt4, {64, 128}}), blocked.constant("s", scales)},
+                 {{"block_size", 32}});
+  blocked.output(blocked.op("Gemm", {blocked.input("x", f32({3, 128})), widened}, {{"transB", 1}}));
+  for (const Builder* b : {&plain, &packed, &blocked}) {
+    const Report report = compile(b->model(), {}, "none");
+    EXPECT_EQ(report.metric("model.macs"), 3 * 128 * 64);
+    EXPECT_EQ(report.metric("model.parameters"), 128 * 64);
+    for (const char* device : {"none", "ipu-model"})
+      EXPECT_EQ(compile(b->model(), {}, device).metric("memory.weights"),
+                b == &plain ? 128 * 64 * 4 : 128 * 64 / 2 + 64 * 4 * 4);
+  }
+}
+
+TEST(Cost, OfAttentionIsItsTwoProductsForEveryQueryHead) {
+  Builder b("decoder", 21);
+  const TensorRef past = b.input("past", f32({1, 2, 9, 16})), shared = b.input("kv", f32({1, 1, 32}));
+  b.output(b.op("com.microsoft.GroupQueryAttention",
+                {b.input("q", f32({1, 1, 128})), shared, shared, past, past, b.input("last", {DataType::kInt32, {1}}),
+                 b.constant("total", scalar(10, DataType::kInt32))},
+                {{"num_heads", 8}, {"kv_num_heads", 2}}));
+  const Report report = compile(b.model());
+  EXPECT_EQ(report.metric("model.macs"), 2 * 8 * 10 * 16);
+  EXPECT_EQ(report.metric("model.parameters"), 0);
+  EXPECT_EQ(report.metric("ops.count[type=GroupQueryAttention]"), 1);
+  EXPECT_EQ(report.metric("ops.count[type=MatMul]"), 2);
+}
+
+TEST(Cost, OfADeformableConvolutionIsThatOfAPlainOne) {
+  Builder b("deformed", 19);
+  b.output(b.op("DeformConv", {b.input("x", f32({2, 4, 6, 6})), b.weight("w", f32({8, 4, 3, 3})),
+                               b.input("offsets", f32({2, 18, 4, 4}))}));
+  const Report report = compile(b.model());
+  EXPECT_EQ(report.metric("model.macs"), 2 * 4 * 4 * 8 * 4 * 3 * 3);
+  EXPECT_EQ(report.metric("model.parameters"), 8 * 4 * 3 * 3);
+}
+
 TEST(Cost, OfOtherOpsIsByElement) {
   EXPECT_EQ(count("Softmax", {f16({12, 128, 128})}).metric("flops.total"), 7864320);
   EXPECT_EQ(count("MaxPool", {f32({1, 2, 4, 4})}, {{"kernel_shape", Shape{2, 2}}}).metric("flops.total"),

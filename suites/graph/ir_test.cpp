@@ -7,6 +7,7 @@
 #include "graph/verify_graph.h"
 #include "kernels/kernel.h"
 #include "model/onnx_import.h"
+#include "report/ops.h"
 #include "support/models.h"
 
 namespace tilecheck {
@@ -57,17 +58,27 @@ TEST(GraphVerifier, FindsEachKindOfFault) {
               Optional(HasSubstr("cannot apply")));
 }
 
-TEST(OpRegistry, EveryOpHasACostAndAKernel) {
+TEST(OpRegistry, EveryOpHasACostAndAKernelOrElseIsAComposition) {
   for (const OpDef* def : all_op_defs())
-    EXPECT_TRUE(def->infer && def->cost && def->space && find_kernel(def->name) != nullptr) << def->name;
+    EXPECT_TRUE(def->is_composite() ? def->compose != nullptr
+                                    : def->cost && def->space && find_kernel(def->kernel) != nullptr)
+        << def->name;
+}
+
+// A rule such as ops.count[type=MatMulNBits] == 0 must know a type that the model does not have.
+TEST(OpRegistry, RulesKnowEveryType) {
+  const std::vector<std::string> known = known_op_types({});
+  for (const OpDef* def : all_op_defs()) EXPECT_THAT(known, ::testing::Contains(def->name));
 }
 
 // Run with TILECHECK_UPDATE_DOCS=1 to rewrite the table.
 TEST(OpRegistry, TheDocsListIt) {
-  std::map<std::string, std::vector<std::string>> families;
-  for (const OpDef* def : all_op_defs()) families[def->family].push_back(def->name);
-  std::string table = "| family | ops |\n|---|---|\n";
-  for (const auto& [family, ops] : families) table += str_cat("| ", family, " | ", join(ops, ", "), " |\n");
+  std::map<std::string, std::map<std::string, std::vector<std::string>>> families;  // And then by domain.
+  for (const OpDef* def : all_op_defs())
+    families[def->family][def->domain].push_back(def->is_composite() ? str_cat("*", def->name, "*") : def->name);
+  std::string table = "| family | ops | ops of `com.microsoft` |\n|---|---|---|\n";
+  for (auto& [family, ops] : families)
+    table += str_cat("| ", family, " | ", join(ops[""], ", "), " | ", join(ops[kOnnxRuntimeDomain], ", "), " |\n");
   const std::string path = source_path("docs/ops.md"), page = read_file(path);
   const std::size_t begin = page.find("| family | ops |"), end = page.find("\n\n", begin) + 1;
   if (std::getenv("TILECHECK_UPDATE_DOCS") != nullptr)

@@ -42,12 +42,12 @@ TEST(Import, RefusesAShapeThatDependsOnData) {
 }
 
 TEST(Import, ListsAllProblemsOnce) {
-  const Model model = onnx_text(kX + declare("input", "z", {"3"}) + node("NonZero", "x", "a") +
-                                node("NonZero", "x", "b") + node("Warp", "a", "c", "domain: 'acme'") +
-                                node("Add", "x,z", "d", "name: 'bad'") + node("Relu", "d", "y") + kY);
+  const Model model = onnx_text(kX + declare("input", "z", {"3"}) + node("StringSplit", "x", "a") +
+                                node("StringSplit", "x", "b") + node("Warp", "a,b", "c", "domain: 'acme'") +
+                                node("Add", "x,z", "d", "name: 'bad'") + node("Add", "d,c", "y") + kY);
   EXPECT_THAT(compiling(model),
               ::testing::ThrowsMessage<CompileError>(
-                  AllOf(HasSubstr("has 2 problems"), HasSubstr("NonZero ('a' and 1 more), acme.Warp ('c')"),
+                  AllOf(HasSubstr("has 2 problems"), HasSubstr("StringSplit ('a' and 1 more), acme.Warp ('c')"),
                         HasSubstr("op 'bad' (Add): the shapes do not broadcast; x is float32[2], z is float32[3]"))));
 }
 
@@ -62,10 +62,42 @@ TEST(Import, AnUnknownOpSpoilsOnlyWhatDependsOnIt) {
   EXPECT_THAT([&] { report.metric("memory.peak"); }, Refuses("incomplete"));
 }
 
-TEST(Import, ANewerIrVersionLoadsWithAWarningAndANewerOpsetDoesNot) {
+TEST(Import, ANewerIrVersionOrOpsetLoadsWithAWarning) {
   const std::string graph = kX + node("Add", "x,x", "y") + kY;
   EXPECT_THAT(compile(onnx_text(graph, 17, "ir_version: 99")).data().warnings, ElementsAre(HasSubstr("IR version 99")));
-  EXPECT_THAT(compiling(onnx_text(graph, 99)), Refuses("opset 99 is not supported"));
+  EXPECT_THAT(compile(onnx_text(graph, 27)).data().warnings, ElementsAre());
+  EXPECT_THAT(compile(onnx_text(graph, 28)).data().warnings, ElementsAre(HasSubstr("has opset 28")));
+  EXPECT_THAT(compiling(onnx_text(kX + node("Add", "x,x", "y", int_attribute("saturate", 1)) + kY, 28)),
+              Refuses("Add with the attribute 'saturate'"));
+  EXPECT_THAT(compiling(onnx_text(graph, 999)), Refuses("opset 999 is not supported"));
+}
+
+TEST(Import, DeadCodeNeedNotBeSupported) {
+  const std::string dead = "initializer { name: 'words' data_type: 8 dims: 1 string_data: 'a' }" +
+                           node("StringSplit", "words", "a") + node("Warp", "a,x", "b", "domain: 'acme'");
+  const std::string branches = subgraph("then_branch", "", node("Neg", "b", "unread") + node("Exp", "x", "t"), "t") +
+                               subgraph("else_branch", "", node("Abs", "x", "e"), "e");
+  const Model model = onnx_text(kX + declare("input", "flag", {}, 9) + dead + node("If", "flag", "y", branches) + kY);
+  for (const char* device : {"ipu-model", "none"}) {
+    const Report report = compile(model, {}, device);
+    EXPECT_THAT(op_types(report), ElementsAre("If", "Exp", "Abs"));
+    EXPECT_THAT(report.data().warnings, ElementsAre(HasSubstr("no output needs")));
+    EXPECT_EQ(report.metric("model.macs"), 0);
+  }
+  EXPECT_THAT(compiling(model, {.anchors = {{"b"}}}), Refuses("acme.Warp"));
+}
+
+TEST(Import, WorksOutOptionalsAndMapsOverSequences) {
+  const std::string graph =
+      kX + node("Optional", "", "none") + node("OptionalHasElement", "none", "has") + node("Optional", "x", "some") +
+      node("OptionalGetElement", "some", "got") + node("SequenceConstruct", "got,x", "pair") +
+      node("SequenceMap", "pair,x", "squares", subgraph("body", "a,b", node("Mul", "a,b", "c"), "c")) +
+      node("ConcatFromSequence", "squares", "y", int_attribute("axis", 0)) + kY + "output { name: 'has' }";
+  const Tensors outputs = run(onnx_text(graph), {{"x", floats({2}, {2, 3})}});
+  EXPECT_THAT(outputs.at("y").values(), ElementsAre(4, 9, 4, 9));
+  EXPECT_THAT(outputs.at("has").values(), ElementsAre(0));
+  EXPECT_THAT(compiling(onnx_text(kX + node("Optional", "", "none") + node("Neg", "none", "y") + kY)),
+              Refuses("an empty optional"));
 }
 
 TEST(Import, SortsNodesAndNamesACycle) {

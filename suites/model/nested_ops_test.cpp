@@ -153,8 +153,8 @@ TEST(UnsuitedBranch, IsAnErrorOnlyIfItIsTaken) {
 }
 
 TEST(UnsuitedBranch, DoesNotExcuseWhatIsUnsupported) {
-  EXPECT_THROW(compile(with_unsuited_branch(node("NonZero", "x", "r"))), UnsupportedError);
-  EXPECT_THROW(compile(with_unsuited_branch(node("Cast", "x", "r", int_attribute("to", 17)))), UnsupportedError);
+  EXPECT_THROW(compile(with_unsuited_branch(node("StringSplit", "x", "r"))), UnsupportedError);
+  EXPECT_THROW(compile(with_unsuited_branch(node("Cast", "x", "r", int_attribute("to", 14)))), UnsupportedError);
   const std::string unsuited = node("MatMul", "w,x", "r");
   EXPECT_THAT([&] { compile(onnx_text(kNestStart + choice_of("y", unsuited, unsuited))); }, Refuses("has 2 problems"));
 }

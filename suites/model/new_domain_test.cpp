@@ -112,15 +112,16 @@ TEST(NewDomain, WhatAPlugInThrowsIsItsOwnFault) {
 }
 
 TEST(Unsupported, OpsTypesAndAttributesAreListedAtOnceInAnErrorOfTheirOwn) {
-  const Model model = example_model(
-      declare("input", "text", {"1"}, 8) + node("Exp", "x", "a", "domain: 'org.other'") +
-      node("Neg", "a", "b", int_attribute("twice", 1)) + node("Cast", "x", "c", int_attribute("to", 17)) +
-      node("If", "b", "y",
-           subgraph("then_branch", "", node("Det", "x", "t"), "t") + subgraph("else_branch", "", "", "x")));
+  const Model model =
+      example_model(declare("input", "text", {"1"}, 8) + node("Exp", "x", "a", "domain: 'org.other'") +
+                    node("Neg", "a", "b", int_attribute("twice", 1)) + node("Cast", "x", "c", int_attribute("to", 14)) +
+                    node("If", "b", "y",
+                         subgraph("then_branch", "", node("StringSplit", "x,c,text", "t"), "t") +
+                             subgraph("else_branch", "", "", "x")));
   EXPECT_THAT([&] { compile(model); },
               ::testing::ThrowsMessage<UnsupportedError>(
                   AllOf(HasSubstr("org.other.Exp ('a')"), HasSubstr("Neg with the attribute 'twice'"),
-                        HasSubstr("FLOAT8E4M3FN"), HasSubstr("STRING"), HasSubstr("Det ('y/t')"))));
+                        HasSubstr("COMPLEX64"), HasSubstr("STRING"), HasSubstr("StringSplit ('y/t')"))));
 }
 
 TEST(Unsupported, IsNotWhatAMistakeIsCalled) {

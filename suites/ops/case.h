@@ -23,7 +23,7 @@ struct Case {
   int outputs = 1;
   std::vector<Tensor> worked_out{};
   std::optional<Tolerance> tolerance{};  // With one, the results are compared as floats.
-  std::vector<int> left_unset{};         // Outputs that ONNX Runtime does not fill, and that are omitted.
+  bool gives_sum = false;                // A Skip norm's fourth output. ONNX Runtime does not fill the two before it.
 };
 using Cases = std::vector<Case>;
 

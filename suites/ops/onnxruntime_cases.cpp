@@ -26,23 +26,22 @@ Cases fused_ops() {
       {.opset = 17,
        .type = "SkipLayerNormalization",
        .operands = {kTokens, Shape{5, 32}, list, list, list},
-       .outputs = 4,
-       .left_unset = {1, 2}},
+       .gives_sum = true},
       {.opset = 21,
        .type = "SkipSimplifiedLayerNormalization",
        .operands = {kTokens, kTokens, list, list},
        .attributes = {{"epsilon", 0.1F}},
-       .outputs = 4,
-       .left_unset = {1, 2}},
+       .gives_sum = true},
       {17, "EmbedLayerNormalization", {ids, mask, Shape{5, 32}, Shape{7, 32}, Shape{2, 32}, list, list, mask}, {}, 3},
       {17,
        "EmbedLayerNormalization",
        {ids, kOmitted, Shape{5, 32}, Shape{7, 32}, kOmitted, list, list, kOmitted, ids},
        {},
        2},
+      // In two dimensions, ONNX Runtime's optimiser changes the layout of the result and not that of the addend.
       {17,
        "FusedConv",
-       {kImage, weights({4, 6, 3, 3}), weights({4}), Shape{2, 4, 7, 9}},
+       {Shape{2, 6, 9}, weights({4, 6, 3}), weights({4}), Shape{2, 4, 7}},
        {{"activation", "Clip"}, {"activation_params", std::vector{-1.0F, 2.0F}}}},
       {17,
        "FusedConv",
@@ -99,7 +98,14 @@ Cases packed_weights() {
   }
   cases.push_back({21, "GatherBlockQuantized", {codes({5, 24}, kU8), picks, weights({5, 3})}, blocks});
   cases.push_back(
-      {21, "GatherBlockQuantized", {codes({5, 24}, kU8), picks, weights({5, 3}), codes({5, 2}, kU8)}, blocks});
+      {21, "GatherBlockQuantized", {codes({5, 32}, kU8), picks, weights({5, 4}), codes({5, 2}, kU8)}, blocks});
+  // Each row of zero points starts a byte, as their shape says. ONNX Runtime 1.26 reads on from the row before.
+  const Tensor zeros({kU8, {2, 8}}, std::vector<double>(16, 0)), zero_points({kU8, {2, 1}}, std::vector{1.0, 2.0});
+  cases.push_back({.opset = 21,
+                   .type = "GatherBlockQuantized",
+                   .operands = {zeros, row({1}, DataType::kInt64), floats({2, 1}, {1, 3}), zero_points},
+                   .attributes = blocks,
+                   .worked_out = {Tensor(f32({1, 16}), std::vector<double>(16, -6))}});
   cases.push_back(
       {21, "GatherBlockQuantized", {codes({5, 32}, kU8), picks, weights({5, 2})}, {{"block_size", 16}, {"bits", 8}}});
   return cases;
@@ -112,7 +118,7 @@ Cases quantised_ops() {
   const Shape two{2, 2};
   Cases rounded{
       {17, "QLinearAdd", {image, fine, zero, TensorType{kU8, {11}}, coarse, other_zero, coarse, zero}},
-      {17, "QLinearMul", {image, fine, zero, image, fine, kOmitted, coarse}},
+      {17, "QLinearMul", {image, fine, zero, image, fine, other_zero, coarse, zero}},
       {17, "QLinearSigmoid", {image, coarse, zero, unit, other_zero}},
       {17, "QLinearLeakyRelu", {image, fine, zero, fine, zero}, {{"alpha", 0.3F}}},
       {17, "QLinearSoftmax", {image, coarse, zero, unit, scalar(0, kU8)}, {{"axis", 1}, {"opset", 13}}},

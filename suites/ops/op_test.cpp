@@ -29,10 +29,14 @@ namespace {
 
 enum class Layout : std::uint8_t { kPlain, kChannelsLast };
 
-Model without_outputs(const Model& model, const std::vector<int>& outputs) {
+Model with_sum_output(const Model& model) {
   onnx::ModelProto proto;
   proto.ParseFromString(std::string(model.bytes()));
-  for (const int i : outputs) proto.mutable_graph()->mutable_node()->rbegin()->set_output(i, "");
+  onnx::GraphProto& graph = *proto.mutable_graph();
+  for (const char* name : {"", "", "sum"}) graph.mutable_node()->rbegin()->add_output(name);
+  onnx::ValueInfoProto sum = graph.output(0);
+  sum.set_name("sum");
+  *graph.add_output() = std::move(sum);
   return Model::from_bytes(proto.SerializeAsString());
 }
 
@@ -52,9 +56,8 @@ Model model_of(const Case& c, Layout layout = Layout::kPlain) {
   }
   const std::vector<TensorRef> results = b.op_with_outputs(c.outputs, c.type, inputs, c.attributes, "op");
   for (int i = 0; i < c.outputs; ++i)
-    if (std::ranges::count(c.left_unset, i) == 0)
-      b.output(c.tolerance ? b.op("Cast", {results[i]}, {{"to", 1}}) : results[i], str_cat("out", i));
-  return without_outputs(b.model(), c.left_unset);
+    b.output(c.tolerance ? b.op("Cast", {results[i]}, {{"to", 1}}) : results[i], str_cat("out", i));
+  return c.gives_sum ? with_sum_output(b.model()) : b.model();
 }
 
 void expect_right_values(const Case& c) {

@@ -147,6 +147,7 @@ class ProductPlanner {
           const Cut& m = rows.finest_within(tiles_left);
           apply(columns, n);
           apply(rows, m);
+          if (is_too_large(least_streamed(streamed_input))) continue;
           for (const Method method : methods_)
             if (method != Method::kDirect || product_.taps == 1 || streamed_input == product_.left)
               try_passes({streamed_input, held_input, g.size, m.size, k.size, n.size, k.parts, n.parts}, columns,
@@ -154,6 +155,16 @@ class ProductPlanner {
         }
       }
     }
+  }
+
+  // Whether a plan that needs at least this much is neither within the budget nor the smallest so far.
+  bool is_too_large(Bytes temporary) const { return temporary > budget_ && temporary >= least_needed_; }
+
+  // Passes cut the columns, so they shrink the streamed operand only where the columns are groups too.
+  Bytes least_streamed(int input) const {
+    if (product_.group_axis >= 0) return {};
+    return bytes_of(job_.node.input(input).dtype,
+                    most_elements_read(job_.space.inputs[input], job_.node.shape(input), piece_));
   }
 
   // More passes only add cycles once their own overhead exceeds what is left to gain.
@@ -195,7 +206,8 @@ class ProductPlanner {
         static_cast<double>(c.rows * inner) * static_cast<double>(c.columns * stored_size_) / target_.vector_mac_bytes;
     const double arithmetic = passes * static_cast<double>(c.groups * taps) *
                               (matrix ? static_cast<double>(unit_loads) * cycles_per_load : as_vector_code);
-    if (arithmetic >= best_score_) return arithmetic;
+    const std::int64_t results = c.groups * c.rows * padded_columns;
+    if (arithmetic >= best_score_ || is_too_large(Bytes{results * partial_size_})) return arithmetic;
 
     Schedule& s = trial_;
     s.passes = c.passes;
@@ -206,7 +218,6 @@ class ProductPlanner {
       s.compute_cycles += target_.unroll_cycles_per_byte * static_cast<double>(left_.size() * inner_.size()) *
                           static_cast<double>(group_count() * product_.taps * stored_size_) / machine_.tiles;
     const Bytes delivered = size_deliveries(c, method, padded_inner, inner, padded_columns);
-    const std::int64_t results = c.groups * c.rows * padded_columns;
     s.partials = Bytes{results * partial_size_};
     s.gathered = {};
     s.gather_cycles = 0;

@@ -35,7 +35,7 @@ class TextPart {
  public:
   explicit TextPart(const char* text) : value_(text), append_(&append_characters) {}
   template <class T>
-  explicit TextPart(const T& value) : value_(&value), append_(&append_value<T>) {}
+  explicit TextPart(const T& value) : value_(static_cast<const void*>(&value)), append_(&append_value<T>) {}
 
   void append_to(std::string& text) const { append_(text, value_); }
 

@@ -103,6 +103,9 @@ Values multi_head_attention(const Node& node, Composer& emit) {
       if (parts[i]->type.rank() == 3) parts[i] = emit.plus(parts[i], biases[i]);
   }
   for (Value*& part : parts) part = split_heads(node, emit, part, heads);
+  const std::int64_t queries = parts[0]->type.shape[2];
+  node.require_supported(node.integer("unidirectional", 0) == 0 || queries == 1 || queries == parts[1]->type.shape[2],
+                         "unidirectional attention needs as many new keys as queries");
   const Attending a{.queries = parts[0],
                     .keys = emit.concat({optional_input(node, kPastKeys), parts[1]}, 2),
                     .values = emit.concat({optional_input(node, kPastValues), parts[2]}, 2),

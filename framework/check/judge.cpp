@@ -89,6 +89,8 @@ Verdict judge_fit(const Report& report) {
   if (!knows_capacity(report))
     throw InputError({.what = str_cat("the report (", report.label(), ") has no capacity to fit in"),
                       .fix = "use a device that models memory; a test can start with TILECHECK_REQUIRE(kTileModel)"});
+  if (report.fits() && !report.data().unbounded.empty())
+    throw InputError({.what = "it is not known whether the model fits: " + report.data().unbounded});
   if (report.fits()) return {true, str_cat("Nothing is over capacity (", report.label(), ").\n")};
   return {false, describe_out_of_memory(report)};
 }

@@ -98,8 +98,11 @@ std::string note_on_absence(const Rule& rule, const Report& report, const Measur
 // The true figure may be anything below an upper bound.
 void refuse_minimum_of_bound(const Rule& rule, const Report& report, const Measurement& found, const Limit& limit) {
   const bool is_minimum = rule.comparison == Comparison::kAtLeast || rule.comparison == Comparison::kGreater;
-  if (!found.at_most || !is_minimum || holds(rule.comparison, 0, limit)) return;
-  throw InputError({.what = figure_clause(rule.query, found, report) + ", which cannot show that it reaches a minimum",
+  const bool could_fail = is_minimum ? !holds(rule.comparison, 0, limit)
+                                     : rule.comparison == Comparison::kNotEqual && limit.value < found.value;
+  if (!found.at_most || !could_fail) return;
+  throw InputError({.what = figure_clause(rule.query, found, report) + ", which cannot show that it " +
+                            (is_minimum ? "reaches a minimum" : "is never a smaller amount"),
                     .fix = "select ops whose sizes do not depend on data, or pin the bound with =="});
 }
 

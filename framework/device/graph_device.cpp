@@ -45,6 +45,7 @@ CompiledGraph GraphDevice::optimise(const Model& model, const Options& options, 
   if (imported.empty_binding) throw CompileError(*imported.empty_binding);
 
   CompiledGraph compiled{extensions, std::move(imported.graph), {.warnings = std::move(imported.warnings)}};
+  compiled.report.unbounded = std::move(imported.unbounded);
   describe_model(compiled.graph, compiled.report);
   if (names_no_model(compiled.graph.name) && !model.path().empty())
     compiled.report.model->name = file_stem(model.path());

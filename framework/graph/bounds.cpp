@@ -18,6 +18,10 @@ bool has_varying_statics(const Node& node) {
 bool is_sized_by_data(const Node& node) { return node.def->sized_by_data && node.def->sized_by_data(node); }
 bool bounds_its_values(const Node& node) { return !node.def->sized_by_data && node.has(kBoundAttribute); }
 
+bool takes_bound(const Node& node) {
+  return node.understood() && !node.def->control && (is_sized_by_data(node) || bounds_its_values(node));
+}
+
 bool is_sized_at_run(const Node& node) {
   return std::ranges::any_of(node.inputs, is_bounded) || has_varying_statics(node);
 }
@@ -37,11 +41,22 @@ bool gives_bounded_results(const Node& node) {
 bool is_known(const Node& node, std::size_t input) { return !node.has_input(input) || !is_unknown(node.inputs[input]); }
 
 bool has_unknown_statics(const Node& node) {
+  if (node.has(kBoundAttribute)) return has_varying_statics(node);  // The user's bound replaces what was worked out.
   return std::ranges::any_of(node.def->roles.statics, [&](int i) { return !is_known(node, i); });
 }
 
 std::int64_t within_bound(const Node& node, std::int64_t most) {
   return std::min(most, node.integer(kBoundAttribute, most));
+}
+
+const Value* source_of_bound(const Value& bounded) {
+  const auto varies = [](const Value* value) { return is_bounded(value) || (value != nullptr && value->at_bound); };
+  for (const Node* node = bounded.producer; node != nullptr;) {
+    if (takes_bound(*node)) return (bounds_its_values(*node) ? node->inputs : node->outputs)[0];
+    const auto next = std::ranges::find_if(node->inputs, varies);
+    node = next == node->inputs.end() ? nullptr : (*next)->producer;
+  }
+  return nullptr;
 }
 
 const Value& deciding_data(const Value& unknown) {

@@ -13,6 +13,7 @@ inline constexpr const char* kBoundAttribute = "__bound";
 
 bool is_sized_by_data(const Node& node);
 bool bounds_its_values(const Node& node);
+bool takes_bound(const Node& node);  // One of those two.
 // Whether its shape rule must be asked again at each run.
 bool is_sized_at_run(const Node& node);
 // Whether any of its tensors is bounded, so that its figures are upper bounds.
@@ -24,6 +25,8 @@ bool is_known(const Node& node, std::size_t input);  // Omitted, constant, or wo
 bool has_unknown_statics(const Node& node);
 std::int64_t within_bound(const Node& node, std::int64_t most);
 
+// A tensor whose bound this one's size comes from, if its graph has one.
+const Value* source_of_bound(const Value& bounded);
 // The tensor that makes a shape unknown: the one unknown number behind a list, where there is just one.
 const Value& deciding_data(const Value& unknown);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "core/text.h"
 #include "core/work.h"
@@ -33,6 +34,14 @@ std::string with_input_types(const Node& node, const char* what) {
     if (value != nullptr)
       types.push_back(str_cat(value->name, value->is_bounded ? " is at most " : " is ", value->type));
   return str_cat(what, "; ", join(types, ", "));
+}
+
+std::string advice_on_bounds(const Node& node) {
+  std::set<std::string> flags;
+  for (const Value* input : node.inputs)
+    if (const Value* source = input != nullptr && input->is_bounded ? source_of_bound(*input) : nullptr)
+      flags.insert(str_cat("--bound ", source->name, "=N"));
+  return flags.empty() ? "" : "if the sizes agree in every run, make their bounds agree with " + join(flags, " or ");
 }
 
 }  // namespace
@@ -147,7 +156,7 @@ void Node::fail(std::string what, std::string fix) const {
 }
 
 void Node::require(bool condition, const char* what) const {
-  if (!condition) fail(with_input_types(*this, what));
+  if (!condition) fail(with_input_types(*this, what), advice_on_bounds(*this));
 }
 
 void Node::unsupported(std::string what, std::string fix) const {

@@ -151,8 +151,7 @@ class GraphRecorder {
     for (const Value* input : node.inputs) op.inputs.push_back(input != nullptr ? name_of(input) : "");
     for (const Value* output : node.outputs) op.outputs.push_back(name_of(output));
     if (node.understood()) op.dtype = to_string(working_type(node));
-    if (node.understood() && !node.def->control && (is_sized_by_data(node) || bounds_its_values(node)))
-      note_bound(node);
+    if (takes_bound(node)) note_bound(node);
     for (const auto& body : node.bodies) add_tensors(node, *body);
   }
 
@@ -223,7 +222,7 @@ std::vector<bool> may_have_macs(const std::vector<PlacedOp>& ops, const std::vec
   for (std::size_t i = ops.size(); i-- > 0;) {
     const Node* node = ops[i].node;
     if (node != nullptr && (node->def == nullptr || is(*node, kMultiplies)))
-      flags[i] = flags[i] || costs[i].macs > 0 || !costs[i].unknown.empty();
+      flags[i] = flags[i] || costs[i].macs > 0 || !costs[i].unknown.empty() || has_bounded_work(*node);
     if (flags[i] && ops[i].parent) flags[*ops[i].parent] = true;
   }
   return flags;

@@ -82,8 +82,13 @@ bool have_same_sizes(const Node& a, const Node& b) {
 
 void check_values(const Node& node, const Array& result) {
   const std::int64_t bound = node.integer(kBoundAttribute);
-  for (const double value : result.to_tensor(result.dtype).values())
+  for (const double value : result.to_tensor(result.dtype).values()) {
+    if (value < 0)
+      node.fail(str_cat("on these inputs ", quote(node.inputs[0]->name), " is ", value,
+                        ", but a number with a bound is planned as at least 0"),
+                "bound the result of the op that reads it instead");
     if (!(value <= static_cast<double>(bound))) fail_over_bound(node, *node.inputs[0], str_cat(value), str_cat(bound));
+  }
 }
 
 void check_sizes(const Node& planned, const std::vector<Array>& results) {

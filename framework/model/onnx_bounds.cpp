@@ -1,58 +1,21 @@
 // The bounds that the user gives to sizes that depend on data.
-#include <algorithm>
-
 #include "core/text.h"
 #include "graph/bounds.h"
 #include "model/emitter.h"
+#include "model/growth.h"
 #include "model/onnx_importer.h"
 
 namespace tilecheck {
-namespace {
-
-bool takes_bound(const Node& node) {
-  return node.understood() && !node.def->control && (is_sized_by_data(node) || bounds_its_values(node));
-}
-
-// The graph as it is when every size that the data decide is 1. A tensor that cannot then be made has no type.
-Graph with_least_sizes(const Graph& graph) {
-  Graph least = graph.clone();
-  for (Node& node : least.nodes()) {
-    const bool was_bounded = takes_bound(node);
-    if (was_bounded) node.attributes[kBoundAttribute] = 1;
-    const auto varies = [](const Value* value) { return value->is_bounded || value->at_bound; };
-    if (std::ranges::none_of(node.outputs, varies)) continue;
-    bool made = node.understood() && !node.def->control;
-    try {
-      if (made) infer_outputs(node);
-    } catch (const InputError&) {
-      made = false;
-    }
-    for (Value* output : node.outputs) output->typed = made;
-  }
-  return least;
-}
-
-// Planning for the bounds assumes that tensors are largest there. One that pads a result to a fixed size is not.
-std::optional<std::string> tensor_that_grows(const Graph& graph) {
-  const Graph least = with_least_sizes(graph);
-  auto twin = least.nodes().begin();
-  for (const Node& node : graph.nodes()) {
-    const Value &planned = *node.outputs[0], &probed = *twin++->outputs[0];
-    if (planned.is_bounded && probed.typed && probed.type.elements() > planned.type.elements())
-      return str_cat("the tensor ", quote(planned.name),
-                     " grows as the sizes that depend on data shrink: it is counted as ", planned.type, ", but can be ",
-                     probed.type);
-  }
-  return std::nullopt;
-}
-
-}  // namespace
 
 void Importer::bound_sizes(Node& node) {
   for (const Value* output : node.outputs) {
     const auto bound = options_.bounds.find(output->name);
-    if (bound == options_.bounds.end() || node.def->control || !is_sized_by_data(node)) continue;
+    if (bound == options_.bounds.end() || node.def->control || !node.def->sized_by_data) continue;
     node.attributes[kBoundAttribute] = bound->second;
+    if (!is_sized_by_data(node)) {
+      node.attributes.erase(kBoundAttribute);
+      return;
+    }
     bounds_used_.insert(output->name);
   }
 }
@@ -76,8 +39,10 @@ void Importer::check_bounds() {
     if (!bounds_used_.contains(name))
       findings_.add({.what = str_cat("no size starts to depend on data at ", quote(name), ", so it takes no bound"),
                      .fix = candidates.empty() ? "drop it: every shape is static" : suggest(name, candidates)});
-  if (candidates.empty()) return;
-  if (const auto warning = tensor_that_grows(result_.graph)) findings_.warn(*warning);
+  if (const auto growth = find_growing_tensor(result_.graph)) {
+    result_.unbounded = str_cat(growth->what, "; ", growth->fix);
+    findings_.warn(result_.unbounded);
+  }
 }
 
 }  // namespace tilecheck

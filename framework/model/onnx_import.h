@@ -23,6 +23,7 @@ struct Imported {
   // Set if the shapes that were bound leave every output empty. Such a model does no work, and so would meet every
   // budget: whoever compiles it must throw this. One empty input, such as a KV cache, is ordinary.
   std::optional<Problem> empty_binding{};
+  std::string unbounded{};  // If some tensor can be larger than its type says: which, and what to do.
 };
 
 // Local functions are inlined, and so is an If whose condition is constant. Ops that no output needs may be anything.

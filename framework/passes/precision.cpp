@@ -30,6 +30,14 @@ bool is_exempt(const NodeInfo& node, const std::vector<std::string>& exempt_type
          (node.whole && is_exempt(*node.whole, exempt_types));
 }
 
+// A count of elements easily passes float16's range. One that depends on data cannot be clamped as a constant is.
+bool reads_large_count(const Node& node) {
+  return std::ranges::any_of(node.inputs, [](const Value* input) {
+    if (input == nullptr || !input->at_bound || input->type.dtype != DataType::kFloat32) return false;
+    return std::ranges::any_of(input->at_bound->get().values(), [](double x) { return std::abs(x) > kLargestHalf; });
+  });
+}
+
 class Lowering {
  public:
   explicit Lowering(Graph& graph) : graph_(graph) {
@@ -90,7 +98,8 @@ Changes lower_precision(Graph& graph, const std::vector<std::string>& exempt_typ
     Node& node = *next++;
     // Constants may decide shapes, which rounding must not change.
     const bool lower = node.understood() && !is(node, kKeepsPrecision) && !node.outputs[0]->constant &&
-                       !node.outputs[0]->at_bound && !delicate.contains(&node) && !is_exempt(node, exempt_types);
+                       !node.outputs[0]->at_bound && !reads_large_count(node) && !delicate.contains(&node) &&
+                       !is_exempt(node, exempt_types);
     const DataType result = lower ? node.output().dtype : DataType::kBool;
     if (lowering.convert(node, lower) || (lower && node.output().dtype != result))
       changes.push_back("lowered " + node.describe());

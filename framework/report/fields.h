@@ -219,6 +219,7 @@ void fields(auto& v, Is<ReportData> auto& r) {
   v.optional("declaredMetrics", r.declared_metrics, "Metrics beside the built-in ones.");
   v.optional("metrics", r.metrics, "Totals given outright, of declared or built-in metrics, in base units.");
   v.optional("incomplete", r.incomplete, "Metrics that cannot be totalled, and why.");
+  v.optional("unbounded", r.unbounded, "Set if a tensor can outgrow its plan, so that atMost figures are no bounds.");
   v.optional("warnings", r.warnings, "For people.");
   v.optional("model", r.model, "The model as loaded.");
   v.optional("compilation", r.compilation, "What the compiler made of it.");

@@ -130,6 +130,7 @@ Measurement evaluate(const ReportData& report, const Query& query, Detail detail
   }
   if (given) result.value = *given;
   if (is_planned_for_bounds(report, query.metric)) result.at_most = true;
+  if (result.at_most && !report.unbounded.empty()) request.fail("it has no upper bound: " + report.unbounded);
   if (given && report.device.figures == Figures::kMeasured && is_built_in_metric(query.metric) &&
       !report.metrics.contains(query.metric))
     result.metric.exact = false;

@@ -52,6 +52,8 @@ TEST(Bounds, FiguresAreThoseOfTheLargestSizesAndSaySo) {
 TEST(Bounds, CannotShowAMinimum) {
   const Report report = compile(expert());
   EXPECT_THAT([&] { Rules({"model.macs >= 20"}).judge(report); }, Refuses("cannot show that it reaches a minimum"));
+  EXPECT_THAT([&] { Rules({"model.macs != 0"}).judge(report); }, Refuses("cannot show"));
+  EXPECT_TRUE(Rules({"model.macs != 25"}).judge(report).passed);
   EXPECT_FALSE(Rules({"model.macs >= 25"}).judge(report).passed);
   EXPECT_TRUE(Rules({"model.macs[op=gate] >= 12"}).judge(report).passed);
 }
@@ -125,13 +127,70 @@ TEST(Bounds, ARangeOfUnknownLengthNeedsOneFromTheUser) {
   EXPECT_THAT([&] { run(model, {{"n", scalar(5)}}, {.bounds = {{"y", 3}}}); }, Refuses("at most [3]"));
 }
 
-TEST(Bounds, ATensorThatGrowsAsTheDataShrinkIsReported) {
+TEST(Bounds, PaddingThatGrowsAsTheDataShrinkNeedsItsOwnBound) {
   const Model model = after_picking(int_list("six", {6}) + node("Shape", "rows", "count") +
                                     node("Sub", "six,count", "rest") + node("Expand", "zero,rest", "padding") +
                                     node("Concat", "rows,padding", "y", int_attribute("axis", 0)));
-  EXPECT_THAT(compile(model).data().warnings, ElementsAre(HasSubstr("'padding' grows")));
+  const Report report = Report::decode(compile(model).to_json());
+  EXPECT_THAT(report.data().warnings, ElementsAre(HasSubstr("'padding' is counted as int64[0], but can be int64[6]")));
+  EXPECT_THAT([&] { Rules({"memory.peak <= 1 GiB"}).judge(report); }, Refuses("--bound rest=N"));
+  EXPECT_THAT([&] { judge_fit(report); }, Refuses("not known whether the model fits"));
+  EXPECT_TRUE(Rules({"ops.count <= 100"}).judge(report).passed);
   EXPECT_THAT(run(model, kTwoRows).at("y").values(), ElementsAre(1, 3, 0, 0, 0, 0));
+
+  const Options bounded{.bounds = {{"rest", 6}}};
+  EXPECT_TRUE(judge_fit(compile(model, bounded)).passed);
+  EXPECT_THAT(run(model, kTwoRows, bounded).at("y").values(), ElementsAre(1, 3, 0, 0, 0, 0));
   EXPECT_THAT(compile(expert()).data().warnings, ElementsAre());
+}
+
+TEST(Bounds, NoBudgetPassesOnASliceThatIsLargestBelowTheBounds) {
+  const std::string counted = int_list("six", {6}) + int_list("five", {5}) + node("Shape", "rows", "count");
+  const std::string surplus = node("Not", "flags", "others") + node("NonZero", "others", "other_places") +
+                              node("Squeeze", "other_places,zero", "other_rows") +
+                              node("Shape", "other_rows", "other_count");
+  const std::string if_none = node("Equal", "count,zero", "none") + node("Where", "none,six,one", "end");
+  for (const std::string& nodes :
+       {node("Slice", "x,count,six", "cut"), surplus + node("Slice", "x,other_count,count", "cut"),
+        node("Mod", "count,five", "end") + node("Slice", "x,zero,end", "cut"),
+        if_none + node("Slice", "x,zero,end", "cut")}) {
+    const Model model = after_picking(counted + nodes + node("MatMul", "cut,w", "y"));
+    EXPECT_THAT([&] { Rules({"model.macs <= 3"}).judge(compile(model)); }, Refuses("--bound cut=N")) << nodes;
+    EXPECT_EQ(compile(model, {.bounds = {{"cut", 6}}}).metric("model.macs"), 12) << nodes;
+  }
+}
+
+TEST(Bounds, GrowthIsFoundInsideABranch) {
+  const std::string rest = node("Slice", "x,count,six", "cut") + node("MatMul", "cut,w", "t");
+  const Model model = after_picking(
+      int_list("six", {6}) + declare("input", "choice", {}, 9) + node("Shape", "rows", "count") +
+      node("If", "choice", "y",
+           subgraph("then_branch", "", rest, "t") + subgraph("else_branch", "", node("Neg", "w", "e"), "e")));
+  EXPECT_THAT([&] { compile(model).metric("model.macs"); }, Refuses("but can be float32[6,2]"));
+}
+
+TEST(Bounds, ABoundedNumberIsAnythingFromZeroToItsBound) {
+  const Model model =
+      onnx_text(declare("input", "x", {"6"}) + declare("input", "start", {"1"}, 7) + declare("input", "end", {"1"}, 7) +
+                node("Slice", "x,start,end", "y") + "output { name: 'y' }");
+  const Options options{.bounds = {{"start", 4}, {"end", 4}}};
+  EXPECT_THAT([&] { compile(model, options).metric("memory.peak"); }, Refuses("--bound y=N"));
+  const Tensors from_the_end{{"x", floats({6}, {1, 2, 3, 4, 5, 6})}, {"start", ints({0})}, {"end", ints({-1})}};
+  EXPECT_THAT([&] { run(model, from_the_end, options); }, Refuses("planned as at least 0"));
+}
+
+TEST(Bounds, SizesThatDisagreeNameTheBoundToChange) {
+  const Model model = after_picking(node("Add", "picked,x", "y"));
+  EXPECT_THAT([&] { compile(model, {.bounds = {{"places", 3}}}); }, Refuses("agree with --bound places=N"));
+}
+
+TEST(Bounds, ACountBeyondFloat16IsNotNarrowed) {
+  const Model model =
+      onnx_text(declare("input", "x", {"70000"}) + node("NonZero", "x", "places") + node("Size", "places", "size") +
+                node("Cast", "size", "count", int_attribute("to", 1)) + node("ReduceMax", "x", "most") +
+                node("Div", "most,count", "y") + "output { name: 'y' }");
+  const Tensors inputs{{"x", Tensor(f32({70000}), std::vector<double>(70000, 7000))}};
+  EXPECT_NEAR(run(model, inputs, {.precision = Precision::kFloat16}).at("y").values()[0], 0.1, 1e-3);
 }
 
 TEST(Bounds, BranchesMayGiveDifferentSizes) {

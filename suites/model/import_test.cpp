@@ -280,8 +280,11 @@ TEST(Builder, WritesTheLowestIrVersionThatSuitsTheOpset) {
 TEST(Import, CausalAttentionOverMoreNewKeysThanQueriesIsRefused) {
   Builder b("attention", 17);
   const TensorRef queries = b.input("queries", f32({1, 4, 8})), keys = b.input("keys", f32({1, 6, 8}));
-  EXPECT_THAT([&] { b.op("MultiHeadAttention", {queries, keys, keys}, {{"num_heads", 1}, {"unidirectional", 1}}); },
-              Refuses("as many new keys as queries"));
+  EXPECT_THAT(
+      [&] {
+        b.op("com.microsoft.MultiHeadAttention", {queries, keys, keys}, {{"num_heads", 1}, {"unidirectional", 1}});
+      },
+      Refuses("as many new keys as queries"));
 }
 
 }  // namespace

@@ -224,6 +224,8 @@ struct ReportData {
   std::optional<Compilation> compilation{};
   std::optional<Execution> execution{};
   std::shared_ptr<const Timeline> timeline{};  ///< Of an imported trace; read it through metrics.
+  /// If some tensor can outgrow its plan: which, and what to do. No figure marked `at_most` can then be judged.
+  std::string unbounded{};
 };
 
 std::string to_string(Figures figures);

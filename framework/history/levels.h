@@ -1,4 +1,4 @@
-// Splits a series into stretches of constant level: the one detector behind the gate and `history changes`.
+// Splits a series into stretches of constant level: the main detector behind the gate and `history changes`.
 #pragma once
 
 #include <cstddef>

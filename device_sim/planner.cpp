@@ -4,6 +4,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include <tilecheck/interrupt.h>
+
 #include "core/elements.h"
 #include "core/text.h"
 #include "device_sim/program.h"
@@ -83,6 +85,7 @@ class Planner {
 
  private:
   void add_node(const Node& node, int ipu) {
+    InterruptScope::stop_if_asked();
     if (is(node, kView)) return add_view(node, ipu);
     if (!node.bodies.empty()) return add_control_flow(node, ipu);
     if (node.output().elements() > 0) return add_op(node, ipu);

@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include <tilecheck/error.h>
+#include <tilecheck/interrupt.h>
 
 namespace tilecheck {
 namespace {
@@ -45,6 +46,7 @@ std::string_view ByteStream::peek(std::size_t wanted) {
 }
 
 void ByteStream::read_more(std::size_t wanted) {
+  InterruptScope::stop_if_asked();
   const std::size_t kept = end_ - begin_;
   if (begin_ > 1) std::memmove(&buffer_[1], window(), kept);
   const std::size_t missing = std::clamp(wanted - kept, kReadSize, kMostReadAtOnce);

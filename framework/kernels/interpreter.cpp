@@ -1,5 +1,7 @@
 #include "kernels/interpreter.h"
 
+#include <tilecheck/interrupt.h>
+
 #include <chrono>
 
 #include "graph/value_map.h"
@@ -41,6 +43,7 @@ std::vector<Array> Interpreter::run(std::vector<Array> inputs, const Observer& o
   std::vector<Array> slots = std::move(inputs);
   slots.resize(slot_count_);
   for (Step& step : steps_) {
+    InterruptScope::stop_if_asked();
     const auto start = Clock::now();
     std::vector<Array> operands;
     operands.reserve(step.inputs.size());

@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include <tilecheck/interrupt.h>
+
 #include "core/format.h"
 #include "core/text.h"
 #include "graph/bounds.h"
@@ -134,6 +136,7 @@ void Importer::import_nodes(const NodeProtos& nodes, Scope& scope) {
   if (reordered) findings_.warn(str_cat("the nodes", scope.path, " are out of order, and were sorted"));
   ++depth_;
   for (const onnx::NodeProto* proto : order) {
+    InterruptScope::stop_if_asked();
     check_limits(++nodes_read_, 0);
     Values results;
     try {

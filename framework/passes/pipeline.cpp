@@ -1,5 +1,7 @@
 #include "passes/pipeline.h"
 
+#include <tilecheck/interrupt.h>
+
 #include <algorithm>
 
 #include "core/text.h"
@@ -61,6 +63,7 @@ void run_pipeline(Graph& graph, const std::vector<Pass>& passes,
                   const std::function<void(const Pass&, Changes)>& after_pass) {
   for (const Pass& pass : passes) {
     if (!pass.enabled) continue;
+    InterruptScope::stop_if_asked();
     const std::size_t nodes_before = graph.nodes().size();
     Changes changes = pass.run(graph);
     if (changes.empty() && graph.nodes().size() != nodes_before)

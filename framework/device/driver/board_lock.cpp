@@ -4,6 +4,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <tilecheck/error.h>
+#include <tilecheck/interrupt.h>
 
 #include <cstdio>
 #include <cstring>
@@ -75,6 +76,7 @@ void wait_for_lock(Descriptor& file, const std::string& board, const std::string
            "set TILECHECK_BOARD_WAIT to more seconds"});
     if (waited > kQuietWait && !std::exchange(announced, true))
       std::fputs(str_cat("tilecheck: waiting for the board ", quote(board), " (", path, ")\n").c_str(), stderr);
+    InterruptScope::stop_if_asked();
     std::this_thread::sleep_for(kRetry);
   }
 }

@@ -1,5 +1,7 @@
 #include "device/driver/connection.h"
 
+#include <tilecheck/interrupt.h>
+
 #include <algorithm>
 #include <cstdio>
 
@@ -126,6 +128,11 @@ void Connection::ask(Request request, const std::function<void(const Field&)>& r
   } catch (const ProcessFailure& failure) {
     fail(str_cat("the driver ", failure.what, " during ", request.name), failure.fix,
          failure.not_found && request.name == "describe");
+  } catch (const Interrupted&) {
+    // Its reply would otherwise be taken for that to the next request.
+    process_->terminate();
+    process_.reset();
+    throw;
   } catch (const Refusal& refusal) {
     if (refusal.by_compiler) throw CompileError(refusal.problem);
     throw InputError(refusal.problem);

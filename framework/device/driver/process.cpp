@@ -1,5 +1,7 @@
 #include "device/driver/process.h"
 
+#include <tilecheck/interrupt.h>
+
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
@@ -163,6 +165,7 @@ std::string Process::exchange(std::string line, Seconds limit) {
   std::string_view unsent = line;
   const auto start = Clock::now();
   for (std::size_t searched = 0;; searched = received_.size()) {
+    InterruptScope::stop_if_asked();
     const bool gone = has_exited();
     const std::size_t before = received_.size();
     pump(unsent, gone ? 0 : kPollMilliseconds);

@@ -4,6 +4,7 @@
 #include <tilecheck/builder.h>
 #include <tilecheck/device.h>
 #include <tilecheck/error.h>
+#include <tilecheck/interrupt.h>
 #include <tilecheck/model.h>
 #include <tilecheck/options.h>
 #include <tilecheck/plugin.h>

@@ -15,8 +15,14 @@ class SubjectCheck {
   SubjectCheck(const Subject& subject, OpenOptions common)
       : subject_(subject), options_(std::move(common)), rules_(subject.rules), suite_{subject.name} {}
 
+  SubjectCheck(const Subject& subject, const Report& report, std::optional<Report> baseline)
+      : SubjectCheck(subject, {}) {
+    report_ = report;
+    baseline_report_ = std::move(baseline);
+  }
+
   SuiteResult run() {
-    if (!attempt("loading", [&] { load(); })) return suite_;
+    if (!report_ && !attempt("loading", [&] { load(); })) return suite_;
     const bool only_limits_loss = !rules_.empty() && std::ranges::all_of(rules_, is_rule_on_loss) && !uses_baseline();
     if (!only_limits_loss && !attempt("evidence", [&] { require_whole_evidence(*report_, rules_); })) {
       std::erase_if(rules_, [](const Rule& rule) { return !is_rule_on_loss(rule) || rule.uses_baseline(); });
@@ -71,6 +77,7 @@ class SubjectCheck {
   }
 
   bool uses_baseline() const {
+    if (baseline_report_) return true;
     return !subject_.baseline.empty() &&
            (subject_.baseline_use != BaselineUse::kIfThere || file_exists(subject_.baseline));
   }
@@ -89,24 +96,31 @@ class SubjectCheck {
   void settle_baseline() {
     if (subject_.baseline_use == BaselineUse::kAccept) {
       attempt("baseline", [&] { accept(); });
-    } else if (!file_exists(subject_.baseline)) {
+    } else if (!baseline_report_ && !file_exists(subject_.baseline)) {
       add("baseline", {false, str_cat("There is no baseline ", subject_.baseline, " (", report_->label(),
                                       ").\nRun with --accept to write it, and commit it.\n")});
-    } else if (attempt("baseline", [&] { load_baseline(); })) {
+    } else if (attempt("baseline", [&] { take_up_baseline(); })) {
       return;
     }
     std::erase_if(rules_, [](const Rule& rule) { return rule.uses_baseline(); });
   }
 
-  void load_baseline() {
+  void open_baseline() {
     auto opened =
         open_snapshot_or_report(subject_.baseline, options_beside(subject_.baseline, subject_.file, options_));
     if (auto* snapshot = std::get_if<Snapshot>(&opened)) {
       baseline_snapshot_ = std::move(*snapshot);
-      require_whole_baseline(*baseline_snapshot_, rules_);
     } else {
       baseline_report_ = std::get<Report>(opened);
+    }
+  }
+
+  void take_up_baseline() {
+    if (!baseline_report_) open_baseline();
+    if (baseline_report_) {
       require_whole_baseline(*baseline_report_, rules_);
+    } else {
+      require_whole_baseline(*baseline_snapshot_, rules_);
     }
     if (std::ranges::none_of(rules_, &Rule::uses_baseline)) add_default_rules();
   }
@@ -170,6 +184,10 @@ class SubjectCheck {
 
 SuiteResult check_subject(const Subject& subject, const OpenOptions& common) {
   return SubjectCheck(subject, common).run();
+}
+
+SuiteResult check_subject(const Subject& subject, const Report& report, const std::optional<Report>& baseline) {
+  return SubjectCheck(subject, report, baseline).run();
 }
 
 }  // namespace tilecheck

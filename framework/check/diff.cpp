@@ -17,7 +17,7 @@ std::vector<RowChange> changed_rows(const std::vector<RowPair>& pairs, const std
   std::vector<RowChange> rows;
   for (const auto& [before, after] : pairs) {
     const SnapshotRow& known = after != nullptr ? *after : *before;
-    RowChange row{.name = known.name, .type = known.type, .module = known.module};
+    RowChange row{.name = known.name, .type = known.type, .module = known.module, .location = known.location};
     if (before != nullptr) row.before = before->share(query);
     if (after != nullptr) row.after = after->share(query);
     if (before != nullptr && before->name != known.name) row.old_name = before->name;

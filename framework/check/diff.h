@@ -12,6 +12,7 @@ struct RowChange {
   std::string old_name{};  // If the op had another.
   std::string type{};
   std::string module{};
+  std::string location{};
   std::optional<double> before{}, after{};  // One is absent for an op that was added or removed.
 
   double change() const { return after.value_or(0) - before.value_or(0); }
@@ -48,6 +49,8 @@ std::string hardware_mismatch(const DeviceRecord& before, const DeviceRecord& af
 std::string format_change(double before, double after, const MetricInfo& metric);  // "+1,200 cycles, +1.2%"
 // The ops and modules responsible, as lines that each end in "\n"; "" if none is known.
 std::string blame(const MetricChange& change, std::size_t most_rows = 5);
+// One line: how far the metric moved, and the op that did most to move it. The change must have rows.
+std::string headline(const MetricChange& change, const DeviceRecord& device);
 
 // `blame_all` explains every metric that changed, not only the leading ones.
 std::string format_diff(const Diff& diff, DiffFormat format, std::size_t most_rows, bool blame_all);

@@ -35,6 +35,11 @@ std::string history_of(const RowChange& row, const MetricInfo& metric) {
                  row.old_name.empty() ? "" : ", was " + shortened(row.old_name));
 }
 
+// "blocks.1.up, model.py:14", or as much of that as is known.
+std::string place_of(const RowChange& row) {
+  return str_cat(row.module, row.module.empty() || row.location.empty() ? "" : ", ", row.location);
+}
+
 // The first rows that moved with the total, and a few that moved against it.
 Table row_table(const MetricChange& change, std::size_t most_rows) {
   Table table;
@@ -42,7 +47,7 @@ Table row_table(const MetricChange& change, std::size_t most_rows) {
   for (const RowChange& row : change.rows) {
     const bool along = (row.change() > 0) == (change.rows.front().change() > 0);
     if (along ? ++with > most_rows : ++against > std::max(kMostOpposingRows, most_rows / 2)) continue;
-    table.push_back({signed_value(row.change(), change.metric), shortened(row.name), row.type, row.module,
+    table.push_back({signed_value(row.change(), change.metric), shortened(row.name), row.type, place_of(row),
                      history_of(row, change.metric)});
   }
   return table;
@@ -150,6 +155,7 @@ void write_row(TreeWriter& out, const RowChange& row) {
   out.begin_object().field("name", row.name).field("type", row.type).field("change", row.change());
   if (!row.old_name.empty()) out.field("oldName", row.old_name);
   if (!row.module.empty()) out.field("module", row.module);
+  if (!row.location.empty()) out.field("location", row.location);
   if (row.before) out.field("old", *row.before);
   if (row.after) out.field("new", *row.after);
   out.end();
@@ -191,6 +197,21 @@ std::string blame(const MetricChange& change, std::size_t most_rows) {
     text += "By module:\n" + format_table(modules, "rl");
   const std::string focus = focus_line(change);
   return focus.empty() ? text : text + focus + "\n";
+}
+
+std::string headline(const MetricChange& change, const DeviceRecord& device) {
+  constexpr std::size_t kMostNamed = 3;
+  constexpr double kLeastShareOfFirst = 0.25;
+  const double first = change.rows.front().change();
+  std::vector<std::string> causes;
+  for (const RowChange& row : change.rows) {
+    if (causes.size() == kMostNamed || row.change() / first < kLeastShareOfFirst) break;
+    const std::string cause = str_cat(row.module.empty() ? shortened(row.name) : row.module,
+                                      row.location.empty() ? "" : " (" + row.location + ")");
+    if (std::ranges::count(causes, cause) == 0) causes.push_back(cause);
+  }
+  return str_cat(change.metric.name, ": ", format_change(change.before, change.after, change.metric), " (",
+                 device.figures, "), led by ", join(causes, ", "), ".\n");
 }
 
 std::string format_diff(const Diff& diff, DiffFormat format, std::size_t most_rows, bool blame_all) {

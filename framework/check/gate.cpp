@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "check/subject.h"
+#include "core/text.h"
 
 namespace tilecheck {
 namespace {
@@ -78,6 +79,18 @@ GateResult run_gate(const GateJob& job) {
   in_parallel(untimed, job.jobs > 0 ? job.jobs : std::thread::hardware_concurrency(), check);
   std::ranges::for_each(timed, check);
   return results.take();
+}
+
+GateResult check_report(const std::string& name, const Report& report, const std::vector<std::string>& rules,
+                        const std::optional<Report>& baseline) {
+  if (rules.empty() && !baseline) throw InputError({.what = "there is nothing to check", .fix = "give a rule"});
+  Subject subject{.name = name, .file = name, .baseline = baseline ? "the baseline" : ""};
+  for (const std::string& text : rules) {
+    subject.rules.push_back(Rule::parse(text));
+    if (subject.rules.back().uses_baseline() && !baseline)
+      throw InputError({quote(text), "there is no baseline", "give the report to compare with"});
+  }
+  return {{check_subject(subject, report, baseline)}};
 }
 
 }  // namespace tilecheck

@@ -49,7 +49,7 @@ class SnapshotTaker {
       const auto output = op.outputs.empty() ? tensors.end() : tensors.find(op.outputs.front());
       op_rows_[op.name] = snapshot_.rows.size();
       for (const std::string& source : op.sources) op_rows_.emplace(source, snapshot_.rows.size());
-      snapshot_.rows.push_back({op.name, op.type, op.module});
+      snapshot_.rows.push_back({.name = op.name, .type = op.type, .module = op.module, .location = op.location});
       if (output != tensors.end())
         snapshot_.rows.back().result = str_cat(output->second->dtype, "[", join(output->second->shape, ","), "]");
     }
@@ -76,7 +76,9 @@ class SnapshotTaker {
   SnapshotRow& row_of(const Contribution& part) {
     if (const auto op = op_rows_.find(part.op); op != op_rows_.end()) return snapshot_.rows[op->second];
     const auto [entry, is_new] = other_rows_.emplace(std::pair(part.name, part.kind), snapshot_.rows.size());
-    if (is_new) snapshot_.rows.push_back({.name = part.name, .type = part.kind, .module = part.module, .is_op = false});
+    if (is_new)
+      snapshot_.rows.push_back(
+          {.name = part.name, .type = part.kind, .module = part.module, .is_op = false, .location = part.location});
     return snapshot_.rows[entry->second];
   }
 

@@ -21,7 +21,8 @@ struct SnapshotRow {
   std::string module{};
   std::string result{};  // The type of an op's first output, which helps to know it under another name.
   bool is_op = true;
-  MetricValues shares{};  // By query. Zeros are left out.
+  std::string location{};  // Not stored: a line that moves is no change.
+  MetricValues shares{};   // By query. Zeros are left out.
 
   double share(const std::string& query) const;
 };

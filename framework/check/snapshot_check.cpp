@@ -17,7 +17,6 @@ namespace tilecheck {
 namespace {
 
 constexpr std::size_t kMostMetricsBlamed = 3;
-constexpr std::string_view kHowToUpdate = "If that is intended, run with --update-snapshots and commit the file.\n";
 
 bool beyond(double before, double after, double allowed) {
   return !nearly_equal(std::max(before, after), std::min(before, after) + allowed) &&
@@ -33,10 +32,15 @@ bool mismatches(const MetricChange& change, double allowed) {
          (change.metric.per_op && change.metric.exact && std::ranges::any_of(change.rows, moved));
 }
 
-std::string describe_mismatches(const Diff& diff, const SnapshotOptions& options,
-                                const std::vector<MetricTolerance>& tolerances) {
+struct Mismatches {
+  std::string cause{};    // One line, or none if no op is known to be at fault.
+  std::string details{};  // Empty if nothing mismatches.
+};
+
+Mismatches describe_mismatches(const Diff& diff, const SnapshotOptions& options,
+                               const std::vector<MetricTolerance>& tolerances) {
   std::vector<std::vector<std::string>> totals;
-  std::string causes;
+  std::string cause, causes;
   std::size_t blamed = 0;
   for (const MetricChange& change : diff.metrics) {
     const double allowed = allowance(tolerances, change.metric, change.before);
@@ -45,6 +49,7 @@ std::string describe_mismatches(const Diff& diff, const SnapshotOptions& options
                       format_value(change.after, change.metric),
                       format_change(change.before, change.after, change.metric),
                       allowed > 0 ? "tolerance " + format_value(allowed, change.metric) : ""});
+    if (!change.rows.empty() && cause.empty()) cause = headline(change, diff.after);
     if (!change.rows.empty() && ++blamed <= kMostMetricsBlamed) causes += change.metric.name + ". " + blame(change);
   }
   // A metric that only the report has is no mismatch unless it was asked for: a newer tilecheck may add some.
@@ -52,7 +57,7 @@ std::string describe_mismatches(const Diff& diff, const SnapshotOptions& options
     for (const std::string& name : diff.only_before) totals.push_back({name, "", "", "", "is no longer in the report"});
   else
     for (const std::string& name : diff.only_after) totals.push_back({name, "", "", "", "is not in the snapshot"});
-  return format_table(totals, "lrlrll") + causes;
+  return {cause, format_table(totals, "lrlrll") + causes};
 }
 
 }  // namespace
@@ -95,24 +100,28 @@ Verdict match_snapshot(const Report& report, const std::string& path, const Snap
             wrote};
   }
   if (!file_exists(path))
-    return {false, str_cat("There is no snapshot ", path, " (", report.label(),
-                           ").\nRun with --update-snapshots to write it, and commit it.\n")};
+    return {false, str_cat("There is no snapshot ", path, " (", report.label(), ").\nRun with ", options.update_flag,
+                           " to write it, and commit it.\n")};
 
+  const std::string how_to_update =
+      str_cat("If that is intended, run with ", options.update_flag, " and commit the file.\n");
   const Snapshot before = decode_snapshot(read_file(path), path);
   if (before.device.name != now.device.name || before.target != now.target)
     return {false, str_cat("The snapshot ", path, " is of ", trim(before.device.name + " " + before.target),
-                           ", but the report is of ", trim(now.device.name + " " + now.target), ".\n", kHowToUpdate)};
+                           ", but the report is of ", trim(now.device.name + " " + now.target), ".\n", how_to_update)};
   const Diff diff = diff_snapshots(before, now);
   const std::string mismatch = hardware_mismatch(before.device, now.device);
   if (!mismatch.empty() && std::ranges::any_of(diff.metrics, [](const MetricChange& c) { return !c.metric.exact; }))
     throw InputError({.where = path,
                       .what = "measurements from different hardware cannot be compared: " + mismatch,
                       .fix = "keep only exact metrics, or write the snapshot on this hardware"});
-  const std::string found =
-      diff.metrics.empty() ? "  They have no metric in common.\n" : describe_mismatches(diff, options, tolerances);
-  if (found.empty()) return {true, str_cat("The report (", report.label(), ") matches the snapshot ", path, ".\n")};
-  return {false,
-          str_cat("The report (", report.label(), ") differs from the snapshot ", path, ":\n", found, kHowToUpdate)};
+  const Mismatches found = diff.metrics.empty() ? Mismatches{.details = "  They have no metric in common.\n"}
+                                                : describe_mismatches(diff, options, tolerances);
+  if (found.details.empty())
+    return {true, str_cat("The report (", report.label(), ") matches the snapshot ", path, ".\n")};
+  // Test runners show only the start of a failure, so its cause leads.
+  return {false, str_cat(found.cause, "The report (", report.label(), ") differs from the snapshot ", path, ":\n",
+                         found.details, how_to_update)};
 }
 
 }  // namespace tilecheck

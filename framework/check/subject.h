@@ -31,5 +31,7 @@ std::vector<Subject> plan_subjects(const GateJob& job);
 
 // `common` has what every subject of the job shares. An error becomes a result.
 SuiteResult check_subject(const Subject& subject, const OpenOptions& common);
+// For a subject whose report and baseline are at hand, and so has no files.
+SuiteResult check_subject(const Subject& subject, const Report& report, const std::optional<Report>& baseline);
 
 }  // namespace tilecheck

@@ -60,6 +60,12 @@ struct Activation {
 // The names of the model's ops that a node stands for. They may repeat. A list, so that a rewrite can splice them.
 using Sources = std::list<std::string>;
 
+// The rewrites that the model's author has forbidden on one op.
+struct Exemptions {
+  bool from_in_place = false;
+  bool from_removal = false;  // As a copy or a view that changes nothing.
+};
+
 // All of a node but its connections.
 struct NodeInfo {
   std::string name{};  // Unique in the model.
@@ -75,6 +81,7 @@ struct NodeInfo {
   std::string location{};
   Activation activation{};
   int in_place = -1;  // The input whose memory its output takes.
+  Exemptions exemptions{};
   // The op that it is a part of, if that was written out as several: a composite, a Scan or an unrolled Loop.
   std::shared_ptr<const NodeInfo> whole{};
 };

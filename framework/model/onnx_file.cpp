@@ -151,11 +151,21 @@ std::string module_path(const onnx::NodeProto& node) {
 }
 
 std::string source_location(const onnx::NodeProto& node) {
+  // Frames read `File "model.py", line 14, in forward`, the outermost first. The last one outside torch is the user's.
+  constexpr std::string_view kFile = "File \"", kLine = "\", line ";
   const std::string trace = metadata(node, "pkg.torch.onnx.stack_trace");
-  const std::size_t innermost = trace.rfind("File \"");
-  const std::string_view text =
-      innermost != std::string::npos ? std::string_view(trace).substr(innermost) : node.doc_string();
-  return clean_utf8(trim(text.substr(0, text.find('\n'))));
+  std::string location;
+  for (const std::string_view line : split(trace, '\n')) {
+    const std::string_view frame = trim(line);
+    const std::size_t file_end = frame.find(kLine);
+    if (!frame.starts_with(kFile) || file_end == std::string_view::npos) continue;
+    const std::string_view file = frame.substr(kFile.size(), file_end - kFile.size());
+    const std::string_view rest = frame.substr(file_end + kLine.size());
+    const bool is_torchs = file.find("-packages/torch/") != std::string_view::npos;
+    if (!is_torchs) location = str_cat(file, ":", rest.substr(0, rest.find(',')));
+  }
+  const std::string_view note = node.doc_string();
+  return clean_utf8(location.empty() ? trim(note.substr(0, note.find('\n'))) : location);
 }
 
 }  // namespace tilecheck

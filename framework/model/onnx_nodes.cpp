@@ -49,6 +49,14 @@ bool has_constant_size(const Node& node) {
   return !node.def->control && is_sized_by_data(node) && std::ranges::all_of(node.inputs, is_at_hand);
 }
 
+// PopART's builder marks an op with this attribute. Of its patterns, two have a counterpart among our passes.
+constexpr std::string_view kExcludedPatterns = "__exclude_patterns";
+
+Exemptions exemptions_in(const AttributeProto& patterns) {
+  return {.from_in_place = std::ranges::count(patterns.strings(), "InPlace") > 0,
+          .from_removal = std::ranges::count(patterns.strings(), "PostNRepl") > 0};
+}
+
 std::string output_name(const NodeSource& source, const Scope& scope, int i) {
   return i >= source.proto.output_size() || source.proto.output(i).empty()
              ? ""
@@ -182,6 +190,10 @@ Values Importer::import_node(const onnx::NodeProto& proto, Scope& scope) {
     source.info.module = weight->name.substr(0, weight->name.rfind('.'));
   if (source.info.module.empty()) source.info.module = scope.module;
   for (const AttributeProto& attribute : proto.attribute()) {
+    if (attribute.name() == kExcludedPatterns) {
+      source.info.exemptions = exemptions_in(attribute);
+      continue;
+    }
     const std::string& reference = attribute.ref_attr_name();
     if (reference.empty()) source.attributes[attribute.name()] = &attribute;
     if (!reference.empty() && scope.arguments != nullptr && scope.arguments->contains(reference))

@@ -22,7 +22,7 @@ Changes reuse_in_place(Graph& graph) {
   for (Node& node : graph.nodes()) {
     for (const Value* input : node.inputs)
       if (input != nullptr) ++uses_so_far[input];
-    if (!node.understood() || !is(node, kElementwise)) continue;
+    if (!node.understood() || !is(node, kElementwise) || node.exemptions.from_in_place) continue;
     for (std::size_t i = 0; i < node.inputs.size() && node.in_place < 0; ++i) {
       const Value* input = node.inputs[i];
       if (!reads_input(node, i) || input->type != node.output() || uses_so_far[input] != input->users.size() ||

@@ -53,6 +53,7 @@ Changes simplify_views(Graph& graph) {
   Changes changes;
   for_each_node(graph, [&](Node& node) {
     if (!has_one_result(node) || !(has_fixed_sizes(node) || is(node, kCasts))) return;
+    if (node.exemptions.from_removal) return;
     const std::size_t nodes_before = graph.nodes().size();
     Value* same = changes_nothing(node) ? node.inputs[0] : merge_with_producer(graph, node);
     if (same == nullptr) return;

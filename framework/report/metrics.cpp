@@ -1,6 +1,7 @@
 #include "report/metrics.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "core/format.h"
 #include "core/text.h"
@@ -89,6 +90,19 @@ const MetricSource& choose_source(const MetricRequest& request, const MetricSour
                "use a device that provides it; `tilecheck metrics FILE` lists what a report has");
 }
 
+// A part may name an op of the model, which a compiled op stands for.
+void add_locations(const Compilation& compilation, std::vector<Contribution>& parts) {
+  std::unordered_map<std::string_view, std::string_view> locations;
+  for (const OpRecord& op : compilation.ops) {
+    if (op.location.empty()) continue;
+    locations[op.name] = op.location;
+    for (const std::string& source : op.sources) locations.emplace(source, op.location);
+  }
+  for (Contribution& part : parts)
+    if (const auto found = locations.find(part.op); found != locations.end() && part.location.empty())
+      part.location = found->second;
+}
+
 }  // namespace
 
 void MetricRequest::fail(std::string what, std::string fix) const {
@@ -134,6 +148,7 @@ Measurement evaluate(const ReportData& report, const Query& query, Detail detail
   if (given && report.device.figures == Figures::kMeasured && is_built_in_metric(query.metric) &&
       !report.metrics.contains(query.metric))
     result.metric.exact = false;
+  if (report.compilation && !result.parts.empty()) add_locations(*report.compilation, result.parts);
   std::ranges::stable_sort(result.parts, std::greater{}, &Contribution::value);
   return result;
 }
@@ -198,11 +213,11 @@ std::string explain(const Measurement& measurement, std::size_t most_parts) {
     const bool adds_module =
         part.note.empty() && !part.module.empty() && !part.op.starts_with('/') && part.module != part.op;
     rows.push_back({format_value(part.value, measurement.metric), part.name, part.kind,
-                    adds_module ? "in " + part.module : part.note});
+                    adds_module ? "in " + part.module : part.note, part.location});
   }
   if (rows.empty()) return measurement.context.empty() ? "" : measurement.context + ".\n";
   return str_cat(measurement.context.empty() ? "The largest parts are" : measurement.context, ":\n",
-                 format_table(rows, "rlll"), more > 0 ? str_cat("  and ", more, " more\n") : "");
+                 format_table(rows, "rllll"), more > 0 ? str_cat("  and ", more, " more\n") : "");
 }
 
 std::string device_label(const DeviceRecord& device) { return str_cat(device.name, ", ", device.figures); }

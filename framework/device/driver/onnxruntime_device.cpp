@@ -12,8 +12,12 @@ std::vector<std::string> candidate_pythons() {
   if (const std::string chosen = environment("TILECHECK_PYTHON"); !chosen.empty()) return {chosen};
   const std::string cache = environment("XDG_CACHE_HOME");
   const std::string own = (cache.empty() ? environment("HOME") + "/.cache" : cache) + "/tilecheck/python/bin/python3";
-  if (file_exists(own)) return {"python3", own};
-  return {"python3"};
+  std::vector<std::string> pythons;
+  // The Python package sets this to the interpreter that it is installed in.
+  if (const std::string host = environment("TILECHECK_HOST_PYTHON"); !host.empty()) pythons.push_back(host);
+  pythons.emplace_back("python3");
+  if (file_exists(own)) pythons.push_back(own);
+  return pythons;
 }
 
 std::shared_ptr<Device> start_onnxruntime(const std::string& provider, const std::string& board) {

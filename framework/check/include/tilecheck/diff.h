@@ -17,6 +17,7 @@ struct DiffOptions {
 
 /// Each is a snapshot, or whatever open() takes.
 std::string diff_files(const std::string& before, const std::string& after, const DiffOptions& options = {});
+std::string diff_reports(const Report& before, const Report& after, const DiffOptions& options = {});
 
 }  // namespace tilecheck
 #pragma GCC visibility pop

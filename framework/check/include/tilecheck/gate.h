@@ -42,5 +42,10 @@ struct GateResult {
 /// Throws InputError for a wrong job or rules file. An error in checking one subject becomes its result.
 GateResult run_gate(const GateJob& job);
 
+/// The same checks on a report that is at hand. `name` heads the text. Throws InputError for a wrong rule, for one that
+/// lacks its baseline, or if there is neither a rule nor a baseline.
+GateResult check_report(const std::string& name, const Report& report, const std::vector<std::string>& rules,
+                        const std::optional<Report>& baseline = std::nullopt);
+
 }  // namespace tilecheck
 #pragma GCC visibility pop

@@ -46,6 +46,7 @@ struct SnapshotOptions {
   std::vector<std::string> metrics{};     ///< Queries to keep. By default, every exact metric.
   std::vector<std::string> tolerances{};  ///< Such as "2%" or "cycles.*=max(2%, 30)". By default, nothing may move.
   bool update = false;                    ///< Write the file, unless it already holds the same, and pass.
+  std::string update_flag = "--update-snapshots";  ///< What a failure tells its reader to run with.
 };
 
 /// "NAME.DEVICE.TARGET.json": each device and target has a snapshot of its own.

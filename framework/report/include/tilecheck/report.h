@@ -13,10 +13,11 @@ namespace tilecheck {
 struct Contribution {
   std::string name{};
   double value = 0;
-  std::string kind{};    ///< An op's type or a buffer's category.
-  std::string op{};      ///< The op responsible, if any.
-  std::string module{};  ///< That op's module path.
-  std::string note{};    ///< Such as "always live".
+  std::string kind{};      ///< An op's type or a buffer's category.
+  std::string op{};        ///< The op responsible, if any.
+  std::string module{};    ///< That op's module path.
+  std::string note{};      ///< Such as "always live".
+  std::string location{};  ///< That op's source file and line.
 };
 
 /// A metric's value, and what accounts for it.

@@ -13,6 +13,12 @@ std::string metrics_json(const Report& report);
 
 /// A row for each op.
 std::string ops_csv(const Report& report);
+/// A JSON list with a flat object for each op, for data frames. As in the CSV, a figure leaves out the ops nested in
+/// that op, so a column can be added up. An unknown figure is null.
+std::string ops_json(const Report& report);
+
+/// The leading figures and the costliest ops, as a piece of HTML for a notebook.
+std::string summary_html(const Report& report);
 
 /// The report's timeline in Chrome's trace format, which Perfetto opens.
 std::string chrome_trace(const Report& report);

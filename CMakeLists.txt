@@ -42,6 +42,13 @@ endif()
 add_executable(tilecheck::command ALIAS tilecheck_command)
 set_target_properties(tilecheck_command PROPERTIES EXPORT_NAME command)
 
+if(SKBUILD OR (TILECHECK_BUILD_TESTS AND NOT TILECHECK_SANITIZE))
+  add_subdirectory(python)
+endif()
+if(SKBUILD)
+  return()  # A wheel has no use for GoogleTest's fixtures or the C++ package.
+endif()
+
 add_subdirectory(fixtures)
 include(cmake/TilecheckSuite.cmake)
 if(TILECHECK_INSTALL)

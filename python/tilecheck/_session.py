@@ -1,0 +1,131 @@
+"""Compiling a model, running it, and checking that compiling kept its results."""
+
+from __future__ import annotations
+
+import threading
+import weakref
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from . import _core, _models, _settings
+from ._errors import warn
+from ._report import Report
+from ._results import Verdict
+from ._settings import Dims, Options, Path
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from ._arrays import Array
+
+
+class Session:
+    """One model on one device: prepare it, run it, and read its report. Several threads may share one.
+
+    It takes what `compile()` takes. `anchors` names inner tensors that `run()` is to return with the outputs.
+    """
+
+    def __init__(
+        self,
+        model: object,
+        *args: object,
+        device: str | None = None,
+        dims: Dims | None = None,
+        options: Options | None = None,
+        plugins: Sequence[Path] = (),
+        anchors: Sequence[str] = (),
+    ) -> None:
+        __tracebackhide__ = True
+        settings = _settings.open_options(device, dims, options, plugins)
+        for tensor in _settings.strings(anchors):
+            settings.options.add_anchor(tensor, _core.AnchorKind.ALL, 0)
+        self._source = _models.source_of(model, args, settings)
+        if self._source.folder:
+            weakref.finalize(self, self._source.folder.cleanup)
+        self._native = self._source.session(settings)
+        self._lock = threading.Lock()
+
+    def prepare(self) -> None:
+        """Compiles. Raises OutOfMemoryError if the model does not fit; the report can still be read then."""
+        __tracebackhide__ = True
+        with self._lock:
+            self._native.prepare()
+
+    def run(self, inputs: Mapping[str, ArrayLike], name: str = "") -> dict[str, Array]:
+        """Runs on arrays of exactly the model's types and shapes, and adds a run of that name to the report.
+
+        A type that NumPy lacks, such as bfloat16 or int4, goes in and comes out as float32, int8 or uint8.
+        """
+        __tracebackhide__ = True
+        from . import _arrays
+
+        with self._lock:
+            return _arrays.run(self._native, inputs, name)
+
+    def report(self) -> Report:
+        """What was compiled, and every run so far. Raises NotPreparedError before `prepare()`."""
+        __tracebackhide__ = True
+        with self._lock:
+            return Report(self._native.report())
+
+
+def compile(
+    model: object,
+    *args: object,
+    device: str | None = None,
+    dims: Dims | None = None,
+    options: Options | None = None,
+    plugins: Sequence[Path] = (),
+) -> Report:
+    """Compiles a model and gives its report. Raises OutOfMemoryError, which has the report, if it does not fit.
+
+    model: a path, bytes or an `onnx.ModelProto`; or a torch module or function, followed by example `args`.
+    device: by default pytest's `--tilecheck-device`, then `TILECHECK_DEVICE`, then "ipu-model".
+    dims: the sizes of open dimensions, such as `{"batch": 1}`.
+    options: the command's option keys, such as `{"precision": "fp16"}`. With "repeat", the model is also run and timed.
+    plugins: shared libraries with patterns or ops.
+    """
+    __tracebackhide__ = True
+    session = Session(model, *args, device=device, dims=dims, options=options, plugins=plugins)
+    session.prepare()
+    if options and "repeat" in options:
+        if session._source.example_inputs:
+            session.run(session._source.example_inputs)
+        else:
+            session._native.run(session._native.random_inputs(), "")
+    report = session.report()
+    warn(report.warnings)
+    return report
+
+
+def verify(
+    model: object,
+    *args: object,
+    device: str | None = None,
+    against: str | None = None,
+    inputs: Mapping[str, ArrayLike] | None = None,
+    rtol: float | None = None,
+    atol: float | None = None,
+    dims: Dims | None = None,
+    options: Options | None = None,
+    plugins: Sequence[Path] = (),
+) -> Verdict:
+    """Whether compiling kept the model's results. If not, the verdict names the first pass and tensor that differ.
+
+    It compares with the model before any pass, or with the device `against`. Inputs that are left out are a torch
+    model's example arguments, or else seeded random.
+    """
+    __tracebackhide__ = True
+    from . import _arrays
+
+    settings = _settings.open_options(device, dims, options, plugins)
+    source = _models.source_of(model, args, settings)
+    given = {**source.example_inputs, **(inputs or {})}
+    try:
+        tensors = {name: _arrays.to_tensor(name, value) for name, value in given.items()}
+        result = _core.verify(source.model(), settings, against or "", tensors, rtol, atol)
+    finally:
+        if source.folder:
+            source.folder.cleanup()
+    warn(result.warnings)
+    return Verdict(result.passed, f"{settings.device} against {against or 'the model before passes'}: {result.message}")

@@ -10,9 +10,9 @@ include(GNUInstallDirs)
 
 find_program(TILECHECK_CCACHE ccache)
 if(TILECHECK_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  # Relative paths let every checkout share one cache. The depend mode saves running the preprocessor twice on a miss.
-  set(CMAKE_CXX_COMPILER_LAUNCHER env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1
-                                  "${TILECHECK_CCACHE}")
+  # Relative paths let every checkout share one cache. ccache's depend mode would undo that, because a unity file names
+  # its sources by their whole paths, and only the preprocessor's output has those made relative.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" CCACHE_NOHASHDIR=1 "${TILECHECK_CCACHE}")
 endif()
 
 # Designated initialisers leave members out on purpose. Contraction is off so that simulated figures are the same

@@ -1,0 +1,5 @@
+import sys
+
+from tilecheck.compat import popart
+
+sys.modules[__name__] = popart

@@ -1,0 +1,5 @@
+import sys
+
+from tilecheck.compat import pva
+
+sys.modules[__name__] = pva

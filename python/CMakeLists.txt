@@ -24,6 +24,9 @@ target_compile_options(_core PRIVATE ${our_options})
 tilecheck_unity(_core)
 tilecheck_optimise_lightly(_core)
 target_link_libraries(_core PRIVATE tilecheck)
+# With the older kind of search path, the interpreter's own is searched too. A conda environment then gets its own C++
+# library, and not the system's older one, which would break the packages that are imported later.
+target_link_options(_core PRIVATE LINKER:--disable-new-dtags)
 
 if(SKBUILD)
   set_target_properties(_core PROPERTIES INSTALL_RPATH "$ORIGIN/lib")

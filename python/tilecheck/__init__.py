@@ -28,11 +28,11 @@ from ._errors import (
 
 if TYPE_CHECKING:
     from ._history import History
+    from ._report import Op, Report, diff, load
     from ._results import Verdict
     from ._session import Session, compile, verify
     from ._version import __version__
     from .pytest_plugin.snapshot import Snapshot
-    from ._report import Op, Report, diff, load
 
 __all__ = [
     "CheckFailed",

@@ -134,7 +134,9 @@ def _decode(encoded: bytes) -> Report:
 
 def _native_baseline(baseline: Report | None) -> _core.Report | None:
     if baseline is not None and not isinstance(baseline, Report):
-        raise InputError(f"the baseline is a {type(baseline).__name__}, not a report\n  fix: open a file with tc.load()")
+        raise InputError(
+            f"the baseline is a {type(baseline).__name__}, not a report\n  fix: open a file with tc.load()"
+        )
     return None if baseline is None else baseline._native
 
 

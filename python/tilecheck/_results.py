@@ -70,8 +70,8 @@ class Figure:
     __le__ = _comparison("<=", operator.le)
     __gt__ = _comparison(">", operator.gt)
     __ge__ = _comparison(">=", operator.ge)
-    __eq__ = _comparison("==", operator.eq)  # type: ignore[assignment]
-    __ne__ = _comparison("!=", operator.ne)  # type: ignore[assignment]
+    __eq__ = _comparison("==", operator.eq)
+    __ne__ = _comparison("!=", operator.ne)
 
     def __hash__(self) -> int:
         return hash(self.plain)
@@ -80,11 +80,11 @@ class Figure:
         return type(self.plain), (self.plain,)
 
 
-class _WholeFigure(Figure, int):  # type: ignore[misc]
+class _WholeFigure(Figure, int):
     pass
 
 
-class _RealFigure(Figure, float):  # type: ignore[misc]
+class _RealFigure(Figure, float):
     pass
 
 

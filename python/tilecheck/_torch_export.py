@@ -10,6 +10,7 @@ import re
 import sys
 import tempfile
 import threading
+import types
 import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -32,15 +33,27 @@ def _is_torchs(model: object, args: tuple[object, ...]) -> bool:
     return isinstance(model, torch.nn.Module) or any(isinstance(leaf, torch.Tensor) for leaf in tree_leaves(args))
 
 
+def _named_forward(function: Callable[..., object]) -> Callable[..., object]:
+    """A copy under the one name whose frames torch keeps, so that ops know their lines in it."""
+    if not isinstance(function, types.FunctionType):
+        return function
+    code = function.__code__.replace(co_name="forward")
+    renamed = types.FunctionType(code, function.__globals__, None, function.__defaults__, function.__closure__)
+    renamed.__kwdefaults__ = function.__kwdefaults__
+    return renamed
+
+
 def _as_module(model: Callable[..., object]) -> Any:
     import torch
 
     if isinstance(model, torch.nn.Module):
         return getattr(model, "_orig_mod", model)  # What torch.compile wrapped.
 
+    function = _named_forward(model)
+
     class Function(torch.nn.Module):  # type: ignore[misc, unused-ignore]
         def forward(self, *args: object) -> object:
-            return model(*args)
+            return function(*args)
 
     return Function()
 

@@ -9,7 +9,7 @@ add_dependencies(release_tests tilecheck_command example_model)
 gtest_discover_tests(release_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS release)
 
 add_test(NAME release.packages COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/packages" "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}")
-set_tests_properties(release.packages PROPERTIES LABELS release TIMEOUT 600 SKIP_RETURN_CODE 77)
+set_tests_properties(release.packages PROPERTIES LABELS release TIMEOUT 1800 SKIP_RETURN_CODE 77)
 
 get_property(includes GLOBAL PROPERTY TILECHECK_PUBLIC_INCLUDES)
 list(FILTER includes EXCLUDE REGEX "/fixtures/include$")

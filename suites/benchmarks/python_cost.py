@@ -3,6 +3,7 @@
 Usage: PYTHON python_cost.py BUILD_FOLDER MODEL.onnx...  with a PYTHON that has tilecheck installed.
 """
 
+import os
 import subprocess
 import sys
 import time
@@ -44,5 +45,7 @@ def compare_compiles(build, models):
             print(f"{Path(model).stem:20} C++ {cpp * 1e3:7.2f} ms  Python {python * 1e3:7.2f} ms  {python / cpp:.3f}")
 
 
+# On one core, which the peer inherits, so that neither has the quieter of two.
+os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
 compare_imports()
 compare_compiles(sys.argv[1], sys.argv[2:])

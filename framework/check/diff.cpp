@@ -17,7 +17,11 @@ std::vector<RowChange> changed_rows(const std::vector<RowPair>& pairs, const std
   std::vector<RowChange> rows;
   for (const auto& [before, after] : pairs) {
     const SnapshotRow& known = after != nullptr ? *after : *before;
-    RowChange row{.name = known.name, .type = known.type, .module = known.module, .location = known.location};
+    RowChange row{.name = known.name,
+                  .type = known.type,
+                  .module = known.module,
+                  .location = known.location,
+                  .sources = known.sources};
     if (before != nullptr) row.before = before->share(query);
     if (after != nullptr) row.after = after->share(query);
     if (before != nullptr && before->name != known.name) row.old_name = before->name;
@@ -66,6 +70,8 @@ bool MetricChange::changed() const { return !nearly_equal(before, after); }
 Diff diff_snapshots(const Snapshot& before, const Snapshot& after) {
   Diff diff{before.device, after.device};
   const std::vector<RowPair> pairs = match_rows(before, after);
+  diff.regroupings = find_regroupings(before, after);
+  diff.type_changes = find_type_changes(pairs);
   for (const SnapshotMetric& metric : after.metrics) {
     const std::string& query = metric.info.name;
     const SnapshotMetric* old = before.find(query);

@@ -3,6 +3,7 @@
 
 #include <tilecheck/diff.h>
 
+#include "check/regrouping.h"
 #include "check/snapshot.h"
 
 namespace tilecheck {
@@ -13,6 +14,7 @@ struct RowChange {
   std::string type{};
   std::string module{};
   std::string location{};
+  std::vector<std::string> sources{};
   std::optional<double> before{}, after{};  // One is absent for an op that was added or removed.
 
   double change() const { return after.value_or(0) - before.value_or(0); }
@@ -39,12 +41,19 @@ struct Diff {
   DeviceRecord before, after;
   std::vector<MetricChange> metrics{};  // Every metric that both have, the leading ones first.
   std::vector<std::string> only_before{}, only_after{};
+  std::vector<Regrouping> regroupings{};
+  std::vector<TypeChange> type_changes{};
 };
 
 Diff diff_snapshots(const Snapshot& before, const Snapshot& after);
 
 // Why noisy figures from the two devices must not be compared; empty if they may.
 std::string hardware_mismatch(const DeviceRecord& before, const DeviceRecord& after);
+
+// A line that says which tools' versions differ, or "" if none does.
+std::string version_change(const DeviceRecord& before, const DeviceRecord& after);
+// A sentence for each of the first few changes of type and regroupings.
+std::vector<std::string> structural_changes(const Diff& diff);
 
 std::string format_change(double before, double after, const MetricInfo& metric);  // "+1,200 cycles, +1.2%"
 // The ops and modules responsible, as lines that each end in "\n"; "" if none is known.

@@ -9,6 +9,7 @@
 #include "core/text.h"
 #include "core/tree_writer.h"
 #include "report/metrics.h"
+#include "report/ops.h"
 
 namespace tilecheck {
 namespace {
@@ -35,9 +36,16 @@ std::string history_of(const RowChange& row, const MetricInfo& metric) {
                  row.old_name.empty() ? "" : ", was " + shortened(row.old_name));
 }
 
+// The user's name for a compiled op: its module, else the ops that it stands for, else nothing.
+std::string users_name(const RowChange& row) {
+  const bool name_says_it = row.sources.empty() || std::ranges::count(row.sources, row.name) > 0;
+  return !row.module.empty() || name_says_it ? row.module : shortened(list_sources(row.sources));
+}
+
 // "blocks.1.up, model.py:14", or as much of that as is known.
 std::string place_of(const RowChange& row) {
-  return str_cat(row.module, row.module.empty() || row.location.empty() ? "" : ", ", row.location);
+  const std::string name = users_name(row);
+  return str_cat(name, name.empty() || row.location.empty() ? "" : ", ", row.location);
 }
 
 // The first rows that moved with the total, and a few that moved against it.
@@ -86,7 +94,9 @@ Table totals_table(const Diff& diff) {
 }
 
 std::vector<std::string> remarks(const Diff& diff) {
-  std::vector<std::string> lines;
+  std::vector<std::string> lines = structural_changes(diff);
+  if (const std::string versions = version_change(diff.before, diff.after); !versions.empty())
+    lines.emplace_back(trim(versions));
   const auto same = std::ranges::count_if(diff.metrics, [](const MetricChange& change) { return !change.changed(); });
   if (same > 0) lines.push_back(plural(same, "metric") + " did not change.");
   if (!diff.only_before.empty()) lines.push_back("Only in the old: " + join(diff.only_before, ", ") + ".");
@@ -165,7 +175,13 @@ std::string as_json(const Diff& diff) {
   TreeWriter out(TreeFormat::kJson);
   out.begin_object().field("format", "tilecheck-diff").field("version", 1);
   out.field("oldDevice", device_label(diff.before)).field("newDevice", device_label(diff.after));
-  out.key("onlyOld").list(diff.only_before).key("onlyNew").list(diff.only_after).key("metrics").begin_array();
+  out.key("onlyOld").list(diff.only_before).key("onlyNew").list(diff.only_after).key("regrouped").begin_array();
+  for (const Regrouping& each : diff.regroupings)
+    out.begin_object().key("sources").list(each.sources).key("old").list(each.before).key("new").list(each.after).end();
+  out.end().key("retyped").begin_array();
+  for (const TypeChange& each : diff.type_changes)
+    out.begin_object().field("name", each.op).field("old", each.before).field("new", each.after).end();
+  out.end().key("metrics").begin_array();
   for (const MetricChange& change : diff.metrics) {
     out.begin_object().field("name", change.metric.name).field("unit", base_unit_name(change.metric));
     out.field("old", change.before).field("new", change.after).key("ops").begin_array();
@@ -179,6 +195,26 @@ std::string as_json(const Diff& diff) {
 }
 
 }  // namespace
+
+std::string version_change(const DeviceRecord& before, const DeviceRecord& after) {
+  std::vector<std::string> changes;
+  for (const auto& [tool, version] : compiler_versions(before))
+    if (const auto now = after.versions.find(tool); now != after.versions.end() && now->second != version)
+      changes.push_back(str_cat(tool, " was ", version, " and is now ", now->second));
+  return changes.empty() ? "" : "The compiler has changed: " + join(changes, "; ") + ".\n";
+}
+
+std::vector<std::string> structural_changes(const Diff& diff) {
+  constexpr std::size_t kMostOfAKind = 5;
+  std::vector<std::string> lines;
+  const auto add = [&](const auto& changes, const char* rest) {
+    for (std::size_t i = 0; i < std::min(changes.size(), kMostOfAKind); ++i) lines.push_back(describe(changes[i]));
+    if (changes.size() > kMostOfAKind) lines.push_back(str_cat(changes.size() - kMostOfAKind, rest));
+  };
+  add(diff.type_changes, " more changed their type.");
+  add(diff.regroupings, " more were regrouped.");
+  return lines;
+}
 
 std::string format_change(double before, double after, const MetricInfo& metric) {
   if (nearly_equal(before, after)) return "no change in the total";
@@ -206,7 +242,7 @@ std::string headline(const MetricChange& change, const DeviceRecord& device) {
   std::vector<std::string> causes;
   for (const RowChange& row : change.rows) {
     if (causes.size() == kMostNamed || row.change() / first < kLeastShareOfFirst) break;
-    const std::string cause = str_cat(row.module.empty() ? shortened(row.name) : row.module,
+    const std::string cause = str_cat(users_name(row).empty() ? shortened(row.name) : users_name(row),
                                       row.location.empty() ? "" : " (" + row.location + ")");
     if (std::ranges::count(causes, cause) == 0) causes.push_back(cause);
   }

@@ -22,7 +22,7 @@ constexpr double kLeastFraction = 1e-12;
 
 // Other filters choose among things that a report lists, such as steps, and refuse one that it lacks.
 bool names_a_target(const Filter& filter) {
-  constexpr std::array<std::string_view, 5> kKeys{"op", "module", "name", "type", "range"};
+  constexpr std::array<std::string_view, 7> kKeys{"op", "module", "name", "type", "range", "kernel", "device"};
   return std::ranges::count(kKeys, filter.key) > 0;
 }
 

@@ -5,6 +5,7 @@
 #include "core/files.h"
 #include "core/text.h"
 #include "device/registry.h"
+#include "model/python_entry.h"
 
 namespace tilecheck {
 namespace {
@@ -18,6 +19,11 @@ ModelSettings overlaid(ModelSettings lower, const ModelSettings& upper) {
   for (const std::string& plugin : upper.plugins)
     if (std::ranges::count(lower.plugins, plugin) == 0) lower.plugins.push_back(plugin);
   return lower;
+}
+
+std::string name_of_model(const std::string& file) {
+  const std::string entry = python_entry(file);
+  return entry.empty() ? file_stem(file) : str_cat(file_stem(file), ".", entry);
 }
 
 void require_own_baselines(const std::vector<Subject>& subjects) {
@@ -40,7 +46,7 @@ class GatePlanner {
 
   std::vector<Subject> plan() {
     read_rules();
-    for (const std::string& file : files_) add_subjects({file_stem(file), file}, "");
+    for (const std::string& file : files_) add_subjects({name_of_model(file), file}, "");
     std::vector<std::string> names;
     for (const RulesFile& file : gate_files_)
       for (const GatedModel& model : file.models) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <set>
 #include <unordered_map>
 
 #include "core/text.h"
@@ -64,6 +65,8 @@ class Matcher {
   }
 
   void pair_unique(const Key& key) { pair_groups(key, 1); }
+  // Two compilers give different types to the same work.
+  void pair_unique_of_any_type(const Key& key) { pair_groups(key, 1, false); }
   void pair_in_order(const Key& key) { pair_groups(key, std::max(before_.size(), after_.size())); }
 
   // The pairing with the greatest total likeness that keeps both orders.
@@ -106,10 +109,11 @@ class Matcher {
     return traits;
   }
 
-  void pair_groups(const Key& key, std::size_t largest_group) {
+  void pair_groups(const Key& key, std::size_t largest_group, bool of_one_type = true) {
+    const auto type_of = [&](const SnapshotRow* row) { return of_one_type ? row->type : std::string_view(); };
     std::map<std::pair<std::string_view, std::string>, std::array<std::vector<std::size_t>, 2>> groups;
-    for (std::size_t i = 0; i < before_.size(); ++i) groups[{before_[i]->type, key(*before_[i])}][0].push_back(i);
-    for (std::size_t j = 0; j < after_.size(); ++j) groups[{after_[j]->type, key(*after_[j])}][1].push_back(j);
+    for (std::size_t i = 0; i < before_.size(); ++i) groups[{type_of(before_[i]), key(*before_[i])}][0].push_back(i);
+    for (std::size_t j = 0; j < after_.size(); ++j) groups[{type_of(after_[j]), key(*after_[j])}][1].push_back(j);
     for (const auto& [group, sides] : groups) {
       if (group.second.empty() || std::max(sides[0].size(), sides[1].size()) > largest_group) continue;
       for (std::size_t k = 0; k < std::min(sides[0].size(), sides[1].size()); ++k) pair(sides[0][k], sides[1][k]);
@@ -134,6 +138,25 @@ class Matcher {
 
 std::string name_of(const SnapshotRow& row) { return row.name; }
 
+std::string origins_of(const SnapshotRow& row) {
+  std::vector<std::string> origins = row.origins();
+  std::ranges::sort(origins);
+  return join(origins, "\n");
+}
+
+// The model's own names can be trusted if it is the same model, since an edit may renumber them.
+bool are_of_one_model(const Snapshot& before, const Snapshot& after) {
+  const auto named_sources = [](const Snapshot& snapshot) {
+    std::set<std::string_view> names;
+    for (const SnapshotRow& row : snapshot.rows) names.insert(row.sources.begin(), row.sources.end());
+    return names;
+  };
+  if (!before.has_origins || !after.has_origins) return false;
+  if (before.device.name != after.device.name) return true;
+  const auto names = named_sources(before);
+  return !names.empty() && names == named_sources(after) && before.target.empty();
+}
+
 }  // namespace
 
 std::vector<RowPair> match_rows(const Snapshot& before, const Snapshot& after) {
@@ -145,10 +168,13 @@ std::vector<RowPair> match_rows(const Snapshot& before, const Snapshot& after) {
   const Key everything = [&](const SnapshotRow& row) {
     return str_cat(row.module, "\n", row.result, "\n", ops.figures(row));
   };
+  if (are_of_one_model(before, after)) ops.pair_unique_of_any_type(origins_of);
   ops.pair_unique([](const SnapshotRow& row) { return row.module.empty() ? "" : row.module + "\n" + row.result; });
   if (same_names)
     ops.pair_unique([](const SnapshotRow& row) { return str_cat(row.name, "\n", row.module, "\n", row.result); });
   ops.pair_unique([&](const SnapshotRow& row) { return row.result.empty() ? "" : everything(row); });
+  ops.pair_unique(
+      [](const SnapshotRow& row) { return row.sources.empty() || !row.result.empty() ? "" : origins_of(row); });
   ops.align();
   ops.pair_in_order(everything);
   ops.pair_in_order([](const SnapshotRow& row) { return row.module; });

@@ -12,7 +12,7 @@ struct RowPair {
   const SnapshotRow* after = nullptr;
 };
 
-// Every row of both snapshots, once. Rows of different types are never paired.
+// Every row of both snapshots, once. Rows of different types are paired only if they stand for the same ops.
 std::vector<RowPair> match_rows(const Snapshot& before, const Snapshot& after);
 
 }  // namespace tilecheck

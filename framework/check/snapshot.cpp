@@ -41,6 +41,7 @@ class SnapshotTaker {
     snapshot_.losses = count_losses(report);
     if (!report.data().compilation) return;
     const Compilation& compilation = report.compilation();
+    snapshot_.has_origins = !compilation.ops.empty();
     if (const auto& target = compilation.target)
       snapshot_.target = str_cat(target->architecture, "-", target->ipus, "x", target->tiles_per_ipu);
     std::unordered_map<std::string_view, const TensorRecord*> tensors;
@@ -49,7 +50,12 @@ class SnapshotTaker {
       const auto output = op.outputs.empty() ? tensors.end() : tensors.find(op.outputs.front());
       op_rows_[op.name] = snapshot_.rows.size();
       for (const std::string& source : op.sources) op_rows_.emplace(source, snapshot_.rows.size());
-      snapshot_.rows.push_back({.name = op.name, .type = op.type, .module = op.module, .location = op.location});
+      snapshot_.rows.push_back({.name = op.name,
+                                .type = op.type,
+                                .module = op.module,
+                                .location = op.location,
+                                .dtype = op.dtype,
+                                .sources = op.sources});
       if (output != tensors.end())
         snapshot_.rows.back().result = str_cat(output->second->dtype, "[", join(output->second->shape, ","), "]");
     }
@@ -116,6 +122,12 @@ std::int64_t count_ranks(const Report& report) {
 double count_losses(const Report& report) {
   if (!report.data().timeline && !report.data().metrics.contains(kLossMetric)) return 0;
   return report.metric(kLossMetric);
+}
+
+std::map<std::string, std::string> compiler_versions(const DeviceRecord& device) {
+  std::map<std::string, std::string> versions = device.versions;
+  versions.erase("tilecheck");
+  return versions;
 }
 
 bool is_leading(const std::string& query, const MetricValues& all) {

@@ -22,9 +22,12 @@ struct SnapshotRow {
   std::string result{};  // The type of an op's first output, which helps to know it under another name.
   bool is_op = true;
   std::string location{};  // Not stored: a line that moves is no change.
-  MetricValues shares{};   // By query. Zeros are left out.
+  std::string dtype{};
+  std::vector<std::string> sources{};  // Empty if it stands only for itself.
+  MetricValues shares{};               // By query. Zeros are left out.
 
   double share(const std::string& query) const;
+  std::vector<std::string> origins() const { return sources.empty() ? std::vector{name} : sources; }
 };
 
 struct Snapshot {
@@ -34,6 +37,7 @@ struct Snapshot {
   std::vector<SnapshotRow> rows{};  // Ops first, in the order in which they run.
   std::int64_t ranks = 0;           // Of a trace; 0 if it is not of one, or does not say.
   double losses = 0;                // Its trace.skipped.
+  bool has_origins = false;         // False for a file from before rows had their sources.
 
   const SnapshotMetric* find(std::string_view query) const;
   bool has_shares(const std::string& query) const;
@@ -43,6 +47,9 @@ struct Snapshot {
 std::int64_t count_ranks(const Report& report);  // 0 if it is not a trace.
 inline constexpr const char* kLossMetric = "trace.skipped";
 double count_losses(const Report& report);
+
+// All but tilecheck's own.
+std::map<std::string, std::string> compiler_versions(const DeviceRecord& device);
 
 // These queries, each with its shares. Throws InputError for one that the report cannot answer.
 Snapshot take_snapshot(const Report& report, const std::vector<std::string>& queries);
@@ -60,7 +67,7 @@ bool is_leading(const std::string& query, const MetricValues& all);
 // JSON with one line for each metric and op, so that a change shows well in a code review.
 std::string encode_snapshot(const Snapshot& snapshot);
 Snapshot decode_snapshot(std::string_view text, const std::string& origin);
-// Leaves a file that already holds this snapshot untouched. Returns whether it wrote.
+// Leaves a file untouched that holds this snapshot, even from other versions of the compiler. Returns whether it wrote.
 bool save_snapshot(const Snapshot& snapshot, const std::string& path);
 bool is_snapshot_file(const std::string& path);
 // Either may be gzipped, or be a pipe.

@@ -32,8 +32,15 @@ bool mismatches(const MetricChange& change, double allowed) {
          (change.metric.per_op && change.metric.exact && std::ranges::any_of(change.rows, moved));
 }
 
+// An upgrade that changes no figure should change no file.
+std::string without_versions(std::string text) {
+  if (const std::size_t start = text.find(R"(,"versions":{)"); start != std::string::npos)
+    text.erase(start, text.find('}', start) + 1 - start);
+  return text;
+}
+
 struct Mismatches {
-  std::string cause{};    // One line, or none if no op is known to be at fault.
+  std::string cause{};    // A few lines at most; none if nothing is known to be at fault.
   std::string details{};  // Empty if nothing mismatches.
 };
 
@@ -57,7 +64,14 @@ Mismatches describe_mismatches(const Diff& diff, const SnapshotOptions& options,
     for (const std::string& name : diff.only_before) totals.push_back({name, "", "", "", "is no longer in the report"});
   else
     for (const std::string& name : diff.only_after) totals.push_back({name, "", "", "", "is not in the snapshot"});
-  return {cause, format_table(totals, "lrlrll") + causes};
+  // A type is no figure, so no tolerance excuses it. A test that names its metrics asks about those alone.
+  const bool changes_types = options.metrics.empty() && !diff.type_changes.empty();
+  if (totals.empty() && !changes_types) return {};
+  const std::vector<std::string> notes = structural_changes(diff);
+  std::string details = format_table(totals, "lrlrll") + causes;
+  for (std::size_t i = 1; i < notes.size(); ++i) details += notes[i] + "\n";
+  if (details.empty()) details = "  No total moved.\n";
+  return {version_change(diff.before, diff.after) + (notes.empty() ? "" : notes.front() + "\n") + cause, details};
 }
 
 }  // namespace
@@ -70,7 +84,7 @@ std::string snapshot_file_name(std::string_view name, const Report& report) {
 
 bool save_snapshot(const Snapshot& snapshot, const std::string& path) {
   const std::string text = encode_snapshot(snapshot);
-  if (file_exists(path) && read_text_file(path) == text) return false;
+  if (file_exists(path) && without_versions(read_text_file(path)) == without_versions(text)) return false;
   write_file(path, text);
   return true;
 }

@@ -9,6 +9,7 @@
 #include "core/tree_writer.h"
 #include "import/importer.h"
 #include "import/input_file.h"
+#include "model/python_entry.h"
 #include "report/fields.h"
 
 namespace tilecheck {
@@ -48,7 +49,6 @@ std::string read_text(const Field& object, std::string_view key) {
   return field ? std::string(field->as_string()) : "";
 }
 
-// Versions are left out: an upgrade that changes no figure should change no file.
 std::string device_line(const Snapshot& snapshot) {
   TreeWriter out(TreeFormat::kJsonLine);
   out.begin_object().field("name", snapshot.device.name).field("figures", word_of(snapshot.device.figures));
@@ -57,6 +57,12 @@ std::string device_line(const Snapshot& snapshot) {
   if (snapshot.losses > 0) out.field("skipped", snapshot.losses);
   if (std::ranges::any_of(snapshot.metrics, [](const SnapshotMetric& metric) { return !metric.info.exact; }))
     write_text(out, "hardware", snapshot.device.hardware);
+  if (snapshot.has_origins) out.field("origins", true);
+  if (const auto versions = compiler_versions(snapshot.device); !versions.empty()) {
+    out.key("versions").begin_object();
+    for (const auto& [tool, version] : versions) out.field(tool, version);
+    out.end();
+  }
   return out.end().take();
 }
 
@@ -78,6 +84,8 @@ std::string line_of(const SnapshotRow& row) {
   write_text(out, "type", row.type);
   write_text(out, "module", row.module);
   write_text(out, "result", row.result);
+  write_text(out, "dtype", row.dtype);
+  if (!row.sources.empty()) out.key("sources").list(row.sources);
   out.key("shares").begin_object();
   for (const auto& [query, share] : row.shares) out.field(query, share);
   return out.end().end().take();
@@ -104,6 +112,8 @@ SnapshotRow read_row(const Field& field) {
   const bool is_op = !field.find("part");
   SnapshotRow row{std::string(field[is_op ? "op" : "part"].as_string()), read_text(field, "type"),
                   read_text(field, "module"), read_text(field, "result"), is_op};
+  row.dtype = read_text(field, "dtype");
+  if (const auto sources = field.find("sources")) row.sources = sources->as_strings();
   for (const auto& [query, share] : field["shares"].members()) row.shares[std::string(query)] = share.as_number();
   return row;
 }
@@ -130,6 +140,10 @@ Snapshot decode_snapshot(std::string_view text, const std::string& origin) {
   read_word(device, "figures", snapshot.device.figures);
   if (const auto ranks = device.find("ranks")) snapshot.ranks = ranks->as_integer();
   if (const auto losses = device.find("skipped")) snapshot.losses = losses->as_number();
+  if (const auto origins = device.find("origins")) snapshot.has_origins = origins->as_bool();
+  if (const auto versions = device.find("versions"))
+    for (const auto& [tool, version] : versions->members())
+      snapshot.device.versions[std::string(tool)] = version.as_string();
   for (const Field& metric : root["metrics"].items()) snapshot.metrics.push_back(read_metric(metric));
   for (const Field& row : root["rows"].items()) snapshot.rows.push_back(read_row(row));
   return snapshot;
@@ -138,7 +152,7 @@ Snapshot decode_snapshot(std::string_view text, const std::string& origin) {
 bool is_snapshot_file(const std::string& path) { return format_of(path) == kSnapshotImporter; }
 
 std::variant<Snapshot, Report> open_snapshot_or_report(const std::string& path, const OpenOptions& options) {
-  if (is_folder(path)) return open(path, options);
+  if (is_folder(path) || !python_entry(path).empty()) return open(path, options);
   InputFile file(path);
   if (!is_snapshot_file(file.stored_path())) return open(file.stored_path(), options);
   return decode_snapshot(read_file(file.inflated_path()), path);

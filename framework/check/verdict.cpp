@@ -172,7 +172,11 @@ Verdict judge_against_baseline(const Rule& rule, const Report& report, const Mea
   message +=
       "." + noise_sentence(limit, found, *before) + note_on_absence(rule, report, found, limit, before->value) + "\n";
   if (!passed) {
-    const std::string cause = blame(diff_snapshots(*baseline, take_snapshot(report, {query})).metrics.at(0));
+    const Diff diff = diff_snapshots(*baseline, take_snapshot(report, {query}));
+    message += version_change(diff.before, diff.after);
+    if (rule.query.filters.empty())
+      for (const std::string& line : structural_changes(diff)) message += line + "\n";
+    const std::string cause = blame(diff.metrics.at(0));
     // Memory is blamed on ops, so its tensors are worth listing as well.
     message += cause + (cause.empty() || query.starts_with("memory.") ? explain(found) : "");
   }

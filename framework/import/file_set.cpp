@@ -55,8 +55,8 @@ class FileSet {
       if (files_.paths.empty()) files_.paths.swap(files_.unclaimed);
     }
     if (files_.paths.empty())
-      throw InputError(
-          {files_.name, "is a folder with no trace in it", "name a file, or a folder with a trace for each rank"});
+      throw InputError({files_.name, "is a folder with no trace in it, and no compiler's report",
+                        "name a file, or a folder with a trace for each rank or with the files of one compilation"});
     return importer_->read(files_, options_);
   }
 

@@ -1,9 +1,11 @@
 #include <tilecheck/open.h>
 
 #include "core/text.h"
+#include "device/driver/compiler_files.h"
 #include "import/compile.h"
 #include "import/file_set.h"
 #include "import/recognise.h"
+#include "model/python_entry.h"
 
 namespace tilecheck {
 namespace {
@@ -38,10 +40,22 @@ auto read_as(const FormatImporter& importer, InputFile& file, const Read& read) 
   }
 }
 
+// Python is run only when a function in it is named, and only by a driver.
+bool is_python_model(const std::string& path, const OpenOptions& options) {
+  if (python_entry(path).empty()) return false;
+  if (!device_takes_own_formats(options))
+    throw InputError({path, "is Python, which this device does not take",
+                      "add --device inductor or --device xla, or export the model with tilecheck's Python package"});
+  return true;
+}
+
+const driver::FolderReaderRegistration kFolderReader([](const std::string& folder) { return open_folder(folder, {}); });
+
 }  // namespace
 
 Report open(const std::string& path, const OpenOptions& options) {
   if (is_folder(path)) return open_folder(path, options);
+  if (is_python_model(path, options)) return compile_to_report(model_session, path, options);
   InputFile file(path);
   const FormatImporter* importer = choose_importer(file, options, Wanted::kReport);
   if (importer == nullptr) return compile_to_report(model_session, file.stored_path(), options);
@@ -56,6 +70,7 @@ Report open(const std::vector<std::string>& paths, const OpenOptions& options) {
 }
 
 Session open_session(const std::string& path, const OpenOptions& options) {
+  if (is_python_model(path, options)) return model_session(path, options);
   InputFile file(path);
   const FormatImporter* importer = choose_importer(file, options, Wanted::kSession);
   if (importer == nullptr) return model_session(file.stored_path(), options);

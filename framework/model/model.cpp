@@ -1,13 +1,15 @@
 #include <tilecheck/model.h>
 
 #include "core/files.h"
+#include "model/python_entry.h"
 
 namespace tilecheck {
 
 Model Model::load(const std::string& path) {
-  const auto file = std::make_shared<const MappedFile>(path);
   Model model;
-  model.path_ = path;
+  model.entry_ = python_entry(path);
+  model.path_ = path.substr(0, path.size() - (model.entry_.empty() ? 0 : model.entry_.size() + 1));
+  const auto file = std::make_shared<const MappedFile>(model.path_);
   model.folder_ = parent_folder(path);
   model.owner_ = file;
   model.bytes_ = file->bytes();

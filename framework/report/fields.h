@@ -117,6 +117,11 @@ void fields(auto& v, Is<OpRecord> auto& r) {
   v.optional("branch", r.branch, "The branch of its parent that it is in, if only one of several runs.");
   v.optional("domain", r.domain, "Of its type, unless that is one of ONNX's own.");
   v.optional("atMost", r.at_most, "True if its sizes depend on data, and its figures are those of the largest.");
+  v.optional("kernel", r.kernel, "The kernel or tactic that the compiler chose for it.");
+  v.optional("device", r.device, "Where it runs, if the compiler has a choice.");
+  v.optional("fallback", r.fallback, "Why it left the device, kernel or type that was asked for, if it did.");
+  v.optional("estimatedSeconds", r.estimated_seconds, "In one inference, by the compiler's cost model.");
+  v.optional("otherModules", r.other_modules, "The module paths of its sources, beside its own.");
 }
 
 void fields(auto& v, Is<TensorRecord> auto& r) {
@@ -173,6 +178,12 @@ void fields(auto& v, Is<MemorySpace> auto& r) {
   v.optional("peakStep", r.peak_step, "Buffers live at this step account for the peak.");
 }
 
+void fields(auto& v, Is<Remark> auto& r) {
+  v.required("metric", r.metric, "The declared metric that counts it.");
+  v.optional("location", r.location, "Source file and line.");
+  v.required("reason", r.reason, "In the compiler's words.");
+}
+
 void fields(auto& v, Is<Compilation> auto& r) {
   v.optional("target", r.target, "What was compiled for.");
   v.optional("options", r.options, "That differ from their defaults.");
@@ -187,6 +198,7 @@ void fields(auto& v, Is<Compilation> auto& r) {
   v.optional("tiles", r.tiles, "Each list has one entry for every tile.");
   v.optional("memorySpaces", r.memory_spaces, "Memories other than tiles.");
   v.optional("bounds", r.bounds, "The tensors at which sizes start to depend on data, and what was planned for each.");
+  v.optional("remarks", r.remarks, "Events that a declared metric counts and that are no ops, such as graph breaks.");
 }
 
 void fields(auto& v, Is<OpTime> auto& r) {
@@ -216,6 +228,7 @@ void fields(auto& v, Is<Execution> auto& r) { v.required("runs", r.runs, "Oldest
 void fields(auto& v, Is<ReportData> auto& r) {
   v.required("device", r.device, "What made the figures.");
   v.optional("opTypes", r.op_types, "Op types that the compiler knows beside ONNX's.");
+  v.optional("onlyOwnOpTypes", r.only_own_op_types, "True if the compiler does not use ONNX's op types.");
   v.optional("declaredMetrics", r.declared_metrics, "Metrics beside the built-in ones.");
   v.optional("metrics", r.metrics, "Totals given outright, of declared or built-in metrics, in base units.");
   v.optional("incomplete", r.incomplete, "Metrics that cannot be totalled, and why.");

@@ -190,6 +190,21 @@ MetricSource transient_bytes() {
           measure};
 }
 
+// For a total that a compiler gives outright, beside buffers that take turns in memory and so add up to more.
+MetricSource listed_buffers(const char* name, bool temporaries_only) {
+  const auto present = [name](const ReportData& report) {
+    return report.metrics.contains(name) && report.compilation && !report.compilation->buffers.empty();
+  };
+  const auto measure = [temporaries_only](const MetricRequest& request, Measurement& result) {
+    const auto share = [&](const BufferRecord& buffer) {
+      return temporaries_only && buffer.always_live ? 0 : number(buffer.bytes);
+    };
+    add_buffers(request, share, result);
+    result.context = temporaries_only ? "The largest temporaries are" : "The largest buffers are";
+  };
+  return {{.name = name, .unit = Unit::kBytes}, {}, present, measure};
+}
+
 }  // namespace
 
 void add_memory_metrics(MetricSources& sources) {
@@ -207,6 +222,8 @@ void add_memory_metrics(MetricSources& sources) {
                      measure_peak});
   sources.push_back(weight_bytes());
   sources.push_back(transient_bytes());
+  sources.push_back(listed_buffers("memory.peak", false));
+  sources.push_back(listed_buffers("memory.transient", true));
 }
 
 }  // namespace tilecheck

@@ -31,7 +31,8 @@ using MetricSources = std::vector<MetricSource>;
 void add_op_metrics(MetricSources& sources);
 void add_memory_metrics(MetricSources& sources);
 void add_run_metrics(MetricSources& sources);
-// The sum of the ops' shares of a metric that the report declares.
+void add_estimated_time(MetricSources& sources);
+// A metric that the report declares: the sum of the ops' shares, or else the count of its remarks.
 MetricSource declared_op_metric(const MetricInfo& metric);
 
 }  // namespace tilecheck

@@ -6,6 +6,7 @@
 #include "core/format.h"
 #include "core/text.h"
 #include "report/metric_source.h"
+#include "report/ops.h"
 #include "report/timeline/metrics.h"
 
 namespace tilecheck {
@@ -123,7 +124,7 @@ Measurement evaluate(const ReportData& report, const Query& query, Detail detail
   const MetricSources sources = sources_of(report, query.metric);
   if (sources.empty())
     request.fail("unknown metric " + quote(query.metric), suggest(query.metric, metric_names(report)));
-  const bool of_some_ops = query.filter("op") || query.filter("type") || query.filter("module");
+  const bool of_some_ops = selects_ops(query);
   if (const auto gap = report.incomplete.find(query.metric);
       gap != report.incomplete.end() && !(of_some_ops && sources.front().info.per_op))
     request.fail("the total is incomplete: " + gap->second);

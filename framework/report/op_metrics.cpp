@@ -22,7 +22,8 @@ bool any_op_has(const ReportData& report, const OpFigure& figure) {
 }
 
 void add_part(const MetricRequest& request, const OpRecord& op, double value, Measurement& result) {
-  if (request.detail == Detail::kParts) result.parts.push_back({op.name, value, op.type, op.name, op.module});
+  if (request.detail != Detail::kParts) return;
+  result.parts.push_back({op.name, value, op.type, op.name, op.module, origin_note(op)});
 }
 
 // Of the ops that pass the filters.
@@ -36,10 +37,14 @@ OpTotal add_up(const MetricRequest& request, const std::vector<OpRecord>& ops, c
   return total;
 }
 
+std::string why_lacking(const OpRecord& op) {
+  if (!op.uncounted.empty()) return op.uncounted;
+  return op.fallback.empty() ? "has no figure for it" : "fell back, and has no figure for it: " + op.fallback;
+}
+
 void require_complete(const MetricRequest& request, const OpTotal& total) {
   if (const OpRecord* op = total.lacking)
-    request.fail(str_cat("the total is incomplete: op ", quote(op->name), " (", op->type, ") ",
-                         op->uncounted.empty() ? "has no figure for it" : op->uncounted),
+    request.fail(str_cat("the total is incomplete: op ", quote(op->name), " (", op->type, ") ", why_lacking(*op)),
                  "select ops that have one, with [op=...] or [type=...]");
 }
 
@@ -54,14 +59,15 @@ MetricSource op_sum(MetricInfo info, const OpFigure& figure,
     const OpTotal of_ops = add_up(request, request.report.compilation->ops, figure, result);
     const auto total = request.query.filters.empty() ? whole_of(request.report) : std::nullopt;
     if (!total) return require_complete(request, of_ops);
+    // A compiler's total is of the ops that it kept.
+    for (const OpRecord& op : request.report.compilation->ops)
+      if (!op.fallback.empty() && !figure(op)) require_complete(request, {.lacking = &op});
     if (*total > result.value && request.detail == Detail::kParts)
       result.parts.push_back({"(host streams and other work outside ops)", *total - result.value});
     result.value = *total;
   };
-  return {std::move(info),
-          {"op", "type", "module"},
-          [=](const ReportData& report) { return whole_of(report) || any_op_has(report, figure); },
-          measure};
+  return {std::move(info), op_filter_keys(),
+          [=](const ReportData& report) { return whole_of(report) || any_op_has(report, figure); }, measure};
 }
 
 MetricSource phase_sum(const char* name, Cycles PhaseCycles::* phase, const char* description) {
@@ -151,15 +157,49 @@ void measure_balance(const MetricRequest& request, Measurement& result) {
       str_cat("Tile ", busiest - cycles.begin(), " is the busiest, with ", *busiest, ". These ops leave tiles idle");
 }
 
+// Its total is given outright, and the remarks account for it.
+MetricSource counted_remarks(const MetricInfo& metric) {
+  const auto present = [name = metric.name](const ReportData& report) {
+    return report.compilation && std::ranges::count(report.compilation->remarks, name, &Remark::metric) > 0;
+  };
+  const auto measure = [name = metric.name](const MetricRequest& request, Measurement& result) {
+    for (const Remark& remark : request.report.compilation->remarks) {
+      if (remark.metric != name) continue;
+      result.value += 1;
+      const bool is_placed = !remark.location.empty();
+      result.parts.push_back(
+          {.name = is_placed ? remark.location : remark.reason, .value = 1, .note = is_placed ? remark.reason : ""});
+    }
+    result.context = "They are";
+  };
+  return {metric, {}, present, measure};
+}
+
+MetricSource estimated_time() {
+  const OpFigure figure = [](const OpRecord& op) { return op.estimated_seconds; };
+  MetricSource source = op_sum({.name = "time.total", .unit = Unit::kSeconds}, figure);
+  source.present = [](const ReportData& report) {
+    const auto has_estimate = [](const OpRecord& op) { return op.estimated_seconds.has_value(); };
+    return report.compilation && std::ranges::any_of(report.compilation->ops, has_estimate);
+  };
+  source.measure = [sum = source.measure](const MetricRequest& request, Measurement& result) {
+    sum(request, result);
+    result.place = "as the compiler estimates";
+  };
+  return source;
+}
+
 }  // namespace
 
+void add_estimated_time(MetricSources& sources) { sources.push_back(estimated_time()); }
+
 MetricSource declared_op_metric(const MetricInfo& metric) {
+  if (!metric.per_op) return counted_remarks(metric);
   const OpFigure figure = [name = metric.name](const OpRecord& op) {
     return op.metrics.contains(name) ? std::optional(op.metrics.at(name)) : std::nullopt;
   };
   MetricSource source = op_sum(metric, figure);
   source.info = metric;
-  if (!metric.per_op) source.present = [](const ReportData&) { return false; };
   return source;
 }
 
@@ -179,7 +219,7 @@ void add_op_metrics(MetricSources& sources) {
                      },
                      count_macs});
   sources.push_back({{.name = "ops.count", .per_op = true, .description = "ops after passes"},
-                     {"op", "type", "module", "after"},
+                     op_filter_keys({"after"}),
                      has_graph,
                      count_ops});
   sources.push_back(
@@ -204,7 +244,7 @@ void add_op_metrics(MetricSources& sources) {
   sources.push_back(phase_sum("cycles.sync", &PhaseCycles::sync, "cycles in which tiles synchronise"));
   sources.push_back(phase_sum("cycles.host", &PhaseCycles::host, "cycles in which inputs and outputs are streamed"));
   sources.push_back({{.name = "compute_sets.count", .per_op = true, .description = "compute steps of the program"},
-                     {"name", "op", "type", "module"},
+                     op_filter_keys({"name"}),
                      [](const ReportData& report) { return report.compilation && !report.compilation->steps.empty(); },
                      count_compute_sets});
   const auto has_tile_cycles = [](const ReportData& report) { return tile_cycles(report) != nullptr; };

@@ -41,12 +41,11 @@ constexpr std::string_view kOnnxRuntimeOpTypes =
     "QLinearSoftmax QLinearWhere QuickGelu SimplifiedLayerNormalization SkipLayerNormalization "
     "SkipSimplifiedLayerNormalization TransposeMatMul";
 
-bool name_matches(std::string_view glob, std::string_view name) { return glob == name || glob_matches(glob, name); }
+constexpr std::size_t kMostSourcesNamed = 4;
 
-// The type may be given with its domain, as in "com.microsoft.Attention".
-bool op_has_type(const OpRecord& op, std::string_view glob) {
-  return name_matches(glob, op.type) || (!op.domain.empty() && name_matches(glob, str_cat(op.domain, ".", op.type)));
-}
+}  // namespace
+
+bool name_matches(std::string_view glob, std::string_view name) { return glob == name || glob_matches(glob, name); }
 
 std::vector<std::string> op_names(const std::vector<OpRecord>& ops) {
   std::vector<std::string> names;
@@ -58,7 +57,22 @@ std::vector<std::string> op_names(const std::vector<OpRecord>& ops) {
   return names;
 }
 
-}  // namespace
+std::string list_sources(const std::vector<std::string>& sources) {
+  if (sources.size() <= kMostSourcesNamed + 1) return join(sources, ", ");
+  const std::vector first(sources.begin(), sources.begin() + kMostSourcesNamed);
+  return str_cat(join(first, ", "), " and ", sources.size() - kMostSourcesNamed, " more");
+}
+
+std::string origin_note(const OpRecord& op) {
+  if (!op.fallback.empty()) return op.fallback;
+  const bool name_says_it = op.kernel.empty() || op.sources.empty() || op.sources == std::vector{op.name};
+  return name_says_it ? "" : "for " + list_sources(op.sources);
+}
+
+MetricInfo fallback_metric(bool per_op) {
+  return {
+      .name = kFallbackMetric, .per_op = per_op, .description = "ops that left the device, kernel or type asked for"};
+}
 
 bool op_has_name(const OpRecord& op, std::string_view glob) {
   return name_matches(glob, op.name) ||
@@ -100,8 +114,9 @@ const std::vector<OpRecord>& ops_after(const ReportData& report, const std::opti
 
 std::vector<std::string> known_op_types(const ReportData& report) {
   std::set<std::string> types(report.op_types.begin(), report.op_types.end());
-  for (const std::string_view list : {kOnnxOpTypes, kOnnxRuntimeOpTypes})
-    for (const std::string_view type : split(list, ' ')) types.emplace(type);
+  if (!report.only_own_op_types)
+    for (const std::string_view list : {kOnnxOpTypes, kOnnxRuntimeOpTypes})
+      for (const std::string_view type : split(list, ' ')) types.emplace(type);
   if (report.compilation) {
     for (const OpRecord& op : report.compilation->ops) {
       types.insert(op.type);
@@ -118,29 +133,6 @@ void require_op_type(const ReportData& report, const std::string& glob, const st
   const std::vector<std::string> types = known_op_types(report);
   if (std::ranges::none_of(types, [&](const std::string& type) { return name_matches(glob, type); }))
     throw InputError({.where = where, .what = "there is no op type " + quote(glob), .fix = suggest(glob, types)});
-}
-
-std::vector<const OpRecord*> select_ops(const MetricRequest& request, const std::vector<OpRecord>& ops,
-                                        IfNone if_none) {
-  const auto name = request.query.filter("op"), type = request.query.filter("type"),
-             module = request.query.filter("module");
-  std::vector<const OpRecord*> selected;
-  for (const OpRecord& op : ops)
-    if ((!name || op_has_name(op, *name)) && (!type || op_has_type(op, *type)) &&
-        (!module || in_module(op.module, *module)))
-      selected.push_back(&op);
-  if (!selected.empty() || !(name || type || module)) return selected;
-  if (type) require_op_type(request.report, *type, to_string(request.query));
-  const auto has_module = [](const OpRecord& op) { return !op.module.empty(); };
-  if (module && std::ranges::none_of(ops, has_module))
-    request.fail(
-        str_cat("the report (", device_label(request.report.device), ") does not say what modules its ops are in"),
-        "filter by op=NAME, or export the model with its module names");
-  if (if_none == IfNone::kFail)
-    request.fail("no op matches the filter", name && !type && !module && name->find('*') == std::string::npos
-                                                 ? suggest(*name, op_names(ops))
-                                                 : "`tilecheck show --format csv` lists the ops");
-  return selected;
 }
 
 OpSelection recorded_ops(const MetricRequest& request, const std::vector<OpRecord>& ops, const OpSelection& selected,

@@ -6,24 +6,40 @@
 
 namespace tilecheck {
 
+bool name_matches(std::string_view glob, std::string_view name);
+// Their own names, and those of their sources.
+std::vector<std::string> op_names(const std::vector<OpRecord>& ops);
+std::string list_sources(const std::vector<std::string>& sources);  // "a, b, c, d and 9 more"
+
 // Whether the glob matches the op's name or that of an op it came from. A name also matches itself, whatever it holds.
 bool op_has_name(const OpRecord& op, std::string_view glob);
 // Whether the glob matches the module path or a module that contains it.
 bool in_module(std::string_view module, std::string_view glob);
+
+// What blame says of an op beside its name: why it fell back, or else what it stands for in the user's source.
+std::string origin_note(const OpRecord& op);
+
+// Reports declare it, and only where their compiler says what fell back. Drivers' own reports had the name first.
+inline constexpr const char* kFallbackMetric = "fallbacks.count";
+MetricInfo fallback_metric(bool per_op);
 
 const OpRecord& find_op(const std::vector<OpRecord>& ops, std::string_view name);
 
 // The final graph, or the one after a pass. Throws InputError if the report does not hold it.
 const std::vector<OpRecord>& ops_after(const ReportData& report, const std::optional<std::string>& pass);
 
-// ONNX's op types, those that the report declares, and those that occur in it.
+// The op types that the report declares or holds, and ONNX's unless its compiler has only its own.
 std::vector<std::string> known_op_types(const ReportData& report);
 // Throws InputError, with the nearest type, unless the glob matches a known type.
 void require_op_type(const ReportData& report, const std::string& glob, const std::string& where);
 
 enum class IfNone { kFail, kEmpty };
 
-// The ops that pass the request's op, type and module filters.
+// The keys of the filters that select ops, and then `others`.
+std::vector<std::string> op_filter_keys(const std::vector<std::string>& others = {});
+bool selects_ops(const Query& query);
+
+// The ops that pass the request's filters.
 std::vector<const OpRecord*> select_ops(const MetricRequest& request, const std::vector<OpRecord>& ops, IfNone if_none);
 
 // For what a report records beside its ops, such as steps and times: the ops whose records make up the selected ones.

@@ -53,6 +53,10 @@ std::string ops_as_csv(const Report& report) {
     if (metric.per_op) header.push_back(metric.name);
   const bool nests = std::ranges::any_of(compilation.ops, [](const OpRecord& op) { return !op.parent.empty(); });
   if (nests) header.insert(header.end(), {"parent", "branch"});
+  const bool has_kernels = std::ranges::any_of(compilation.ops, [](const OpRecord& op) {
+    return !op.kernel.empty() || !op.device.empty() || !op.fallback.empty();
+  });
+  if (has_kernels) header.insert(header.end(), {"kernel", "device", "fallback", "sources", "location"});
 
   const OpTree tree(compilation.ops);
   const OpFigure time = [&](const OpRecord& op) {
@@ -81,6 +85,7 @@ std::string ops_as_csv(const Report& report) {
           return each.metrics.contains(metric.name) ? std::optional(each.metrics.at(metric.name)) : std::nullopt;
         }));
     if (nests) row.insert(row.end(), {op.parent, op.branch});
+    if (has_kernels) row.insert(row.end(), {op.kernel, op.device, op.fallback, join(op.sources, " "), op.location});
     text += csv_line(row);
   }
   return text;

@@ -66,7 +66,7 @@ std::vector<Contribution> op_times(const MetricRequest& request, const RunRecord
   std::vector<Contribution> parts;
   for (const OpTime& time : run.ops)
     if (const auto op = selected.find(time.op); op != selected.end())
-      parts.push_back({time.op, time.seconds, op->second->type, time.op, op->second->module});
+      parts.push_back({time.op, time.seconds, op->second->type, time.op, op->second->module, origin_note(*op->second)});
   return parts;
 }
 
@@ -85,7 +85,7 @@ MetricSource measured_time(const char* name, double fraction, const char* descri
     for (const Contribution& part : result.parts) result.value += part.value;
   };
   return {{.name = name, .unit = Unit::kSeconds, .exact = false, .per_op = median, .description = description},
-          median ? std::vector<std::string>{"run", "op", "type", "module"} : std::vector<std::string>{"run"},
+          median ? op_filter_keys({"run"}) : std::vector<std::string>{"run"},
           some_run(is_timed),
           measure};
 }
@@ -106,7 +106,7 @@ MetricSource time_from_cycles() {
     if (request.report.device.figures == Figures::kMeasured) result.place = "as worked out from cycles";
     for (Contribution& part : result.parts) part.value /= clock_hz;
   };
-  return {{.name = "time.total", .unit = Unit::kSeconds, .per_op = true}, {"op", "type", "module"}, present, measure};
+  return {{.name = "time.total", .unit = Unit::kSeconds, .per_op = true}, op_filter_keys(), present, measure};
 }
 
 void count_operators(const MetricRequest& request, Measurement& result) {
@@ -120,10 +120,11 @@ void count_operators(const MetricRequest& request, Measurement& result) {
 void add_run_metrics(MetricSources& sources) {
   sources.push_back(measured_time("time.total", 0.5, "seconds of one inference or step; the median"));
   sources.push_back(time_from_cycles());
+  add_estimated_time(sources);
   sources.push_back(measured_time("time.p90", 0.9, "the 90th percentile of that time"));
   sources.push_back(measured_time("time.p99", 0.99, "the 99th percentile of that time"));
   sources.push_back({{.name = "operators.count", .per_op = true, .description = "operators that ran"},
-                     {"run", "op", "type", "module"},
+                     op_filter_keys({"run"}),
                      some_run(has_op_times),
                      count_operators});
 }

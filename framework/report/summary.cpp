@@ -69,6 +69,8 @@ class Summary {
       if (target.clock_hz > 0) rows_.push_back({"Clock", format_number(target.clock_hz / 1e9) + " GHz"});
     }
     if (!data_.device.hardware.empty()) rows_.push_back({"Hardware", data_.device.hardware});
+    for (const auto& [tool, version] : data_.device.versions)
+      if (tool != "tilecheck") rows_.push_back({tool, version});
     section("Target");
   }
 
@@ -160,6 +162,7 @@ class Summary {
     metric_row("Total", "memory.total");
     if (tiled) tile_rows(*data_.compilation);
     if (!tiled) metric_row("Weights", "memory.weights");
+    if (!tiled) metric_row("Temporaries", "memory.transient");
     metric_row("Peak", "memory.peak");
     if (data_.compilation)
       for (const MemorySpace& space : data_.compilation->memory_spaces)

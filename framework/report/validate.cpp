@@ -155,6 +155,7 @@ class Validator {
     }
     check_ops(compilation);
     check_program(compilation);
+    check_remarks(compilation.remarks);
     check_memory(compilation);
     if (compilation.tiles) check_tile_records(*compilation.tiles, compilation);
   }
@@ -172,6 +173,7 @@ class Validator {
         for (const std::string& name : op.inputs) check_reference(path, "inputs", name, tensors);
         for (const std::string& name : op.outputs) check_reference(path, "outputs", name, tensors);
       }
+      if (op.estimated_seconds.value_or(0) < 0) fail(path, "estimatedSeconds", "is negative");
       check_phases(path, op.cycles, op.phases);
       check_tiles(path, op.tiles);
       check_values(path, op.metrics, true);
@@ -182,6 +184,20 @@ class Validator {
     if (compilation.cycles && step_count_ > 0 &&
         cycles > static_cast<double>(compilation.cycles->count()) * (1 + 1e-12))
       fail({"compilation"}, "cycles", str_cat("is ", *compilation.cycles, ", but the ops add up to ", cycles));
+  }
+
+  void check_remarks(const std::vector<Remark>& remarks) const {
+    MetricValues counts;
+    for (std::size_t i = 0; i < remarks.size(); ++i) {
+      const auto metric = std::ranges::find(report_.declared_metrics, remarks[i].metric, &MetricInfo::name);
+      if (metric == report_.declared_metrics.end() || metric->per_op)
+        fail({"compilation/remarks", i}, "metric", quote(remarks[i].metric) + " is not declared",
+             "list it in declaredMetrics, without perOp");
+      ++counts[remarks[i].metric];
+    }
+    for (const auto& [name, count] : counts)
+      if (const auto total = report_.metrics.find(name); total != report_.metrics.end() && total->second < count)
+        fail({""}, "metrics/" + name, str_cat("is ", total->second, ", but ", count, " remarks name it"));
   }
 
   void check_program(const Compilation& compilation) const {

@@ -53,6 +53,7 @@ std::string ops_json(const Report& report) {
   for (const OpRecord& op : ops) {
     out.begin_object().field("name", op.name).field("type", op.type).field("module", op.module);
     out.field("location", op.location).field("dtype", op.dtype).field("parent", op.parent).field("branch", op.branch);
+    out.field("kernel", op.kernel).field("device", op.device).field("fallback", op.fallback);
     for (const OpColumn& column : columns) {
       const std::optional<double> own = tree.own_figure(op, column.figure);
       out.key(column.name);

@@ -1,3 +1,4 @@
+#include <tilecheck/device.h>
 #include <tilecheck/views.h>
 
 #include "support.h"
@@ -21,6 +22,8 @@ Report decode_report(const nb::bytes& bytes, const std::string& origin) {
 void bind_reports(nb::module_& module) {
   nb::class_<Report>(module, "Report")
       .def_static("decode", decode_report)
+      .def_static("from_driver",
+                  [](const std::string& reply) { return without_gil([&] { return report_from_driver(reply); }); })
       .def("to_cbor", [](const Report& self) { return to_bytes(without_gil([&] { return self.to_cbor(); })); })
       .def("to_json", text_view(&Report::to_json))
       .def("summary", text_view(&Report::summary))

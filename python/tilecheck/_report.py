@@ -23,6 +23,9 @@ class Op(TypedDict):
     dtype: str
     parent: str
     branch: str
+    kernel: str
+    device: str
+    fallback: str
     flops: int | None
     bytes: int | None
     cycles: int | None

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from . import _core, _models, _settings
-from ._errors import warn
+from ._errors import InputError, warn
 from ._report import Report
 from ._results import Verdict
 from ._settings import Dims, Options, Path
@@ -17,6 +17,32 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
     from ._arrays import Array
+    from ._live import LiveSession
+
+
+_LIVE_DEVICES = ("inductor", "xla")
+
+
+class _LibrarySession:
+    """A model that is a graph, or that has been exported as one."""
+
+    def __init__(self, model: object, args: tuple[object, ...], settings: _core.OpenOptions) -> None:
+        self._source = _models.source_of(model, args, settings)
+        if self._source.folder:
+            weakref.finalize(self, self._source.folder.cleanup)
+        self._native = self._source.session(settings)
+        self.prepare, self.report = self._native.prepare, self._native.report
+
+    def run(self, inputs: Mapping[str, ArrayLike], name: str) -> dict[str, Array]:
+        from . import _arrays
+
+        return _arrays.run(self._native, inputs, name)
+
+    def run_on_examples(self) -> None:
+        if self._source.example_inputs:
+            self.run(self._source.example_inputs, "")
+        else:
+            self._native.run(self._native.random_inputs(), "")
 
 
 class Session:
@@ -34,22 +60,31 @@ class Session:
         options: Options | None = None,
         plugins: Sequence[Path] = (),
         anchors: Sequence[str] = (),
+        more_args: Sequence[Sequence[object]] = (),
     ) -> None:
         __tracebackhide__ = True
         settings = _settings.open_options(device, dims, options, plugins)
         for tensor in _settings.strings(anchors):
             settings.options.add_anchor(tensor, _core.AnchorKind.ALL, 0)
-        self._source = _models.source_of(model, args, settings)
-        if self._source.folder:
-            weakref.finalize(self, self._source.folder.cleanup)
-        self._native = self._source.session(settings)
         self._lock = threading.Lock()
+        self._inner: _LibrarySession | LiveSession
+        if callable(model) and settings.device.partition(":")[0] in _LIVE_DEVICES:
+            from . import _live
+
+            if dims or plugins or anchors:
+                raise InputError(f"the device {settings.device} takes no dims, plug-ins or anchors")
+            texts = {key: _settings.option_text(key, value) for key, value in (options or {}).items()}
+            self._inner = _live.LiveSession(settings.device, model, [args, *map(tuple, more_args)], texts)
+        elif more_args:
+            raise InputError("more_args are for a torch model on the device inductor\n  fix: drop them")
+        else:
+            self._inner = _LibrarySession(model, args, settings)
 
     def prepare(self) -> None:
         """Compiles. Raises OutOfMemoryError if the model does not fit; the report can still be read then."""
         __tracebackhide__ = True
         with self._lock:
-            self._native.prepare()
+            self._inner.prepare()
 
     def run(self, inputs: Mapping[str, ArrayLike], name: str = "") -> dict[str, Array]:
         """Runs on arrays of exactly the model's types and shapes, and adds a run of that name to the report.
@@ -57,16 +92,14 @@ class Session:
         A type that NumPy lacks, such as bfloat16 or int4, goes in and comes out as float32, int8 or uint8.
         """
         __tracebackhide__ = True
-        from . import _arrays
-
         with self._lock:
-            return _arrays.run(self._native, inputs, name)
+            return self._inner.run(inputs, name)
 
     def report(self) -> Report:
         """What was compiled, and every run so far. Raises NotPreparedError before `prepare()`."""
         __tracebackhide__ = True
         with self._lock:
-            return Report(self._native.report())
+            return Report(self._inner.report())
 
 
 def compile(
@@ -76,23 +109,22 @@ def compile(
     dims: Dims | None = None,
     options: Options | None = None,
     plugins: Sequence[Path] = (),
+    more_args: Sequence[Sequence[object]] = (),
 ) -> Report:
     """Compiles a model and gives its report. Raises OutOfMemoryError, which has the report, if it does not fit.
 
-    model: a path, bytes or an `onnx.ModelProto`; or a torch module or function, followed by example `args`.
+    model: a path, bytes or an `onnx.ModelProto`; or a torch or JAX module or function, followed by example `args`.
     device: by default pytest's `--tilecheck-device`, then `TILECHECK_DEVICE`, then "ipu-model".
     dims: the sizes of open dimensions, such as `{"batch": 1}`.
     options: the command's option keys, such as `{"precision": "fp16"}`. With "repeat", the model is also run and timed.
     plugins: shared libraries with patterns or ops.
+    more_args: on "inductor", the arguments of further calls, which is how recompiles show.
     """
     __tracebackhide__ = True
-    session = Session(model, *args, device=device, dims=dims, options=options, plugins=plugins)
+    session = Session(model, *args, device=device, dims=dims, options=options, plugins=plugins, more_args=more_args)
     session.prepare()
     if options and "repeat" in options:
-        if session._source.example_inputs:
-            session.run(session._source.example_inputs)
-        else:
-            session._native.run(session._native.random_inputs(), "")
+        session._inner.run_on_examples()
     report = session.report()
     warn(report.warnings)
     return report

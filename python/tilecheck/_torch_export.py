@@ -17,6 +17,7 @@ from typing import Any
 
 from ._errors import CompileError, InputError, UnsupportedError
 from ._models import Source
+from .drivers.torch_modes import for_inference
 
 _STACK_TRACE = "pkg.torch.onnx.stack_trace"
 
@@ -56,18 +57,6 @@ def _as_module(model: Callable[..., object]) -> Any:
             return function(*args)
 
     return Function()
-
-
-@contextlib.contextmanager
-def _for_inference(module: Any) -> Iterator[None]:
-    """Evaluation mode for the length of the export; each submodule then gets its own mode back."""
-    modes = [(each, each.training) for each in module.modules()]
-    module.eval()
-    try:
-        yield
-    finally:
-        for each, training in modes:
-            each.training = training
 
 
 @contextlib.contextmanager
@@ -113,7 +102,7 @@ def export(model: Callable[..., object], args: tuple[object, ...]) -> Source:
     from torch.utils._pytree import tree_leaves
 
     module = _as_module(model)
-    with _exporting, _for_inference(module), _quietly():
+    with _exporting, for_inference(module), _quietly():
         try:
             program = torch.onnx.export(module, args, dynamo=True, verbose=False)
         except torch.onnx.OnnxExporterError as error:

@@ -129,7 +129,7 @@ TEST_F(OnnxRuntime, ListsTheOpsOfBranchesAndRunsOneThatDoesNotSuitTheOthersShape
 TEST_F(OnnxRuntime, RefusesWhatItCannotDo) {
   const auto with = [](const Options& options) { return [=] { prepared(residual_block(), "onnxruntime", options); }; };
   EXPECT_THAT(with({.precision = Precision::kFloat16}), Refuses("cannot honour the option 'precision'"));
-  EXPECT_THAT(with({.driver = {{"optimization", "most"}}}), Refuses("unknown level 'most'"));
+  EXPECT_THAT(with({.driver = {{"optimization", "most"}}}), Refuses("unknown choice 'most'"));
   EXPECT_THAT(with({.dims = {{"batch", 1}}}), Refuses("no open dimension 'batch'"));
   EXPECT_THAT(with({.shapes = {{"x", {1, 2}}}}), Refuses("cannot be [1, 2]"));
   EXPECT_THAT(with({.anchors = {{"conv3"}}}), Refuses("no tensor 'conv3'"));

@@ -8,6 +8,9 @@ if(TILECHECK_BUILD_TESTS)
   endforeach()
 endif()
 
-install(DIRECTORY examples "${PROJECT_SOURCE_DIR}/framework/device/onnxruntime_driver"
-        DESTINATION "${CMAKE_INSTALL_DATADIR}/tilecheck/drivers" USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY examples DESTINATION "${CMAKE_INSTALL_DATADIR}/tilecheck/drivers" USE_SOURCE_PERMISSIONS
+        PATTERN __pycache__ EXCLUDE)
+# With that folder on PYTHONPATH, the kit and the drivers are `tilecheck.drivers`, as in the Python package.
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/python/tilecheck/drivers"
+        DESTINATION "${CMAKE_INSTALL_DATADIR}/tilecheck/drivers/tilecheck" PATTERN __pycache__ EXCLUDE)
 install(PROGRAMS relay.py DESTINATION "${CMAKE_INSTALL_DATADIR}/tilecheck/drivers")

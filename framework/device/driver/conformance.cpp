@@ -32,6 +32,17 @@ Model onnx_sample() {
   return b.model();
 }
 
+// One that the driver writes is on its own machine, which may not be ours.
+bool has_sample(const DriverDevice* driver) {
+  if (driver == nullptr) return false;
+  return driver->description().sample || (driver->description().writes_sample && driver->description().folder.empty());
+}
+
+Model sample_for(DriverDevice* driver) {
+  if (!has_sample(driver)) return onnx_sample();
+  return driver->description().sample ? Model::from_bytes(*driver->description().sample) : driver->ask_for_sample();
+}
+
 void expect_output(const Tensors& outputs, const std::string& name, const std::vector<double>& values) {
   expect(outputs.contains(name), "the run did not return " + quote(name), "return each output and anchor by its name");
   const auto wrong = difference(outputs.at(name), sample_tensor(values), {.relative = 1e-2, .absolute = 1e-2});
@@ -44,10 +55,8 @@ class Tester {
       : device_(std::move(device)),
         driver_(dynamic_cast<DriverDevice*>(device_.get())),
         info_(device_->info()),
-        known_model_(!model && !(driver_ != nullptr && driver_->description().sample)),
-        model_(model          ? *model
-               : known_model_ ? onnx_sample()
-                              : Model::from_bytes(*driver_->description().sample)),
+        known_model_(!model && !has_sample(driver_)),
+        model_(model ? *model : sample_for(driver_)),
         options_(std::move(options)) {}
 
   void compiles() {

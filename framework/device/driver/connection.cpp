@@ -38,6 +38,7 @@ Description read_description(const Field& reply) {
   if (const auto options = reply.find("options")) description.info.options = options->as_strings();
   if (const auto folder = reply.find("folder")) description.folder = folder->as_string();
   if (const auto sample = reply.find("sample")) description.sample = sample->as_string();
+  if (const auto writes = reply.find("writesSample")) description.writes_sample = writes->as_bool();
   return description;
 }
 

@@ -24,6 +24,7 @@ struct Description {
   DeviceInfo info;
   std::string folder{};  // On its own machine, if it cannot see our files.
   std::optional<std::string> sample{};
+  bool writes_sample = false;
 };
 
 struct Request {

@@ -77,6 +77,7 @@ std::vector<TensorInfo> DriverDevice::load(const Model& model, const Options& op
 
   Request request("compile");
   request.fields.field("model", model_folder_->put_model(model)).field("folder", model_folder_->path());
+  if (!model.entry().empty()) request.fields.field("entry", model.entry());
   write_options(request.fields.field("checkOnly", check_only), options);
   std::vector<TensorInfo> inputs;
   driver.ask(std::move(request), [&](const Field& reply) {
@@ -97,9 +98,19 @@ std::unique_ptr<Executable> DriverDevice::compile(const Model& model, const Opti
   const std::scoped_lock lock(mutex_);
   std::vector<TensorInfo> inputs = load(model, options, false);
   std::optional<Report> report;
-  connection_->ask(Request("report"), [&](const Field& reply) { report = read_report(reply, options); });
+  connection_->ask(Request("report"), [&](const Field& reply) { report = read_report(reply, model, options); });
   loaded_ = serial_;
   return std::make_unique<Compiled>(shared_from_this(), model, options, std::move(inputs), *report);
+}
+
+Model DriverDevice::ask_for_sample() {
+  const std::scoped_lock lock(mutex_);
+  Connection& driver = connection();
+  Request request("sample");
+  request.fields.field("folder", driver.local_folder());
+  std::string path;
+  driver.ask(std::move(request), [&](const Field& reply) { path = reply["model"].as_string(); });
+  return Model::load(path);
 }
 
 RunResult DriverDevice::run(const Compiled& compiled, const Tensors& inputs, const RunRequest& request) {

@@ -1,4 +1,4 @@
-// The Device behind driver:COMMAND and onnxruntime. docs/drivers.md has the protocol.
+// The Device behind driver:COMMAND and the real compilers. docs/drivers.md has the protocol.
 #pragma once
 
 #include <mutex>
@@ -17,6 +17,7 @@ class DriverDevice final : public Device, public std::enable_shared_from_this<Dr
   void check(const Model& model, const Options& options) override;
 
   const Description& description() const { return description_; }
+  Model ask_for_sample();
   // For testing a driver: direct use of its connection. The compiled model is forgotten.
   void with_connection(const std::function<void(Connection&)>& use);
 

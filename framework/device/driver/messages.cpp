@@ -3,9 +3,14 @@
 #include <algorithm>
 
 #include "core/elements.h"
+#include "core/files.h"
 #include "core/text.h"
+#include "device/driver/compiler_files.h"
 #include "device/option_checks.h"
+#include "graph/records.h"
+#include "model/onnx_import.h"
 #include "report/codec.h"
+#include "report/model_name.h"
 #include "report/validate.h"
 
 namespace tilecheck::driver {
@@ -40,6 +45,22 @@ DataType read_dtype(const Field& field) {
   throw InputError(
       {field.location() + (start == std::string::npos ? "" : problem.where.substr(start + own_path.size())),
        problem.what, problem.fix});
+}
+
+// What the ONNX model does as loaded is the same for every compiler, so our importer can count it for theirs.
+void count_onnx_model(const Model& model, const Options& options, ReportData& report) {
+  try {
+    const Imported imported = import_onnx(
+        model,
+        {.dims = options.dims, .shapes = options.shapes, .tolerate_unknown_ops = true, .bounds = options.bounds});
+    const std::vector<std::string> types = report.model.value_or(ModelRecord{}).op_types;
+    describe_model(imported.graph, report);
+    if (!types.empty()) report.model->op_types = types;
+    if (names_no_model(report.model->name) && !model.path().empty()) report.model->name = file_stem(model.path());
+    report.unbounded = imported.unbounded;
+  } catch (const InputError& error) {
+    report.incomplete["model.macs"] = "tilecheck cannot count this model: " + error.problem().what;
+  }
 }
 
 }  // namespace
@@ -99,10 +120,11 @@ void check_shapes(const std::vector<TensorInfo>& inputs, const Options& options,
   }
 }
 
-Report read_report(const Field& reply, const Options& options) {
+Report read_report(const Field& reply, const Model& model, const Options& options) {
   const Field field = reply["report"];
-  ReportData data = decode_report(field);
+  ReportData data = report_in_reply(reply);
   if (data.execution) field["execution"].fail("a driver's report has no runs", "describe each in its reply to run");
+  if (const auto wanted = reply.find("countMacs"); wanted && wanted->as_bool()) count_onnx_model(model, options, data);
   if (data.compilation) data.compilation->options.merge(compile_options(options));
   try {
     return Report(std::move(data), "report");

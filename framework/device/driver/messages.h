@@ -13,7 +13,7 @@ void write_options(TreeWriter& fields, const Options& options);
 std::vector<TensorInfo> read_inputs(const Field& reply);
 // Throws InputError unless the driver compiled for the shapes that were asked for.
 void check_shapes(const std::vector<TensorInfo>& inputs, const Options& options, const std::string& device);
-Report read_report(const Field& reply, const Options& options);
+Report read_report(const Field& reply, const Model& model, const Options& options);
 // The record must suit the report, the request and what the driver says that it can do.
 RunRecord read_run(const Field& reply, const Report& compiled, const RunRequest& request, const DeviceInfo& device);
 

@@ -72,12 +72,16 @@ using DeviceFactory = std::function<std::shared_ptr<Device>(const std::string& a
 void register_device(const std::string& name, const std::string& summary, DeviceFactory factory);
 
 /// A device of the caller's own: a driver's process lasts as long as it does. `name` is "ipu-model", "cpu", "none",
-/// "onnxruntime[:PROVIDER]", "driver:COMMAND" or a registered one. `board` is for a driver, and by default the one that
-/// TILECHECK_BOARD names. Throws InputError for an unknown name, and DeviceUnavailableError if it cannot be used here.
+/// a real compiler such as "xla", "driver:COMMAND" or a registered one. `board` is for a driver, and by default the one
+/// that TILECHECK_BOARD names. Throws InputError for an unknown name, and DeviceUnavailableError if it cannot be used
+/// here.
 std::shared_ptr<Device> start_device(const std::string& name, const std::optional<std::string>& board = std::nullopt);
 
 /// As start_device(), except that callers who name the same driver share one process until the program ends.
 std::shared_ptr<Device> open_device(const std::string& name);
+
+/// For a driver that runs in your own process: the report in its reply to the request "report". It may have runs.
+Report report_from_driver(std::string_view reply);
 
 /// Throws InputError, naming the nearest, unless the part before any ':' is a device's name. It starts nothing.
 void require_device(const std::string& name);

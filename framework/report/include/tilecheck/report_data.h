@@ -104,6 +104,11 @@ struct OpRecord {
   std::string branch{};    ///< Of its parent, if only one of several branches runs.
   std::string domain{};    ///< Of its type; empty for ONNX's own ops.
   bool at_most = false;    ///< The sizes of its tensors depend on data, and its figures are those of the largest.
+  std::string kernel{};    ///< The kernel or tactic that the compiler chose for it.
+  std::string device{};    ///< Where it runs, if the compiler has a choice: "npu", "cpu", "eager".
+  std::string fallback{};  ///< If it left the device, kernel or type that was asked for: the compiler's reason.
+  std::optional<double> estimated_seconds{};  ///< By the compiler's cost model; never a measurement.
+  std::vector<std::string> other_modules{};   ///< Of its sources, beside `module`.
 };
 
 enum class TensorRole { kActivation, kInput, kOutput, kWeight };
@@ -169,6 +174,13 @@ struct MemorySpace {
   std::optional<int> peak_step{};
 };
 
+/// One event that a declared metric counts and that is no op, such as a graph break.
+struct Remark {
+  std::string metric{};
+  std::string location{};  ///< In the user's source: file and line.
+  std::string reason{};    ///< In the compiler's words.
+};
+
 struct Compilation {
   std::optional<TargetRecord> target{};
   std::map<std::string, std::string> options{};
@@ -184,6 +196,7 @@ struct Compilation {
   std::vector<MemorySpace> memory_spaces{};
   /// The tensors at which sizes start to depend on data, each with the largest type or value that was planned for.
   std::map<std::string, std::string> bounds{};
+  std::vector<Remark> remarks{};
 };
 
 struct OpTime {
@@ -226,6 +239,8 @@ struct ReportData {
   std::shared_ptr<const Timeline> timeline{};  ///< Of an imported trace; read it through metrics.
   /// If some tensor can outgrow its plan: which, and what to do. No figure marked `at_most` can then be judged.
   std::string unbounded{};
+  /// The compiler does not use ONNX's op types, so a rule that names one is a mistake and not a count of zero.
+  bool only_own_op_types = false;
 };
 
 std::string to_string(Figures figures);

@@ -1,4 +1,4 @@
-"""The little of ONNX that the driver reads and edits, straight from Protobuf's wire format.
+"""The little of ONNX that the drivers read and edit, straight from Protobuf's wire format.
 
 ONNX Runtime's package does not bring the onnx package with it. The field numbers are those of onnx.proto.
 """
@@ -6,6 +6,7 @@ ONNX Runtime's package does not bring the onnx package with it. The field number
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -120,7 +121,7 @@ class Node:
 
 
 @dataclass
-class Input:
+class DeclaredInput:
     name: str
     element: int
     shape: list[int | str] | None  # A text for an open dimension; None if not even the rank is given.
@@ -152,6 +153,14 @@ def read_module(node: Proto) -> str:
     return ".".join(path)
 
 
+def read_location(node: Proto) -> str:
+    """The innermost frame of the exporter's stack trace that is outside torch."""
+    entries = {entry.text(ENTRY_KEY): entry.text(ENTRY_VALUE) for entry in node.children(NODE_METADATA)}
+    frames = re.findall(r'File "(.*)", line (\d+)', entries.get("pkg.torch.onnx.stack_trace", ""))
+    users = [f"{file}:{line}" for file, line in frames if "-packages/torch/" not in file]
+    return users[-1] if users else node.text(NODE_DOC).split("\n")[0]
+
+
 def unique_names(protos: list[Proto]) -> list[str]:
     """As on tilecheck's own devices, a node without a name takes that of its first output, if no node has that."""
     given = [proto.text(NODE_NAME) for proto in protos]
@@ -176,7 +185,7 @@ def read_nodes(graph: Proto) -> list[Node]:
             inputs=proto.texts(NODE_INPUT),
             outputs=proto.texts(NODE_OUTPUT),
             parameters=read_parameters(proto),
-            location=proto.text(NODE_DOC).split("\n")[0],
+            location=read_location(proto),
             module=read_module(proto),
             bodies={
                 attribute.text(ATTRIBUTE_NAME): read_nodes(attribute.child(ATTRIBUTE_GRAPH))
@@ -195,13 +204,15 @@ def with_nested(nodes: list[Node]) -> Iterator[Node]:
             yield from with_nested(body)
 
 
-def read_input(value: Proto) -> Input:
+def read_input(value: Proto) -> DeclaredInput:
     tensor = value.child(VALUE_TYPE).child(TYPE_TENSOR)
     shape: list[int | str] = [
         dim.integer(DIM_SIZE) if dim.contents(DIM_SIZE) and dim.integer(DIM_SIZE) >= 0 else dim.text(DIM_NAME)
         for dim in tensor.child(TYPE_SHAPE).children(SHAPE_DIM)
     ]
-    return Input(value.text(VALUE_NAME), tensor.integer(TYPE_ELEMENT), shape if tensor.contents(TYPE_SHAPE) else None)
+    return DeclaredInput(
+        value.text(VALUE_NAME), tensor.integer(TYPE_ELEMENT), shape if tensor.contents(TYPE_SHAPE) else None
+    )
 
 
 def write_input(name: str, element: int, shape: list[int]) -> bytes:

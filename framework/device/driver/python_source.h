@@ -1,4 +1,4 @@
-// The Python files of tools/drivers/onnxruntime_driver. The build puts them in the library.
+// The files of python/tilecheck/drivers. The build puts them in the library, so that they are wherever it is.
 #pragma once
 
 #include <string_view>
@@ -10,6 +10,6 @@ struct SourceFile {
   std::string_view name, text;
 };
 
-std::vector<SourceFile> onnxruntime_source();
+std::vector<SourceFile> python_source();
 
 }  // namespace tilecheck::driver

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from onnx_file import DTYPES, Graph, Input
-from protocol import Refusal
+from dataclasses import dataclass
+
+from ..driver import Input, Job, Refusal
+from ..report import Report
+from .graph import DTYPES, DeclaredInput, Graph, with_nested
 
 
 def require_known(noun: str, wanted: list[str], known: list[str]) -> None:
@@ -13,7 +16,7 @@ def require_known(noun: str, wanted: list[str], known: list[str]) -> None:
             raise Refusal("input", f"the model has no {noun} '{name}'", f"use one of {some}" if known else "drop it")
 
 
-def take_sizes(each: Input, given: list[int], sizes: dict[str, int]) -> None:
+def take_sizes(each: DeclaredInput, given: list[int], sizes: dict[str, int]) -> None:
     """Checks a whole shape against the declared one, and notes the sizes that it gives to named dimensions."""
     if each.shape is None:
         return
@@ -23,7 +26,7 @@ def take_sizes(each: Input, given: list[int], sizes: dict[str, int]) -> None:
     sizes.update({dim: size for dim, size in zip(each.shape, given, strict=False) if isinstance(dim, str) and dim})
 
 
-def bound_shape(each: Input, sizes: dict[str, int]) -> list[int]:
+def bound_shape(each: DeclaredInput, sizes: dict[str, int]) -> list[int]:
     whole = f"give its whole shape with --shape {each.name}=1x3x..."
     if each.shape is None:
         raise Refusal("input", f"the input '{each.name}' has no shape", whole)
@@ -50,3 +53,28 @@ def input_shapes(graph: Graph, dims: dict[str, int], shapes: dict[str, list[int]
 def check_anchors(graph: Graph, anchors: list[str]) -> None:
     made = [name for node in graph.nodes for name in node.outputs if name]
     require_known("tensor", anchors, made + [each.name for each in graph.inputs] + list(graph.weights))
+
+
+@dataclass
+class BoundModel:
+    """A job's ONNX model, with a shape for each input."""
+
+    graph: Graph
+    shapes: dict[str, list[int]]
+
+    @staticmethod
+    def of(job: Job) -> BoundModel:
+        try:
+            graph = Graph(job.model.read_bytes())
+        except ValueError as error:
+            raise Refusal("compile", f"{job.model.name} is not an ONNX model, or is corrupt: {error}") from None
+        shapes = input_shapes(graph, job.dims, job.shapes)
+        check_anchors(graph, job.anchors)
+        return BoundModel(graph, shapes)
+
+    def inputs(self) -> list[Input]:
+        return [Input(each.name, DTYPES[each.element], self.shapes[each.name]) for each in self.graph.inputs]
+
+    def describe(self, report: Report) -> None:
+        report.model_name, report.counts_onnx_macs = self.graph.name, True
+        report.source_types = sorted({node.type for node in with_nested(self.graph.nodes)})

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
-import platform
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import onnxruntime  # type: ignore[import-untyped, import-not-found, unused-ignore]
-from protocol import Refusal
+import onnxruntime
+
+from ..driver import Job, Refusal
+from ..onnx_files import graph as wire
+from ..packages import host_hardware
 
 SUFFIX = "ExecutionProvider"
 CPU = "CPU" + SUFFIX
@@ -43,19 +45,6 @@ def find_provider(name: str) -> str:
     raise Refusal("unavailable", f"ONNX Runtime {VERSION} has no provider '{name}' here, only {others}")
 
 
-def processor_name() -> str:
-    info = Path("/proc/cpuinfo")
-    lines = info.read_text().splitlines() if info.exists() else []
-    return next((line.split(":", 1)[1].strip() for line in lines if line.startswith("model name")), platform.machine())
-
-
-def flag(options: dict[str, str], key: str, default: bool) -> bool:
-    text = options.get(key, str(default)).lower()
-    if text not in ("true", "on", "yes", "1", "false", "off", "no", "0"):
-        raise Refusal("input", f"option {key}: expected true or false, found '{options[key]}'")
-    return text in ("true", "on", "yes", "1")
-
-
 @dataclass
 class Settings:
     provider: str
@@ -66,18 +55,18 @@ class Settings:
     weights_folder: str = ""
 
     @staticmethod
-    def read(provider: str, options: dict[str, str], weights_folder: str) -> Settings:
-        level = options.get("driver.optimization", "all").lower()
-        if level not in LEVELS:
-            raise Refusal("input", f"option driver.optimization: unknown level '{level}'", "use " + ", ".join(LEVELS))
-        prefix = "driver.provider."
-        own = {key.removeprefix(prefix): value for key, value in options.items() if key.startswith(prefix)}
-        fallback = flag(options, "driver.cpuFallback", False)
-        return Settings(provider, level, int(options.get("threads", 0)), fallback, own, weights_folder)
+    def read(provider: str, job: Job) -> Settings:
+        return Settings(
+            provider,
+            level=job.choice("driver.optimization", list(reversed(LEVELS))),
+            threads=int(job.options.get("threads", 0)),
+            cpu_fallback=job.flag("driver.cpuFallback"),
+            provider_options=job.options_under("driver.provider."),
+            weights_folder=str(job.model.parent),
+        )
 
     def hardware(self) -> str:
-        threads = self.threads or os.cpu_count()
-        host = f"{processor_name()}, {threads} thread{'' if threads == 1 else 's'}"
+        host = host_hardware(self.threads)
         board = os.environ.get("TILECHECK_BOARD")
         return host if self.provider == CPU else f"{self.provider}{f' on board {board}' if board else ''}, {host}"
 
@@ -109,3 +98,21 @@ def open_session(
     if settings.provider not in session.get_providers():
         raise Refusal("unavailable", f"{settings.provider} is installed, but its libraries or its device did not load")
     return session
+
+
+def smallest_model() -> bytes:
+    """y = x + x, at IR version 7 and opset 13."""
+    field, number = wire.field, wire.number_field
+    node = 2 * field(wire.NODE_INPUT, b"x") + field(wire.NODE_OUTPUT, b"y") + field(wire.NODE_TYPE, b"Add")
+    graph = field(wire.GRAPH_NODE, node) + field(wire.GRAPH_NAME, b"probe")
+    graph += field(wire.GRAPH_INPUT, wire.write_input("x", 1, [1]))
+    graph += field(wire.GRAPH_OUTPUT, wire.write_input("y", 1, [1]))
+    return number(1, 7) + field(8, number(2, 13)) + field(wire.MODEL_GRAPH, graph)
+
+
+def require_loaded(provider: str) -> None:
+    """A provider can be listed though its libraries or its device are missing."""
+    try:
+        open_session(smallest_model(), Settings(provider, cpu_fallback=True))
+    except Exception as error:
+        raise Refusal("unavailable", str(error)) from None

@@ -9,8 +9,8 @@ import statistics
 from dataclasses import dataclass
 from pathlib import Path
 
-from onnx_file import Graph
-from protocol import Message
+from ..onnx_files.graph import Graph
+from ..report import Json, Op
 
 SUFFIX = "_kernel_time"
 CONTROL_FLOW = ("If", "Loop", "Scan")
@@ -24,6 +24,7 @@ class Kernel:
     start: int  # Microseconds.
     seconds: float
     output_bytes: list[int]
+    provider: str
 
 
 def tensor_bytes(described: dict[str, list[int]]) -> int:
@@ -34,10 +35,10 @@ def tensor_bytes(described: dict[str, list[int]]) -> int:
     return (math.prod(shape) * bits + 7) // 8
 
 
-def read_events(path: str) -> list[Message]:
+def read_events(path: str) -> list[Json]:
     """The profiler writes names without escaping them, so one with a quote in it breaks the JSON."""
     text = Path(path).read_bytes().decode(errors="backslashreplace")
-    events: list[Message]
+    events: list[Json]
     try:
         events = json.loads(text, strict=False)
     except ValueError:
@@ -57,29 +58,31 @@ def read_inferences(path: str) -> list[list[Kernel]]:
             while kind in CONTROL_FLOW and kernels and kernels[-1].start >= event["ts"]:
                 kernels.pop()
             sizes = [tensor_bytes(each) for each in event["args"].get("output_type_shape", [])]
-            kernels.append(Kernel(event["name"].removesuffix(SUFFIX), kind, event["ts"], event["dur"] / 1e6, sizes))
+            name, provider = event["name"].removesuffix(SUFFIX), event["args"]["provider"]
+            kernels.append(Kernel(name, kind, event["ts"], event["dur"] / 1e6, sizes, provider))
     return inferences[:-1]
 
 
-def name_after_ops(kernels: list[Kernel], ops: list[Message]) -> None:
+def name_after_ops(kernels: list[Kernel], ops: list[Op]) -> None:
     """The profiler makes up a name for an op that has none. Such a kernel takes that of the next op of its type."""
-    names, seen = {op["name"] for op in ops}, {kernel.name for kernel in kernels}
-    spare = [op for op in ops if op["name"] not in seen]
+    ops = [op for op in ops if not op.parent]
+    names, seen = {op.name for op in ops}, {kernel.name for kernel in kernels}
+    spare = [op for op in ops if op.name not in seen]
     for kernel in kernels:
         if kernel.name not in names:
-            match = next((op for op in spare if op["type"] == kernel.type), None)
+            match = next((op for op in spare if op.type == kernel.type), None)
             if match is None:
                 raise RuntimeError(f"the profile has '{kernel.name}' ({kernel.type}), which is not in the graph")
             spare.remove(match)
-            kernel.name = match["name"]
+            kernel.name = match.name
 
 
-def op_times(inferences: list[list[Kernel]]) -> list[Message]:
+def op_times(inferences: list[list[Kernel]]) -> dict[str, float]:
     samples: dict[str, list[float]] = {}
     for kernels in inferences:
         for kernel in kernels:
             samples.setdefault(kernel.name, []).append(kernel.seconds)
-    return [{"op": name, "seconds": statistics.median(seconds)} for name, seconds in samples.items()]
+    return {name: statistics.median(seconds) for name, seconds in samples.items()}
 
 
 def peak_bytes(kernels: list[Kernel], graph: Graph, inputs: dict[str, int]) -> int:

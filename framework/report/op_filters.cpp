@@ -1,0 +1,110 @@
+// The filters that select ops, and the errors that keep one from selecting too few unnoticed.
+#include <algorithm>
+#include <set>
+
+#include "core/text.h"
+#include "report/ops.h"
+
+namespace tilecheck {
+namespace {
+
+// The type may be given with its domain, as in "com.microsoft.Attention".
+bool op_has_type(const OpRecord& op, std::string_view glob) {
+  return name_matches(glob, op.type) || (!op.domain.empty() && name_matches(glob, str_cat(op.domain, ".", op.type)));
+}
+
+bool op_is_in_module(const OpRecord& op, std::string_view glob) {
+  const auto matches = [&](const std::string& module) { return in_module(module, glob); };
+  return matches(op.module) || std::ranges::any_of(op.other_modules, matches);
+}
+
+std::vector<std::string> values_of(const std::vector<OpRecord>& ops, std::string OpRecord::* property) {
+  std::set<std::string> values;
+  for (const OpRecord& op : ops)
+    if (!(op.*property).empty()) values.insert(op.*property);
+  return {values.begin(), values.end()};
+}
+
+void require_recorded(const MetricRequest& request, const std::vector<OpRecord>& ops, std::string OpRecord::* property,
+                      const char* question, const char* fix) {
+  if (values_of(ops, property).empty())
+    request.fail(str_cat("the report (", device_label(request.report.device), ") does not say ", question), fix);
+}
+
+// An op whose type is not known might be one that the filter is after. One that only holds others computes nothing.
+void require_dtypes(const MetricRequest& request, const std::vector<OpRecord>& ops, const OpSelection& candidates) {
+  std::set<std::string_view> parents;
+  for (const OpRecord& op : ops) parents.insert(op.parent);
+  for (const OpRecord* op : candidates)
+    if (op->dtype.empty() && !parents.contains(op->name))
+      request.fail(str_cat("the report (", device_label(request.report.device), ") does not say in what type op ",
+                           quote(op->name), " (", op->type, ") computes"),
+                   "select ops that have one, with [op=...] or [type=...]");
+}
+
+void require_known_dtype(const MetricRequest& request, const std::vector<OpRecord>& ops, const std::string& glob) {
+  std::vector<std::string> known = values_of(ops, &OpRecord::dtype);
+  for (int type = 0; type <= static_cast<int>(DataType::kFloat4E2M1); ++type)
+    known.push_back(to_string(static_cast<DataType>(type)));
+  if (std::ranges::none_of(known, [&](const std::string& dtype) { return name_matches(glob, dtype); }))
+    request.fail("there is no data type " + quote(glob), "write it in full, as in float32, bfloat16 or int8");
+}
+
+// Why a filter selected nothing, if the reason is not that there is no such op.
+void require_answerable(const MetricRequest& request, const std::vector<OpRecord>& ops) {
+  const Query& query = request.query;
+  if (const auto type = query.filter("type")) require_op_type(request.report, *type, to_string(query));
+  if (const auto dtype = query.filter("dtype")) require_known_dtype(request, ops, *dtype);
+  if (query.filter("module"))
+    require_recorded(request, ops, &OpRecord::module, "what modules its ops are in",
+                     "filter by op=NAME, or export the model with its module names");
+  if (query.filter("kernel"))
+    require_recorded(request, ops, &OpRecord::kernel, "what kernels its ops use", "filter by op=NAME or type=TYPE");
+  if (query.filter("device"))
+    require_recorded(request, ops, &OpRecord::device, "on what devices its ops run", "drop the filter");
+}
+
+}  // namespace
+
+std::vector<std::string> op_filter_keys(const std::vector<std::string>& others) {
+  std::vector<std::string> keys{"op", "type", "module", "dtype", "kernel", "device"};
+  keys.insert(keys.end(), others.begin(), others.end());
+  return keys;
+}
+
+bool selects_ops(const Query& query) {
+  return std::ranges::any_of(op_filter_keys(), [&](const std::string& key) { return query.filter(key).has_value(); });
+}
+
+std::vector<const OpRecord*> select_ops(const MetricRequest& request, const std::vector<OpRecord>& ops,
+                                        IfNone if_none) {
+  const Query& query = request.query;
+  OpSelection selected;
+  for (const OpRecord& op : ops) selected.push_back(&op);
+  if (!selects_ops(query)) return selected;
+
+  const auto keep = [&](const char* key, const auto& matches) {
+    if (const auto glob = query.filter(key))
+      std::erase_if(selected, [&](const OpRecord* op) { return !matches(*op, *glob); });
+  };
+  keep("op", op_has_name);
+  keep("type", op_has_type);
+  keep("module", op_is_in_module);
+  keep("kernel", [](const OpRecord& op, auto& glob) { return !op.kernel.empty() && name_matches(glob, op.kernel); });
+  keep("device", [](const OpRecord& op, auto& glob) {
+    return !op.device.empty() && name_matches(to_lower(glob), to_lower(op.device));
+  });
+  if (query.filter("dtype")) require_dtypes(request, ops, selected);
+  keep("dtype", [](const OpRecord& op, auto& glob) { return !op.dtype.empty() && name_matches(glob, op.dtype); });
+  if (!selected.empty()) return selected;
+
+  require_answerable(request, ops);
+  if (if_none == IfNone::kEmpty) return selected;
+  const auto name = query.filter("op");
+  const bool is_one_name =
+      name && !query.filter("type") && !query.filter("module") && name->find('*') == std::string::npos;
+  request.fail("no op matches the filter",
+               is_one_name ? suggest(*name, op_names(ops)) : "`tilecheck show --format csv` lists the ops");
+}
+
+}  // namespace tilecheck

@@ -1,0 +1,1 @@
+"""What the drivers that take ONNX share. It needs no onnx package."""

@@ -6,6 +6,7 @@
 #include "core/files.h"
 #include "core/text.h"
 #include "import/model_pair.h"
+#include "model/python_entry.h"
 
 namespace tilecheck {
 namespace {
@@ -96,7 +97,7 @@ class SubjectCheck {
   void settle_baseline() {
     if (subject_.baseline_use == BaselineUse::kAccept) {
       attempt("baseline", [&] { accept(); });
-    } else if (!baseline_report_ && !file_exists(subject_.baseline)) {
+    } else if (!baseline_report_ && !file_exists(subject_.baseline) && python_entry(subject_.baseline).empty()) {
       add("baseline", {false, str_cat("There is no baseline ", subject_.baseline, " (", report_->label(),
                                       ").\nRun with --accept to write it, and commit it.\n")});
     } else if (attempt("baseline", [&] { take_up_baseline(); })) {
@@ -140,7 +141,7 @@ class SubjectCheck {
 
   void accept() {
     const std::string& path = subject_.baseline;
-    if (file_exists(path) && !is_snapshot_file(path))
+    if (!python_entry(path).empty() || (file_exists(path) && !is_snapshot_file(path)))
       throw InputError({.where = path,
                         .what = "is not a snapshot, so --accept will not overwrite it",
                         .fix = "give --baseline a new file name"});

@@ -27,7 +27,8 @@ std::string config_of(const Report& report, const Snapshot& snapshot) {
   for (const auto& [key, value] : report.compilation().options) {
     const bool in_target =
         !snapshot.target.empty() && (key == "ipuVersion" || key == "numIPUs" || key == "tilesPerIPU");
-    if (!in_target && !key.starts_with("autoReport.") && !key.starts_with("debug."))
+    // The compiler.* keys restate the user's options with their defaults, which an upgrade may change.
+    if (!in_target && !key.starts_with("autoReport.") && !key.starts_with("debug.") && !key.starts_with("compiler."))
       parts.push_back(str_cat(key, "=", value));
   }
   return join(parts, " ");

@@ -200,6 +200,11 @@ MetricSource declared_op_metric(const MetricInfo& metric) {
   };
   MetricSource source = op_sum(metric, figure);
   source.info = metric;
+  if (metric.name == kFallbackMetric)
+    source.measure = [sum = source.measure](const MetricRequest& request, Measurement& result) {
+      sum(request, result);
+      if (result.value > 0) result.context = "These fell back";
+    };
   return source;
 }
 

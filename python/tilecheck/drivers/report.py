@@ -144,7 +144,7 @@ class Report:
         elif self.source_ops is not None:
             model["macs"] = sum(op.macs for op in self.source_ops)
         compilation = {
-            "options": self.settings,
+            "options": {f"compiler.{key}": value for key, value in self.settings.items()},
             "fits": all(space.capacity is None or space.peak <= space.capacity for space in self.memory_spaces),
             "ops": ops,
             "passes": self.passes,

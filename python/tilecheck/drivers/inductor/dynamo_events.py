@@ -20,10 +20,10 @@ GRAPH_BREAKS, RECOMPILES = "graph_breaks.count", "recompiles.count"
 
 
 def _reason_of(error: Any) -> str:
-    """Dynamo's title for the break, and the first sentence of its explanation."""
-    explanation = re.search(r"Explanation: (.*?)(?:\.\s|\.?$)", str(error), re.MULTILINE)
+    """Dynamo's title for the break, and the first sentence of its explanation unless that only repeats it."""
+    found = re.search(r"Explanation: (.*?)(?:(?<!e\.g)\.\s|\.?$)", str(error), re.MULTILINE)
     title = getattr(error, "gb_type", "") or str(error).strip().partition("\n")[0]
-    return f"{title}: {explanation[1]}" if explanation else title
+    return f"{title}: {found[1]}" if found and title.lower() not in found[1].lower() else title
 
 
 class DynamoEvents:

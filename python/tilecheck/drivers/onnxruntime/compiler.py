@@ -51,7 +51,7 @@ class Compilation:
             counts_fallbacks=True,
             metrics={"memory.weights": sum(self.graph.weights.values())} if self.graph else {},
             passes=self.passes(),
-            settings={"provider": self.settings.provider, "driver.optimization": self.settings.level},
+            settings={"provider": self.settings.provider, "optimization": self.settings.level},
             hardware=self.settings.hardware(),
             warnings=self.warnings,
         )

@@ -121,4 +121,5 @@ class Compilation:
             for node in request.get_profiling_info():
                 if node.node_name in names:
                     samples[names[node.node_name]].append(node.real_time.total_seconds())
-        return Profile({name: statistics.median(seconds[1:]) for name, seconds in samples.items() if seconds[1:]})
+        # An op on constants runs once, at loading, and the counters leave it out.
+        return Profile({name: statistics.median(seconds[1:] or [0]) for name, seconds in samples.items()})

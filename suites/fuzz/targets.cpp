@@ -90,7 +90,7 @@ void executable(std::string_view bytes) {
 void driver_reply(std::string_view bytes) {
   const Tree tree = Tree::from_json(bytes, "reply");
   driver::read_inputs(tree.root());
-  driver::read_run(tree.root(), driver::read_report(tree.root(), {}), {}, {"fuzz", kExecution});
+  driver::read_run(tree.root(), driver::read_report(tree.root(), Model::from_bytes(""), {}), {}, {"fuzz", kExecution});
 }
 
 void log(std::string_view bytes) {

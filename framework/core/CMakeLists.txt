@@ -1,13 +1,14 @@
 find_package(fmt REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(CapnProto CONFIG REQUIRED)
+find_package(SQLite3 REQUIRED)
 find_library(TILECHECK_CBOR cbor REQUIRED)
 
 # Plumbing with no state and no public names. The command and the fixtures link private copies of it.
 set(text_sources files.cpp format.cpp text.cpp)
 set(encoding_sources base64.cpp tree_writer.cpp)
 
-tilecheck_layer(core LINKS simdjson::simdjson ${TILECHECK_CBOR} EXCEPT ${text_sources} ${encoding_sources})
+tilecheck_layer(core LINKS simdjson::simdjson SQLite::SQLite3 ${TILECHECK_CBOR} EXCEPT ${text_sources} ${encoding_sources})
 target_link_libraries(tilecheck_core_headers INTERFACE fmt::fmt)
 
 tilecheck_objects(tilecheck_text ${text_sources})

@@ -15,7 +15,6 @@
 namespace tilecheck::history {
 namespace {
 
-constexpr std::int64_t kApplicationId = 0x5443484B;  // "TCHK"
 constexpr std::int64_t kSchemaVersion = 1;
 
 // The default rollback journal keeps the history one file, which can be copied or cached between jobs.
@@ -43,7 +42,7 @@ std::int64_t single_integer(const Database& database, const char* sql) {
 // False for a new, empty file.
 bool has_schema(const Database& database) {
   if (single_integer(database, "SELECT count(*) FROM sqlite_master") == 0) return false;
-  if (single_integer(database, "PRAGMA application_id") != kApplicationId)
+  if (single_integer(database, "PRAGMA application_id") != kHistoryApplicationId)
     throw InputError(
         {.where = database.path(), .what = "is a database, but not a tilecheck history", .fix = "use another file"});
   if (const std::int64_t version = single_integer(database, "PRAGMA user_version"); version != kSchemaVersion)
@@ -217,13 +216,8 @@ class Writer {
 
 }  // namespace
 
-bool is_history_file(const std::string& path) {
-  std::error_code ignored;
-  return std::filesystem::is_regular_file(path, ignored) && read_file_start(path, kSqliteMagic.size()) == kSqliteMagic;
-}
-
 Store::Store(const std::string& path, IfAbsent if_absent)
-    : database_(prepared_path(path, if_absent), if_absent == IfAbsent::kCreate) {}
+    : database_(prepared_path(path, if_absent), if_absent == IfAbsent::kCreate ? Access::kCreate : Access::kExisting) {}
 
 std::int64_t Store::add(const std::vector<Run>& runs, const std::vector<std::string>& histories) {
   // A spill would take the exclusive lock while another history is still open: two that merge into each other would
@@ -232,13 +226,13 @@ std::int64_t Store::add(const std::vector<Run>& runs, const std::vector<std::str
   Transaction transaction(database_, Transaction::Kind::kWrite);
   if (!has_schema(database_))
     database_.execute(
-        str_cat(kSchema, "PRAGMA application_id = ", kApplicationId, "; PRAGMA user_version = ", kSchemaVersion)
+        str_cat(kSchema, "PRAGMA application_id = ", kHistoryApplicationId, "; PRAGMA user_version = ", kSchemaVersion)
             .c_str());
   std::int64_t added = 0;
   {
     Writer writer(database_);
     for (const std::string& path : histories)
-      if (!std::filesystem::equivalent(path, database_.path())) writer.merge(Database(path, false));
+      if (!std::filesystem::equivalent(path, database_.path())) writer.merge(Database(path, Access::kExisting));
     for (const Run& run : runs) writer.add(run);
     added = writer.new_runs();
   }

@@ -1,14 +1,10 @@
 // The history in one SQLite file. Each call is one transaction: it happens whole or not at all.
 #pragma once
 
+#include "core/sqlite.h"
 #include "history/series.h"
-#include "history/sqlite.h"
 
 namespace tilecheck::history {
-
-inline constexpr std::string_view kSqliteMagic = "SQLite format 3";
-
-bool is_history_file(const std::string& path);
 
 struct PointMark {
   std::int64_t series = 0;

@@ -49,7 +49,7 @@ void history_gate(benchmark::State& state) {
 }
 
 void history_read_with_sqlite_alone(benchmark::State& state) {
-  const Database database(large_history(), false);
+  const Database database(large_history(), Access::kExisting);
   for ([[maybe_unused]] auto iteration : state) {
     double sum = 0;
     for (Statement row(database, "SELECT value FROM points"); row.step();) sum += row.real(0);

@@ -44,7 +44,7 @@ TEST_F(Add, AKillInMidWriteLeavesTheFileWhole) {
   nights("cycles", {"1000", "1000"});
   const auto size = std::filesystem::file_size(database);
   const auto die_while_writing = [&] {
-    const tilecheck::history::Database db(database, false);
+    const tilecheck::Database db(database, tilecheck::Access::kExisting);
     db.execute(
         "PRAGMA cache_size = 1; BEGIN IMMEDIATE; DELETE FROM points;"
         "INSERT INTO snapshots VALUES (9, 'x', zeroblob(1000000))");
@@ -79,7 +79,7 @@ TEST_F(Add, ANumberThatIsNotFiniteStoresNoHalfRun) {
 
 TEST_F(Add, RefusesAFileThatIsNotOursOrIsNewer) {
   nights("cycles", {"1"});
-  tilecheck::history::Database(database, false).execute("PRAGMA user_version = 99");
+  tilecheck::Database(database, tilecheck::Access::kExisting).execute("PRAGMA user_version = 99");
   EXPECT_THAT(history("gate").err, HasSubstr("upgrade tilecheck"));
   database = file("notes.txt", "These are my notes, and they are long enough to be taken for a database.\n");
   EXPECT_THAT(history("add", {folder / "nights.csv"}).err, HasSubstr("is not a tilecheck history"));

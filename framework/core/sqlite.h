@@ -1,4 +1,4 @@
-// The little of SQLite that the history needs. Values are always bound, never pasted into SQL.
+// The little of SQLite that the history and the importers need. Values are always bound, never pasted into SQL.
 #pragma once
 
 #include <cstdint>
@@ -10,12 +10,21 @@
 struct sqlite3;
 struct sqlite3_stmt;
 
-namespace tilecheck::history {
+namespace tilecheck {
+
+inline constexpr std::string_view kSqliteMagic = "SQLite format 3";
+inline constexpr std::int64_t kHistoryApplicationId = 0x5443484B;  // "TCHK"
+
+// Whether these first bytes are those of a database that another program wrote.
+bool starts_like_foreign_database(std::string_view start);
+
+// A foreign database is never written or locked, and nothing that its schema defines is run.
+enum class Access : std::uint8_t { kCreate, kExisting, kForeign };
 
 // Every failure is an InputError that names the file.
 class Database {
  public:
-  Database(std::string path, bool create);
+  Database(std::string path, Access access);
 
   const std::string& path() const { return path_; }
   void execute(const char* sql) const;
@@ -25,8 +34,10 @@ class Database {
  private:
   friend class Statement;
   void require(int status) const;
+  void distrust() const;
 
   std::string path_;
+  Access access_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
 };
 
@@ -45,6 +56,7 @@ class Statement {
   bool step();  // True while there is a row.
 
   bool is_null(int column) const;
+  bool is_integer(int column) const;
   std::int64_t integer(int column) const;
   double real(int column) const;
   std::string text(int column) const;
@@ -74,4 +86,4 @@ class Transaction {
   bool open_ = true;
 };
 
-}  // namespace tilecheck::history
+}  // namespace tilecheck

@@ -1,30 +1,62 @@
-#include "history/sqlite.h"
+#include "core/sqlite.h"
 
 #include <sqlite3.h>
 #include <tilecheck/error.h>
 
 #include "core/text.h"
 
-namespace tilecheck::history {
+namespace tilecheck {
 namespace {
 
 constexpr int kLockWaitSeconds = 120;
+constexpr int kLongestForeignValue = 64 << 20;
+
+std::string immutable_uri(const std::string& name) {
+  return "file:" +
+         replace_all(replace_all(replace_all(replace_all(name, "%", "%25"), "?", "%3F"), "#", "%23"), "//", "/") +
+         "?immutable=1";
+}
 
 }  // namespace
 
-Database::Database(std::string path, bool create) : path_(std::move(path)), handle_(nullptr, sqlite3_close) {
+bool starts_like_foreign_database(std::string_view start) {
+  constexpr std::size_t kApplicationIdAt = 68;
+  return start.starts_with(kSqliteMagic) && start.substr(std::min(start.size(), kApplicationIdAt), 4) != "TCHK";
+}
+
+Database::Database(std::string path, Access access)
+    : path_(std::move(path)), access_(access), handle_(nullptr, sqlite3_close) {
   // "./" keeps a name such as ":memory:" or "file:x" an ordinary file.
   const std::string name = path_.starts_with('/') ? path_ : "./" + path_;
+  const bool is_foreign = access == Access::kForeign;
+  const int flags = is_foreign ? SQLITE_OPEN_READONLY | SQLITE_OPEN_URI
+                               : SQLITE_OPEN_READWRITE | (access == Access::kCreate ? SQLITE_OPEN_CREATE : 0);
   sqlite3* handle = nullptr;
-  const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);
-  const int status = sqlite3_open_v2(name.c_str(), &handle, flags, nullptr);
+  const int status =
+      sqlite3_open_v2((is_foreign ? immutable_uri(name) : name).c_str(), &handle, flags | SQLITE_OPEN_NOMUTEX, nullptr);
   handle_.reset(handle);
   require(status);
   sqlite3_busy_timeout(handle, kLockWaitSeconds * 1000);
+  if (is_foreign) distrust();
+}
+
+void Database::distrust() const {
+  sqlite3* handle = handle_.get();
+  require(sqlite3_db_config(handle, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr));
+  for (const int feature :
+       {SQLITE_DBCONFIG_TRUSTED_SCHEMA, SQLITE_DBCONFIG_ENABLE_VIEW, SQLITE_DBCONFIG_ENABLE_TRIGGER})
+    require(sqlite3_db_config(handle, feature, 0, nullptr));
+  require(sqlite3_drop_modules(handle, nullptr));
+  sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, kLongestForeignValue);
+  execute("PRAGMA cell_size_check = ON");
 }
 
 void Database::require(int status) const {
   if (status == SQLITE_OK) return;
+  if (access_ == Access::kForeign)
+    throw InputError({.where = path_,
+                      .what = str_cat("is cut short or damaged: ", sqlite3_errmsg(handle_.get())),
+                      .fix = "export or copy the file again"});
   if (status == SQLITE_BUSY)
     throw InputError(
         {.where = path_,
@@ -70,6 +102,7 @@ bool Statement::step() {
   return status == SQLITE_ROW;
 }
 
+bool Statement::is_integer(int column) const { return sqlite3_column_type(handle_.get(), column) == SQLITE_INTEGER; }
 bool Statement::is_null(int column) const { return sqlite3_column_type(handle_.get(), column) == SQLITE_NULL; }
 std::int64_t Statement::integer(int column) const { return sqlite3_column_int64(handle_.get(), column); }
 double Statement::real(int column) const { return sqlite3_column_double(handle_.get(), column); }
@@ -95,4 +128,4 @@ void Transaction::commit() {
   open_ = false;
 }
 
-}  // namespace tilecheck::history
+}  // namespace tilecheck

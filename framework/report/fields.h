@@ -17,6 +17,7 @@ constexpr auto words_of(Unit) {
   return std::array{"count", "bytes", "cycles", "seconds", "flops", "fraction", "other"};
 }
 constexpr auto words_of(Better) { return std::array{"lower", "higher", "neither"}; }
+constexpr auto words_of(Combine) { return std::array{"sum", "max", "min"}; }
 constexpr auto words_of(TensorRole) { return std::array{"activation", "input", "output", "weight"}; }
 constexpr auto words_of(StepKind) { return std::array{"compute", "exchange", "sync", "host", "link"}; }
 
@@ -52,6 +53,7 @@ void fields(auto& v, Is<MetricInfo> auto& r) {
   v.optional("exact", r.exact, "False if it varies from run to run. Default: true.");
   v.optional("perOp", r.per_op, "True if every op gives its share. Default: false.");
   v.optional("description", r.description, "One line for people.");
+  v.optional("combine", r.combine, "How the ops' figures make the total. Default: sum.");
 }
 
 void fields(auto& v, Is<SourceOp> auto& r) {

@@ -31,8 +31,9 @@ using MetricSources = std::vector<MetricSource>;
 void add_op_metrics(MetricSources& sources);
 void add_memory_metrics(MetricSources& sources);
 void add_run_metrics(MetricSources& sources);
+void add_kernel_op_metrics(MetricSources& sources);  // For reports whose ops are GPU kernels.
 void add_estimated_time(MetricSources& sources);
-// A metric that the report declares: the sum of the ops' shares, or else the count of its remarks.
+// A metric that the report declares: the sum or the extreme of the ops' figures, or else the count of its remarks.
 MetricSource declared_op_metric(const MetricInfo& metric);
 
 }  // namespace tilecheck

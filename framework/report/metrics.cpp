@@ -19,6 +19,7 @@ const MetricSources& built_in_sources() {
     add_memory_metrics(sources);
     add_run_metrics(sources);
     add_timeline_metrics(sources);
+    add_kernel_op_metrics(sources);
     return sources;
   }();
   return kSources;
@@ -149,8 +150,10 @@ Measurement evaluate(const ReportData& report, const Query& query, Detail detail
   if (given && report.device.figures == Figures::kMeasured && is_built_in_metric(query.metric) &&
       !report.metrics.contains(query.metric))
     result.metric.exact = false;
+  if (detail == Detail::kValue) return result;
   if (report.compilation && !result.parts.empty()) add_locations(*report.compilation, result.parts);
   std::ranges::stable_sort(result.parts, std::greater{}, &Contribution::value);
+  if (result.metric.combine == Combine::kMin) std::ranges::reverse(result.parts);
   return result;
 }
 
@@ -205,7 +208,7 @@ std::string explain(const Measurement& measurement, std::size_t most_parts) {
   std::vector<std::vector<std::string>> rows;
   std::size_t more = 0;
   for (const Contribution& part : measurement.parts) {
-    if (part.value == 0) continue;
+    if (part.value == 0 && measurement.metric.combine != Combine::kMin) continue;
     if (rows.size() == most_parts) {
       ++more;
       continue;

@@ -7,6 +7,7 @@
 
 namespace tilecheck {
 
+// With kValue, the parts may be missing, and are in no order.
 enum class Detail { kValue, kParts };
 
 // Throws InputError for a metric that is unknown, absent or incomplete, or a filter that is unknown or matches nothing.

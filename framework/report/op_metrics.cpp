@@ -83,6 +83,25 @@ MetricSource phase_sum(const char* name, Cycles PhaseCycles::* phase, const char
   return source;
 }
 
+// A function runs within its caller's registers and shared memory, so it need not have figures of its own.
+MetricSource op_extreme(const MetricInfo& info, const OpFigure& figure) {
+  const auto measure = [=](const MetricRequest& request, Measurement& result) {
+    const bool is_max = info.combine == Combine::kMax;
+    std::optional<double> extreme;
+    for (const OpRecord* op : select_ops(request, request.report.compilation->ops, IfNone::kFail)) {
+      const auto value = figure(*op);
+      if (!value && op->type != kFunctionOpType) require_complete(request, {.lacking = op});
+      if (!value) continue;
+      if (!extreme || (is_max ? *value > *extreme : *value < *extreme)) extreme = value;
+      add_part(request, *op, *value, result);
+    }
+    if (!extreme) request.fail("none of these ops has a figure for it", "select the kernels that call them");
+    result.value = *extreme;
+    if (*extreme > 0 || !is_max) result.context = is_max ? "The highest are" : "The lowest are";
+  };
+  return {info, op_filter_keys(), [=](const ReportData& report) { return any_op_has(report, figure); }, measure};
+}
+
 // A graph that passes emptied still has tensors; a report that says nothing of ops has no count.
 bool has_graph(const ReportData& report) {
   return report.compilation && (!report.compilation->ops.empty() || !report.compilation->tensors.empty());
@@ -198,6 +217,7 @@ MetricSource declared_op_metric(const MetricInfo& metric) {
   const OpFigure figure = [name = metric.name](const OpRecord& op) {
     return op.metrics.contains(name) ? std::optional(op.metrics.at(name)) : std::nullopt;
   };
+  if (metric.combine != Combine::kSum) return op_extreme(metric, figure);
   MetricSource source = op_sum(metric, figure);
   source.info = metric;
   if (metric.name == kFallbackMetric)

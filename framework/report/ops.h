@@ -23,6 +23,10 @@ std::string origin_note(const OpRecord& op);
 inline constexpr const char* kFallbackMetric = "fallbacks.count";
 MetricInfo fallback_metric(bool per_op);
 
+// In a report of GPU kernels, each op is a kernel, or a function that kernels call.
+inline constexpr const char* kKernelOpType = "kernel";
+inline constexpr const char* kFunctionOpType = "function";
+
 const OpRecord& find_op(const std::vector<OpRecord>& ops, std::string_view name);
 
 // The final graph, or the one after a pass. Throws InputError if the report does not hold it.

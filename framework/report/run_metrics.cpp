@@ -1,7 +1,7 @@
 // Metrics of time: from a run's samples, or from cycles and the clock.
 #include <algorithm>
-#include <unordered_set>
 
+#include "core/name_table.h"
 #include "core/text.h"
 #include "report/ops.h"
 #include "report/quantile.h"
@@ -11,6 +11,9 @@ namespace {
 
 bool is_timed(const RunRecord& run) { return !run.seconds.empty(); }
 bool has_op_times(const RunRecord& run) { return !run.ops.empty(); }
+// Some tools give the total of a run, and not its samples.
+bool has_total(const RunRecord& run) { return is_timed(run) || run.metrics.contains("time.total"); }
+bool explains_total(const RunRecord& run) { return is_timed(run) || (has_total(run) && has_op_times(run)); }
 
 auto some_run(bool (*suits)(const RunRecord&)) {
   return
@@ -35,8 +38,8 @@ bool is_of_some_ops(const Query& query) { return query.filters.size() > (query.f
 
 // A nested op need not have run. One at the top did, so it has a time, or else the ops in it have.
 void require_all_timed(const MetricRequest& request, const std::vector<OpRecord>& ops, const OpSelection& wanted,
-                       const std::unordered_set<std::string_view>& timed) {
-  std::unordered_set<std::string_view> covered = timed;
+                       const NameViews& timed) {
+  NameViews covered = timed;
   for (auto op = ops.rbegin(); op != ops.rend(); ++op)
     if (covered.contains(op->name)) covered.insert(op->parent);
   for (const OpRecord* op : wanted)
@@ -55,15 +58,16 @@ std::vector<Contribution> op_times(const MetricRequest& request, const RunRecord
   if (!listed)
     for (const OpTime& time : run.ops) unlisted.push_back({.name = time.op});
   const std::vector<OpRecord>& ops = listed ? request.report.compilation->ops : unlisted;
-  std::unordered_set<std::string_view> timed;
+  NameViews timed(2 * run.ops.size());
   for (const OpTime& time : run.ops) timed.insert(time.op);
   const auto is_recorded = [&](const OpRecord& op) { return timed.contains(op.name); };
   const OpSelection wanted = select_ops(request, ops, if_none);
   if (if_none == IfNone::kFail && is_of_some_ops(request.query)) require_all_timed(request, ops, wanted, timed);
-  std::map<std::string_view, const OpRecord*> selected;
+  NameTable<const OpRecord*> selected(2 * wanted.size());
   for (const OpRecord* op : OpTree(ops).outermost(recorded_ops(request, ops, wanted, is_recorded)))
     selected[op->name] = op;
   std::vector<Contribution> parts;
+  parts.reserve(selected.size());
   for (const OpTime& time : run.ops)
     if (const auto op = selected.find(time.op); op != selected.end())
       parts.push_back({time.op, time.seconds, op->second->type, time.op, op->second->module, origin_note(*op->second)});
@@ -73,11 +77,12 @@ std::vector<Contribution> op_times(const MetricRequest& request, const RunRecord
 MetricSource measured_time(const char* name, double fraction, const char* description) {
   const bool median = fraction == 0.5;
   const auto measure = [=](const MetricRequest& request, Measurement& result) {
-    const RunRecord& run = choose_run(request, is_timed);
+    const RunRecord& run = choose_run(request, median ? has_total : is_timed);
     result.metric.exact = request.report.device.figures != Figures::kMeasured;
-    if (median) result.parts = op_times(request, run, IfNone::kFail);
+    if (median && (request.detail == Detail::kParts || is_of_some_ops(request.query)))
+      result.parts = op_times(request, run, IfNone::kFail);
     if (!is_of_some_ops(request.query)) {
-      result.value = quantile(run.seconds, fraction);
+      result.value = is_timed(run) ? quantile(run.seconds, fraction) : run.metrics.at(name);
       result.samples = run.seconds;
       return;
     }
@@ -86,7 +91,7 @@ MetricSource measured_time(const char* name, double fraction, const char* descri
   };
   return {{.name = name, .unit = Unit::kSeconds, .exact = false, .per_op = median, .description = description},
           median ? op_filter_keys({"run"}) : std::vector<std::string>{"run"},
-          some_run(is_timed),
+          some_run(median ? explains_total : is_timed),
           measure};
 }
 
@@ -115,7 +120,35 @@ void count_operators(const MetricRequest& request, Measurement& result) {
   result.value = static_cast<double>(result.parts.size());
 }
 
+bool ops_are_kernels(const ReportData& report) {
+  return report.compilation && std::ranges::count(report.compilation->ops, kKernelOpType, &OpRecord::type) > 0;
+}
+
+void count_kernel_ops(const MetricRequest& request, Measurement& result) {
+  for (const OpRecord* op : select_ops(request, request.report.compilation->ops, IfNone::kEmpty))
+    if (op->type == kKernelOpType) result.parts.push_back({op->name, 1, op->type, op->name});
+  result.value = static_cast<double>(result.parts.size());
+  if (result.value > 0) result.context = "The kernels are";
+}
+
+void time_kernel_ops(const MetricRequest& request, Measurement& result) {
+  // Naming the type makes a kernel without a time an error.
+  Query of_kernels = request.query;
+  if (!of_kernels.filter("type")) of_kernels.filters.push_back({"type", kKernelOpType});
+  result.parts =
+      op_times({request.report, of_kernels, request.detail}, choose_run(request, has_op_times), IfNone::kFail);
+  for (const Contribution& part : result.parts) result.value += part.value;
+}
+
 }  // namespace
+
+void add_kernel_op_metrics(MetricSources& sources) {
+  sources.push_back({{.name = "kernels.count", .per_op = true}, op_filter_keys(), ops_are_kernels, count_kernel_ops});
+  sources.push_back({{.name = "kernels.time", .unit = Unit::kSeconds, .exact = false, .per_op = true},
+                     op_filter_keys(),
+                     [](const ReportData& report) { return ops_are_kernels(report) && some_run(has_op_times)(report); },
+                     time_kernel_ops});
+}
 
 void add_run_metrics(MetricSources& sources) {
   sources.push_back(measured_time("time.total", 0.5, "seconds of one inference or step; the median"));

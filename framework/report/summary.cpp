@@ -180,6 +180,7 @@ class Summary {
     }
     metric_row("Time", "time.total");
     metric_row("  90th percentile", "time.p90");
+    if (!data_.timeline) metric_row("Kernel time", "kernels.time");
     metric_row("Tiles used", "tiles.used");
     metric_row("Tile balance", "tiles.balance");
     const std::vector<RunRecord>& runs = report_.runs();
@@ -188,7 +189,8 @@ class Summary {
     for (std::size_t i = runs.size() - std::min(runs.size(), kMostRuns); i < runs.size(); ++i)
       rows_.push_back({"  " + quote(runs[i].name), plural(runs[i].inferences, "inference"),
                        runs[i].cycles ? to_string(*runs[i].cycles) : ""});
-    const char* cost = metrics_.contains("cycles.total") ? "cycles.total" : "time.total";
+    const char* time = data_.timeline || metrics_.contains("time.total") ? "time.total" : "kernels.time";
+    const char* cost = metrics_.contains("cycles.total") ? "cycles.total" : time;
     section(labelled("Execution"), metrics_.contains(cost) ? explain(report_.measure(cost)) : "");
   }
 

@@ -33,6 +33,11 @@ Presence some_event(bool (*is_of_kind)(EventKind)) {
   });
 }
 
+bool watches_a_device(const ReportData& report) {
+  return some_recording([](const Recording& recording) { return is_cuda_profile(recording.format); })(report) ||
+         some_event(is_device_work)(report);
+}
+
 bool communicates(const Recording& recording) {
   const std::vector<bool> flags = communication_kernels(recording);
   return std::ranges::find(flags, true) != flags.end();
@@ -227,7 +232,7 @@ void add_timeline_metrics(MetricSources& sources) {
       [](const MetricRequest& request, Measurement& result) { result.value = busy_time(request, false).time; });
   add("kernels.tensor_cores", kFraction, "the share of kernel time on tensor cores", some_event(is_kernel),
       measure_tensor_cores);
-  add("copies.count", kCount, "copies and fills on a device", some_event(is_device_work), sum({is_copy, one}));
+  add("copies.count", kCount, "copies and fills on a device", watches_a_device, sum({is_copy, one}));
   add("copies.time", kSeconds, "the sum of their durations", some_event(is_copy), sum({is_copy, duration}));
   add("communication.time", kSeconds, "how long any communication kernel was running", some_recording(communicates),
       [](const MetricRequest& request, Measurement& result) { result.value = busy_time(request, true).time; });

@@ -1,6 +1,7 @@
 #include "report/timeline/selection.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "core/text.h"
@@ -114,16 +115,23 @@ void Selection::keep_beneath(const std::string& glob, bool operators_only) {
     if (operators_only ? event.kind != EventKind::kOperator : event.kind >= EventKind::kLaunch) return false;
     return matches[event.name] || (event.label != kNoIndex && matches[event.label]);
   };
-  std::vector<std::pair<Nanoseconds, Nanoseconds>> ranges;  // Each start, with the latest end so far.
+  const auto process_of = [&](const Event& event) {
+    return is_cuda_profile(recording_->format) ? std::string_view(recording_->tracks[event.track].pid) : "";
+  };
+  using Ranges = std::vector<std::pair<Nanoseconds, Nanoseconds>>;  // Each start, with the latest end so far.
+  std::map<std::string_view, Ranges> by_process;
   for (const Event& event : events) {
-    if (!operators_only && is_match(event)) ranges.emplace_back(event.start, event.end());
+    if (!operators_only && is_match(event)) by_process[process_of(event)].emplace_back(event.start, event.end());
   }
-  std::ranges::sort(ranges);
-  for (std::size_t i = 1; i < ranges.size(); ++i) ranges[i].second = std::max(ranges[i].second, ranges[i - 1].second);
+  for (auto& [process, ranges] : by_process) {
+    std::ranges::sort(ranges);
+    for (std::size_t i = 1; i < ranges.size(); ++i) ranges[i].second = std::max(ranges[i].second, ranges[i - 1].second);
+  }
   const auto is_meanwhile = [&](const Event& event) {
+    if (by_process.empty() || recording_->format == TraceFormat::kChrome || is_on_device(event.kind)) return false;
+    const Ranges& ranges = by_process[process_of(event)];
     const auto after = std::ranges::upper_bound(ranges, std::pair(event.start, kLatestTime));
-    return recording_->format != TraceFormat::kChrome && !is_on_device(event.kind) && after != ranges.begin() &&
-           event.end() <= std::prev(after)->second;
+    return after != ranges.begin() && event.end() <= std::prev(after)->second;
   };
   std::vector<bool> is_beneath(events.size());
   keep([&](Index i) {

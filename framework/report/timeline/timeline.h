@@ -20,9 +20,24 @@ inline constexpr Index kNoIndex = std::numeric_limits<Index>::max();
 // No time is further than this from zero (146 years), so that a difference of two cannot overflow.
 inline constexpr Nanoseconds kLatestTime = (Nanoseconds{1} << 62) - 1;
 
-enum class TraceFormat : std::uint8_t { kChrome, kKineto, kOnnxRuntime, kPaddle, kPyProf, kDerived };
-inline constexpr std::array<std::string_view, 6> kTraceFormatNames = {"chrome", "kineto", "onnxruntime",
-                                                                      "paddle", "pyprof", "derived"};
+enum class TraceFormat : std::uint8_t {
+  kChrome,
+  kKineto,
+  kOnnxRuntime,
+  kPaddle,
+  kPyProf,
+  kDerived,
+  kNsight,
+  kNvprof,
+  kXla
+};
+inline constexpr std::array<std::string_view, 9> kTraceFormatNames = {
+    "chrome", "kineto", "onnxruntime", "paddle", "pyprof", "derived", "nsys", "nvprof", "xla"};
+
+// These record every process that uses a GPU, and nothing but what they do with it.
+constexpr bool is_cuda_profile(TraceFormat format) {
+  return format == TraceFormat::kNsight || format == TraceFormat::kNvprof;
+}
 
 enum class EventKind : std::uint8_t {
   kOperator,

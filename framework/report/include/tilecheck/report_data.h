@@ -26,6 +26,7 @@ struct DeviceRecord {
 
 enum class Unit { kCount, kBytes, kCycles, kSeconds, kFlops, kFraction, kOther };
 enum class Better { kLower, kHigher, kNeither };
+enum class Combine { kSum, kMax, kMin };
 
 struct MetricInfo {
   std::string name{};
@@ -35,6 +36,7 @@ struct MetricInfo {
   bool exact = true;  ///< False if it varies from run to run.
   bool per_op = false;
   std::string description{};
+  Combine combine = Combine::kSum;  ///< How the ops' figures make the total.
 };
 
 using MetricValues = std::map<std::string, double>;

@@ -11,6 +11,8 @@ struct FileStart {
   std::string_view text;   // The same as UTF-8, without a byte-order mark or leading space.
 
   bool is_json() const { return text.starts_with('{') || text.starts_with('[') || text.starts_with('/'); }
+  // A log may start with '[' or '/', so this is not the opposite of is_json().
+  bool may_be_log() const { return !text.starts_with('{') && text.find('\0') == std::string_view::npos; }
   // Whether it is JSON that has this key or string.
   bool has_json_string(std::string_view word) const;
 };

@@ -17,7 +17,8 @@ def test_the_page_catches_ops_sent_to_the_cpu(tmp_path):
 def test_its_counts_are_velas_own(name):
     report = assert_counts_are_the_compilers("vela", shared(f"data/tflite/{name}.tflite"))
     assert report.label == "vela:ethos-u55-256, simulated"
-    assert ("cycles.total" in report) == ("model.macs" in report) == (name == "kws_int8")
+    assert ("cycles.total" in report) == (name == "kws_int8")
+    assert ("model.macs" in report) == (name != "kws_float")  # Only there are products on the CPU.
 
 
 def test_a_total_without_the_cpus_ops_is_an_error_but_the_npus_part_is_not():

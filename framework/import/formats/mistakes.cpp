@@ -1,4 +1,4 @@
-// Files that people give in place of a model.
+// Files that people give in place of a model or a profile.
 #include "import/importer.h"
 
 namespace tilecheck {
@@ -18,6 +18,21 @@ const ImporterRegistration kCheckpoint({
         },
     .refusal = {.what = "is a zip archive or a PyTorch checkpoint, not ONNX",
                 .fix = "export it with torch.onnx.export"},
+});
+
+const ImporterRegistration kNsightReport({
+    .name = "nsys-rep",
+    .recognises = [](const FileStart& file) { return file.bytes.starts_with("NVIDIA Tegra Profiler Report"); },
+    .extensions = {".nsys-rep", ".qdrep"},
+    .refusal = {.what = "is in Nsight Systems' own closed format",
+                .fix = "convert it with `nsys export --type sqlite`"},
+});
+
+const ImporterRegistration kNsightComputeReport({
+    .name = "ncu-rep",
+    .recognises = [](const FileStart& /*file*/) { return false; },
+    .extensions = {".ncu-rep"},
+    .refusal = {.what = "is in Nsight Compute's own format", .fix = "convert it with `ncu --import FILE --csv`"},
 });
 
 }  // namespace

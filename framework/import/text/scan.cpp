@@ -40,6 +40,13 @@ std::optional<double> number_before(std::string_view text, std::string_view mark
   return parse_number(head.substr(head.find_last_not_of("0123456789.") + 1));
 }
 
+std::vector<std::string_view> words_in(std::string_view text) {
+  std::vector<std::string_view> words;
+  for (text = trim(text); !text.empty(); text = trim(text.substr(words.back().size())))
+    words.push_back(until(text, " \t"));
+  return words;
+}
+
 std::int64_t require_count(std::optional<double> number, const std::string& where, std::string_view what) {
   if (!number || *number < 0 || *number > kLargestCount)
     throw InputError({where, str_cat("expected a number for ", what), "check that the file was written whole"});
@@ -56,10 +63,9 @@ void refuse_cut_file(const std::string& where, std::string_view lacking) {
 }
 
 std::string UniqueNames::take(std::string_view wanted) {
-  std::string name(wanted.empty() ? "unnamed" : wanted);
-  int& uses = uses_[name];
-  if (++uses == 1) return name;
-  return take(str_cat(name, " #", uses));
+  const std::string& name = names_.emplace_back(wanted.empty() ? "unnamed" : wanted);
+  const int uses = ++uses_[name];
+  return uses == 1 ? name : take(str_cat(name, " #", uses));
 }
 
 }  // namespace tilecheck

@@ -1,11 +1,13 @@
 // Picks the parts out of other tools' lines of text.
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/name_table.h"
 #include "import/importer.h"
 
 namespace tilecheck {
@@ -21,6 +23,8 @@ std::string_view between(std::string_view text, std::string_view start, std::str
 std::optional<double> number_after(std::string_view text, std::string_view marker);
 // The number that ends just before `marker`, as in "64 registers".
 std::optional<double> number_before(std::string_view text, std::string_view marker);
+
+std::vector<std::string_view> words_in(std::string_view text);
 
 // A count or a size. Throws InputError at `where` if it is absent, negative or beyond any real one.
 std::int64_t require_count(std::optional<double> number, const std::string& where, std::string_view what);
@@ -50,7 +54,8 @@ class UniqueNames {
   std::string take(std::string_view wanted);
 
  private:
-  std::map<std::string, int, std::less<>> uses_;
+  std::deque<std::string> names_;
+  NameTable<int> uses_;
 };
 
 }  // namespace tilecheck

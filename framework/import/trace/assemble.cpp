@@ -28,7 +28,7 @@ Track make_track(const Draft& draft, const DraftThread& thread, TrackRole role) 
   const bool is_numbered = parse_whole(thread.tid).has_value();
   if (role >= TrackRole::kDeviceWork) {
     const std::int64_t device = thread.device.value_or(parse_whole(thread.pid).value_or(0));
-    return {.process = str_cat("GPU ", device),
+    return {.process = str_cat(draft.device_kind, " ", device),
             .name = str_cat(is_numbered ? "stream " : "", thread.tid, role == TrackRole::kDeviceOther ? " ranges" : ""),
             .device = device};
   }

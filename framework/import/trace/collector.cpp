@@ -102,8 +102,19 @@ DraftEvent* Collector::begin_slice(const EventText& source, Index thread) {
   slice.correlation = parse_whole(source[Arg::kCorrelation]).value_or(kNoId);
   slice.external_id = parse_whole(source[Arg::kExternalId]).value_or(kNoId);
   details_.read(source, slice.event);
+  read_xla_marks(source, slice);
   if (source.has(Arg::kDevice)) draft_.threads[thread].device = parse_whole(source[Arg::kDevice]);
   return &slice;
+}
+
+void Collector::read_xla_marks(const EventText& source, DraftEvent& slice) {
+  slice.xla = {.hlo_op = source.has(Arg::kHloOp),
+               .step = source.has(Arg::kStepNumber),
+               .kernel = source.has(Arg::kKernelDetails),
+               .copy = source.has(Arg::kCopyDetails),
+               .fill = source.has(Arg::kFillDetails)};
+  if (slice.xla.hlo_op) slice.event.label = details_.text(source[Arg::kHloOp]);
+  if (slice.xla.step) slice.event.label = details_.text(source[Arg::kStepNumber]);
 }
 
 void Collector::set_end(DraftEvent& slice, Nanoseconds end) {

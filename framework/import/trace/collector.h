@@ -19,6 +19,7 @@ class Collector {
   DraftEvent* begin_slice(const EventText& source, Index thread);
   void add_whole_slice(const EventText& source);
   void end_slice(const EventText& source, std::vector<DraftEvent*>& open, Flaw if_none_is_open);
+  void read_xla_marks(const EventText& source, DraftEvent& slice);
   void set_end(DraftEvent& slice, Nanoseconds end);
   void add_memory_event(const EventText& source);
   void add_metadata(const EventText& source);

@@ -16,6 +16,15 @@ using profile::TextCache;
 
 inline constexpr std::int64_t kNoId = std::numeric_limits<std::int64_t>::min();
 
+// Which of the arguments that XLA's profiler gives a meaning an event has.
+struct XlaMarks {
+  bool hlo_op : 1 = false;
+  bool step : 1 = false;
+  bool kernel : 1 = false;
+  bool copy : 1 = false;
+  bool fill : 1 = false;
+};
+
 struct DraftEvent {
   Event event;                       // Its track is a position in Draft::threads.
   std::int64_t correlation = kNoId;  // Shared by a launch and what it launched.
@@ -25,6 +34,7 @@ struct DraftEvent {
   bool was_paired = false;  // Written as a beginning and an end.
   bool is_dropped = false;
   bool has_lost_time = false;  // It has been counted as a loss already.
+  XlaMarks xla{};
 };
 
 struct DraftThread {
@@ -49,6 +59,7 @@ struct Draft {
   std::map<std::string, std::string> process_names;
   // Paddle's slices carry finer times that count from the first one. This is their zero, on the clock of `ts`.
   std::optional<Nanoseconds> paddle_origin;
+  std::string device_kind = "GPU";
   Notes notes;
 };
 

@@ -65,6 +65,12 @@ constexpr auto kArgKeys = std::to_array<ArgKey>({
     {"current_reserved", Arg::kReserved},
     {"peak_allocated", Arg::kPeakAllocated},
     {"peak_reserved", Arg::kPeakReserved},
+    {"correlation_id", Arg::kCorrelation},
+    {"hlo_op", Arg::kHloOp},
+    {"step_num", Arg::kStepNumber},
+    {"kernel_details", Arg::kKernelDetails},
+    {"memcpy_details", Arg::kCopyDetails},
+    {"memset_details", Arg::kFillDetails},
 });
 
 // Finds a key's meaning with few comparisons: keys are filed by their length.

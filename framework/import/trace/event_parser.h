@@ -46,6 +46,11 @@ enum class Arg : std::uint8_t {
   kReserved,
   kPeakAllocated,
   kPeakReserved,
+  kHloOp,
+  kStepNumber,
+  kKernelDetails,
+  kCopyDetails,
+  kFillDetails,
   kCount,
 };
 

@@ -1,13 +1,13 @@
 // What PyProf's parse stage prints: a Python literal for each kernel, with the markers of the call that launched it.
 //
-// Each call becomes an operator inside ranges for its layers. A backward call is named after its forward call, with
-// `Backward` added, and borrows its arguments. Records without times are laid end to end.
+// Each call becomes an operator inside ranges for its layers. Records without times are laid end to end.
 #include <algorithm>
 
 #include <tilecheck/error.h>
 #include "core/text.h"
 #include "import/byte_stream.h"
 #include "import/trace/literal.h"
+#include "import/trace/pyprof_marker.h"
 #include "import/trace/ranks.h"
 #include "import/trace/tokens.h"
 #include "profile/interner.h"
@@ -29,19 +29,6 @@ std::array<std::int64_t, 3> triple_in(const Literal& field) {
   std::vector<std::int64_t> values = field.wholes().value_or(std::vector<std::int64_t>{});
   values.resize(3);
   return {values[0], values[1], values[2]};
-}
-
-Signature signature_of(const Literal& marker) {
-  Signature signature;
-  for (const Literal& argument : marker["args"].items) {
-    if (const auto shape = argument["shape"].wholes()) {
-      signature.push_back({.name = argument["name"].text, .type = argument["dtype"].text, .shapes = {*shape}});
-    } else {
-      signature.push_back(
-          {.name = argument["name"].text, .type = argument["type"].text, .value = argument["value"].to_string()});
-    }
-  }
-  return signature;
 }
 
 class PyProfReader {
@@ -105,27 +92,15 @@ class PyProfReader {
       call.detail =
           signatures_.find_or(text, [&] { return append(draft_.recording.signatures, signature_of(marker)); });
     }
-    std::vector<std::string_view> frames;
-    for (const Literal& frame : record["trace"].items) frames.insert(frames.begin(), frame.text);
-    if (!frames.empty()) call.stack = intern_(join(frames, ";"));
+    if (!record["trace"].items.empty()) call.stack = intern_(stack_of(record["trace"]));
 
     if (record["dir"].text == "bprop") {
-      make_backward(call);
+      const auto forward = forward_calls_.find(call.sequence);
+      make_backward(call, forward == forward_calls_.end() ? call : forward->second, draft_.recording, intern_);
     } else {
       for (const Literal& sequence : record["seqId"].items) forward_calls_[index_of(sequence)] = call;
       if (const Index other = index_of(record["altSeqId"]); other != kNoIndex) forward_calls_.try_emplace(other, call);
     }
-  }
-
-  void make_backward(Event& call) {
-    const auto forward = forward_calls_.find(call.sequence);
-    if (forward != forward_calls_.end()) {
-      call.name = forward->second.name;
-      call.label = forward->second.label;
-      call.detail = forward->second.detail;
-    }
-    const std::string name = draft_.recording.name_of(call);
-    if (name.find("Backward") == std::string::npos) call.name = intern_(name + "Backward");
   }
 
   Draft draft_;

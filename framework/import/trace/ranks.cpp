@@ -17,7 +17,7 @@ namespace {
 // Paddle writes WORKER_time_STAMP.paddle_trace.json, and PyTorch WORKER.STAMP.pt.trace.json.
 void name_worker(const std::string& path, Recording& recording) {
   std::string name = clean_utf8(file_name(path));
-  for (const std::string_view suffix : {".gz", ".json", ".paddle_trace"}) {
+  for (const std::string_view suffix : {".gz", ".json", ".paddle_trace", ".xplane.pb"}) {
     if (name.ends_with(suffix) && name != suffix) name.resize(name.size() - suffix.size());
   }
   if (name.ends_with(".pt.trace")) {

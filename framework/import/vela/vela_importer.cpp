@@ -2,6 +2,7 @@
 #include <tilecheck/report_builder.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/files.h"
@@ -150,11 +151,28 @@ class VelaReader {
     std::string reason = "Vela's figures leave out the ops that stay on the CPU";
     if (op != compilation.ops.end())
       reason += str_cat(", such as ", quote(op->name), " (", op->type, "), ", op->fallback);
-    for (const char* metric : {"cycles.total", "time.total", "flops.total", "model.macs"})
-      report_.data().incomplete[metric] = reason;
+    for (const char* metric : {"cycles.total", "time.total", "flops.total"}) report_.data().incomplete[metric] = reason;
     report_.data().metrics.erase("time.total");
     report_.compilation().cycles.reset();
-    if (report_.data().model) report_.data().model->macs.reset();
+    if (!report_.data().model) return;
+    if (names_product_on_cpu()) {
+      report_.data().incomplete["model.macs"] = reason;
+      report_.data().model->macs.reset();
+    } else if (!knows_targets_ && std::ssize(log_.refusals) < log_.cpu_ops.value_or(INT64_MAX)) {
+      report_.data().warnings.emplace_back(
+          "model.macs is of the NPU's ops, and these files do not say which ops stay on the CPU; "
+          "open them together with Vela's printed output");
+    }
+  }
+
+  bool names_product_on_cpu() {
+    std::vector<std::string> types;
+    for (const VelaLog::Refusal& refusal : log_.refusals) types.push_back(refusal.type);
+    for (const OpRecord& op : report_.compilation().ops)
+      if (op.device == "cpu") types.push_back(op.type);
+    const std::string all = to_lower(join(types, " "));
+    return std::ranges::any_of(std::array{"conv", "fully", "matmul", "lstm", "rnn", "svdf", "custom"},
+                               [&](const char* word) { return contains(all, word); });
   }
 
   ReportBuilder report_{"vela", Figures::kSimulated};

@@ -39,7 +39,10 @@ std::string layers(Record record) {
 
 std::string op_name(Record record) {
   const std::string name = record.of_call(&Event::name);
-  const bool was_renamed = record.recording.format == TraceFormat::kPyProf && name.ends_with("Backward");
+  const TraceFormat format = record.recording.format;
+  const bool is_of_marker =
+      format == TraceFormat::kPyProf || (is_cuda_profile(format) && !record.of_call(&Event::label).empty());
+  const bool was_renamed = is_of_marker && name.ends_with("Backward");
   return was_renamed ? name.substr(0, name.size() - 8) : name;
 }
 

@@ -25,7 +25,7 @@ bool any_glob_matches(const std::vector<std::string>& globs, const std::string& 
   return std::ranges::any_of(globs, [&](const std::string& glob) { return glob_matches(glob, metric); });
 }
 
-// Traces are the files that combine into one report.
+// Such as the ranks of a trace, or the files of one compilation.
 bool is_trace_file(const DatedFile& file) {
   const std::string format = format_of(file.path);
   const auto importer = std::ranges::find(importers(), format, &FormatImporter::name);
@@ -43,10 +43,11 @@ bool is_named_as_report(const std::string& path) {
   return extension == ".json" || extension == ".cbor" || extension == ".onnx";
 }
 
-bool is_gzipped_history(const std::string& path) {
+// A profiler's database is not one.
+bool is_history(const std::string& path) {
   std::error_code ignored;
-  return file_extension(path) == ".gz" && std::filesystem::is_regular_file(path, ignored) &&
-         InputFile(path).start(kSqliteMagic.size()) == kSqliteMagic;
+  return std::filesystem::is_regular_file(path, ignored) &&
+         InputFile(path).start(kSqliteMagic.size()) == kSqliteMagic && format_of(path) != "nsight";
 }
 
 }  // namespace
@@ -68,10 +69,8 @@ void Intake::take_report(const Report& report) {
 
 void Intake::take_files(const std::vector<std::string>& paths) {
   for (const std::string& path : paths) {
-    if (is_history_file(path)) {
-      histories_.push_back(path);
-    } else if (is_gzipped_history(path)) {
-      histories_.push_back(gzipped_histories_.emplace_back(path).inflated_path());
+    if (is_history(path)) {
+      histories_.push_back(history_files_.emplace_back(path).inflated_path());
     } else if (is_folder(path)) {
       take_folder(path);
     } else {
@@ -134,7 +133,11 @@ bool Intake::take_file(const DatedFile& file) {
 std::vector<Run> Intake::runs_in(const std::string& path) {
   if (is_folder(path) || !options_.open.format.empty()) return {open_as_report(path)};
   const bool has_own_patterns = !options_.log_format.empty() && !is_named_as_report(path);
-  if (auto run = has_own_patterns ? std::nullopt : read_benchmark_json(path)) return {std::move(*run)};
+  if (!has_own_patterns) {
+    if (auto run = read_benchmark_tool(path)) return {std::move(*run)};
+    if (auto run = read_benchmark_json(path)) return {std::move(*run)};
+    if (!format_of(path).empty()) return {open_as_report(path)};
+  }
   const std::string extension = file_extension(without_gzip_extension(path));
   if (extension == ".csv" || extension == ".tsv") {
     CsvRuns table = read_results_csv(path);

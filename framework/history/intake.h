@@ -40,7 +40,7 @@ class Intake {
   LogFormat log_format_;
   std::vector<Run> runs_;
   std::vector<std::string> histories_, notes_;
-  std::list<InputFile> gzipped_histories_;  // They own the inflated copies.
+  std::list<InputFile> history_files_;  // They own the inflated copies.
 };
 
 // A run's results as a table for people.

@@ -44,7 +44,7 @@ std::string describe_loss(const Report& report, std::int64_t allow_skipped) {
 }
 
 bool is_result_file(const std::string& path) {
-  const std::set<std::string> extensions{".json", ".cbor", ".gz", ".csv", ".tsv"};
+  const std::set<std::string> extensions{".json", ".cbor", ".gz", ".csv", ".tsv", ".xml", ".pb"};
   return extensions.contains(file_extension(path));
 }
 

@@ -13,6 +13,9 @@ Run run_of_report(const Report& report, const std::string& path, std::int64_t al
 // Google Benchmark's JSON, or an array of {"name", "unit", "value"}. Nothing if the content is neither.
 std::optional<Run> read_benchmark_json(const std::string& path);
 
+// The JSON of pytest-benchmark, the JSON or CSV of hyperfine, or the XML of Catch2. Nothing if it is none of them.
+std::optional<Run> read_benchmark_tool(const std::string& path);
+
 struct CsvRuns {
   std::vector<Run> runs;  // One for each commit, time and index.
   std::vector<std::string> unused_columns;

@@ -22,6 +22,10 @@ TEST(FuzzTargets, ReachTheirParsers) {
                                        {"executables", "executable-v1.bin"},
                                        {"logs", "log-v1.format"}})
     EXPECT_TRUE(feed(fuzz_targets().at(target), read_file(source_path("suites/formats/") + sample))) << target;
+  for (const std::string target : {"tensorrt", "ptxas", "ncu", "vela", "xla", "tflite-benchmark"})
+    for (const auto& sample : std::filesystem::directory_iterator(source_path("suites/import/samples/" + target)))
+      EXPECT_TRUE(feed(fuzz_targets().at(target), read_file(sample.path()))) << sample.path();
+  EXPECT_TRUE(feed(fuzz_targets().at("results"), read_file(source_path("suites/history/samples/catch2.xml"))));
   EXPECT_FALSE(feed(fuzz_targets().at("onnx"), "not a model"));
 }
 

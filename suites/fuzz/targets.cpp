@@ -102,6 +102,15 @@ void log(std::string_view bytes) {
                    [&](std::string_view) { history::read_series_csv(path); }});
 }
 
+// Naming the format takes every mutation to its parser, even one that would no longer be recognised.
+FuzzTarget importer(const char* format) {
+  return [format](std::string_view bytes) { use_report(open(as_file(bytes), {.format = format})); };
+}
+
+void benchmark_results(std::string_view bytes) {
+  if (!history::read_benchmark_tool(as_file(bytes))) throw InputError({.what = "no tool wrote it"});
+}
+
 }  // namespace
 
 bool feed(const FuzzTarget& target, std::string_view bytes) {
@@ -138,6 +147,16 @@ const std::map<std::string, FuzzTarget>& fuzz_targets() {
        }},
       {"logs", log},
       {"driver", driver_reply},
+      {"results", benchmark_results},
+      {"tensorrt", importer("tensorrt")},
+      {"ptxas", importer("ptxas")},
+      {"ncu", importer("ncu")},
+      {"nsight", importer("nsight")},
+      {"vela", importer("vela")},
+      {"xla", importer("xla")},
+      {"xplane", importer("xplane")},
+      {"jax", importer("jax")},
+      {"tflite-benchmark", importer("tflite-benchmark")},
   };
   return kTargets;
 }

@@ -36,7 +36,5 @@ with tempfile.TemporaryDirectory() as folder:
             ours = ("-m", "tilecheck", "check", model, "--device", compiler, "--expect", "ops.count > 0")
             rounds = [(seconds_of(SUITE / "bare.py", compiler, model), seconds_of(*ours)) for _ in range(ROUNDS)]
             bare, check = map(min, zip(*rounds, strict=True))
-            print(
-                f"{compiler:12} {Path(model).name:26} bare {bare:5.2f} s  check {check:5.2f} s  of {1.2 * bare + 1:5.2f} s allowed",
-                flush=True,
-            )
+            times = f"bare {bare:5.2f} s  check {check:5.2f} s  of {1.2 * bare + 1:5.2f} s allowed"
+            print(f"{compiler:12} {Path(model).name:26} {times}", flush=True)

@@ -120,7 +120,8 @@ FORMATS: dict[str, tuple[Callable[[Path, int], object], int]] = {
     "ptxas": (
         text(
             "",
-            "ptxas info    : Compiling entry function 'k{i}' for 'sm_80'\nptxas info    : Function properties for k{i}\n"
+            "ptxas info    : Compiling entry function 'k{i}' for 'sm_80'\n"
+            "ptxas info    : Function properties for k{i}\n"
             "    0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads\nptxas info    : Used 8 registers\n",
         ),
         10_000,

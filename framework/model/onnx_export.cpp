@@ -7,7 +7,7 @@
 #include <unordered_map>
 
 #include "graph/op_def.h"
-#include "model/onnx_tensor.h"
+#include "model/onnx_attribute.h"
 #include "model/unfuse.h"
 
 namespace tilecheck {
@@ -16,63 +16,9 @@ namespace {
 using onnx::AttributeProto;
 using Names = std::unordered_map<const Value*, std::string>;
 
-// Weights that are not also inputs need IR 4.
-int lowest_ir_version(int opset) {
-  return opset <= 9    ? 4
-         : opset == 10 ? 5
-         : opset == 11 ? 6
-         : opset <= 14 ? 7
-         : opset <= 18 ? 8
-         : opset <= 20 ? 9
-         : opset <= 22 ? 10
-         : opset == 23 ? 11
-         : opset == 24 ? 12
-                       : 13;
-}
-
 void write_value(onnx::ValueInfoProto& proto, const std::string& name, const Value& value) {
-  proto.set_name(name);
-  auto& tensor = *proto.mutable_type()->mutable_tensor_type();
-  tensor.set_elem_type(onnx_code(value.type.dtype));
-  auto& shape = *tensor.mutable_shape();
-  for (const std::int64_t size : value.type.shape) {
-    auto& dim = *shape.add_dim();
-    if (!value.is_bounded) dim.set_dim_value(size);
-  }
+  declare_value(proto, name, {value.type.dtype, value.is_bounded ? Shape(value.type.rank(), -1) : value.type.shape});
 }
-
-struct AttributeWriter {
-  AttributeProto& proto;
-
-  void operator()(std::int64_t value) const {
-    proto.set_type(AttributeProto::INT);
-    proto.set_i(value);
-  }
-  void operator()(float value) const {
-    proto.set_type(AttributeProto::FLOAT);
-    proto.set_f(value);
-  }
-  void operator()(const std::string& value) const {
-    proto.set_type(AttributeProto::STRING);
-    proto.set_s(value);
-  }
-  void operator()(const Tensor& value) const {
-    proto.set_type(AttributeProto::TENSOR);
-    write_tensor(*proto.mutable_t(), value);
-  }
-  void operator()(const Shape& values) const {
-    proto.set_type(AttributeProto::INTS);
-    proto.mutable_ints()->Add(values.begin(), values.end());
-  }
-  void operator()(const std::vector<float>& values) const {
-    proto.set_type(AttributeProto::FLOATS);
-    proto.mutable_floats()->Add(values.begin(), values.end());
-  }
-  void operator()(const std::vector<std::string>& values) const {
-    proto.set_type(AttributeProto::STRINGS);
-    for (const std::string& value : values) proto.add_strings(value);
-  }
-};
 
 class Exporter {
  public:
@@ -143,17 +89,26 @@ class Exporter {
       write_graph(*body.mutable_g(), *node.bodies[i], outer, false);
     }
     if (!node.bodies.empty()) return;
-    for (const auto& [name, attribute] : node.attributes) {
-      AttributeProto& written = *proto.add_attribute();
-      written.set_name(name);
-      std::visit(AttributeWriter{written}, attribute);
-    }
+    for (const auto& [name, attribute] : node.attributes) write_attribute(*proto.add_attribute(), name, attribute);
   }
 
   NameSet taken_;
 };
 
 }  // namespace
+
+int lowest_ir_version(int opset) {
+  return opset <= 9    ? 4
+         : opset == 10 ? 5
+         : opset == 11 ? 6
+         : opset <= 14 ? 7
+         : opset <= 18 ? 8
+         : opset <= 20 ? 9
+         : opset <= 22 ? 10
+         : opset == 23 ? 11
+         : opset == 24 ? 12
+                       : 13;
+}
 
 std::string export_onnx(const Graph& graph) {
   Graph standard = graph.clone();

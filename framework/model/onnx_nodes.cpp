@@ -7,6 +7,7 @@
 #include "graph/bounds.h"
 #include "kernels/known_values.h"
 #include "model/emitter.h"
+#include "model/onnx_attribute.h"
 #include "model/onnx_importer.h"
 
 namespace tilecheck {
@@ -19,17 +20,6 @@ constexpr int kNodeOverloadField = 8, kFunctionDefaultsField = 11;
 
 bool all_typed(const Values& values) {
   return std::ranges::all_of(values, [](const Value* value) { return value == nullptr || value->typed; });
-}
-
-// Files of IR 1 leave an attribute's type unset.
-AttributeProto::AttributeType type_of(const AttributeProto& proto) {
-  if (proto.type() != AttributeProto::UNDEFINED) return proto.type();
-  return proto.has_i()             ? AttributeProto::INT
-         : proto.has_f()           ? AttributeProto::FLOAT
-         : proto.has_s()           ? AttributeProto::STRING
-         : proto.has_t()           ? AttributeProto::TENSOR
-         : proto.floats_size() > 0 ? AttributeProto::FLOATS
-                                   : AttributeProto::INTS;
 }
 
 void check_limits(std::size_t nodes, int depth) {
@@ -257,21 +247,9 @@ const OpDef* Importer::definition_of(NodeSource& source) {
 }
 
 void Importer::read_attributes(NodeSource& source) {
-  for (const auto& [name, proto] : source.attributes) {
-    const auto set = [&, key = clean_utf8(name)](Attribute value) { source.info.attributes[key] = std::move(value); };
-    switch (type_of(*proto)) {
-      case AttributeProto::INT: set(proto->i()); break;
-      case AttributeProto::FLOAT: set(proto->f()); break;
-      case AttributeProto::STRING: set(clean_utf8(proto->s())); break;
-      case AttributeProto::INTS: set(Shape(proto->ints().begin(), proto->ints().end())); break;
-      case AttributeProto::FLOATS: set(std::vector<float>(proto->floats().begin(), proto->floats().end())); break;
-      case AttributeProto::STRINGS:
-        set(std::vector<std::string>(proto->strings().begin(), proto->strings().end()));
-        break;
-      case AttributeProto::TENSOR: set(tensors_.read(proto->t())->get()); break;
-      default: break;  // Graphs are read by the ops that have them.
-    }
-  }
+  // Graphs are read by the ops that have them.
+  for (const auto& [name, proto] : source.attributes)
+    if (auto value = read_attribute(*proto, tensors_)) source.info.attributes[clean_utf8(name)] = *std::move(value);
 }
 
 Values Importer::import_op(NodeSource& source, Scope& scope, const OpDef* def) {

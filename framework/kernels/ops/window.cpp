@@ -148,7 +148,8 @@ Array max_unpool(Call& call) {
   const Shape field = unpooling_window(call.node).output, indices = call.integers(1);
   Shape shape = call.in(0).shape;
   std::ranges::copy(field, shape.begin() + 2);
-  if (const Node* pool = call.node.inputs[1]->producer; pool != nullptr && is_of_type(*pool, "MaxPool"))
+  // With output_shape, an exporter means the indices to count in the pool's input.
+  if (const Node* pool = call.node.inputs[1]->producer; call.has(2) && pool != nullptr && is_of_type(*pool, "MaxPool"))
     shape = pool->shape(0);
   call.node.require(shape.size() == call.shape().size(), "the indices come from a pool of another rank");
   Array result = Array::filled(DataType::kFloat64, call.shape(), 0), corner = result;

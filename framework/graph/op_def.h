@@ -31,6 +31,7 @@ enum Trait : unsigned {
   kRandom = 1U << 16U,         // It gives other values each time that it runs.
   kDequantises = 1U << 17U,    // It gives the floats that its first input stands for.
   kAnySizes = 1U << 18U,       // Its composition holds none of its inputs' sizes, so those may depend on data.
+  kExact = 1U << 19U,          // It only picks, compares or flips its inputs, so it never rounds.
 };
 
 // Work only. A device model turns it into cycles.
@@ -139,6 +140,9 @@ const OpDef& require_op_def(std::string_view type, int opset = kNewestOpset,
 std::vector<const OpDef*> all_op_defs();
 
 inline bool is(const Node& node, Trait trait) { return node.def != nullptr && node.def->is(trait); }
+inline bool is_exact(const Node& node) {
+  return is(node, kExact) || is(node, kView) || is(node, kRearranges) || is(node, kShapeOnly) || is(node, kFills);
+}
 // has_role(node, 1, &InputRoles::indices)
 bool has_role(const Node& node, std::size_t input, std::vector<int> InputRoles::* role);
 bool reads_input(const Node& node, std::size_t i);

@@ -112,6 +112,8 @@ const std::vector<OpRecord>& ops_after(const ReportData& report, const std::opti
   throw InputError({.what = "no pass called " + quote(*pass) + " ran", .fix = suggest(*pass, names)});
 }
 
+bool is_standard_op_type(std::string_view type) { return std::ranges::count(split(kOnnxOpTypes, ' '), type) > 0; }
+
 std::vector<std::string> known_op_types(const ReportData& report) {
   std::set<std::string> types(report.op_types.begin(), report.op_types.end());
   if (!report.only_own_op_types)

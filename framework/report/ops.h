@@ -32,6 +32,7 @@ const OpRecord& find_op(const std::vector<OpRecord>& ops, std::string_view name)
 // The final graph, or the one after a pass. Throws InputError if the report does not hold it.
 const std::vector<OpRecord>& ops_after(const ReportData& report, const std::optional<std::string>& pass);
 
+bool is_standard_op_type(std::string_view type);  // Of ONNX's own domain, in any opset.
 // The op types that the report declares or holds, and ONNX's unless its compiler has only its own.
 std::vector<std::string> known_op_types(const ReportData& report);
 // Throws InputError, with the nearest type, unless the glob matches a known type.

@@ -224,7 +224,7 @@ const OpFamily kConvolutionOps(
                    .space = conv_transpose_space,
                    .sizes = [](const Node& node) { return window_sizes(node, transposed_window(node)); },
                    .weight_channel_axis = 1},
-                  pool("MaxPool", true).with({"storage_order"}),
+                  pool("MaxPool", true).with_traits(kExact).with({"storage_order"}),
                   pool("AveragePool", false).with({"count_include_pad"}),
                   pool("LpPool", false).with({"p"}),
                   {.name = "MaxUnpool",

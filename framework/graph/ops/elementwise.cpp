@@ -62,7 +62,7 @@ OpDef activation(OpDef def, Kind kind) {
 }
 
 OpDef predicate(const char* name) {
-  OpDef def = unary(name, kSimple);
+  OpDef def = unary(name, kSimple).with_traits(kExact);
   def.infer = [](const Node& node) {
     require_floating(node);
     return Types{{DataType::kBool, node.shape(0)}};
@@ -88,7 +88,7 @@ OpDef binary(const char* name, unsigned traits = 0, Takes takes = Takes::kAnythi
 }
 
 OpDef comparison(const char* name, unsigned traits = 0) {
-  return binary(name, traits, Takes::kAnything, DataType::kBool);
+  return binary(name, traits | kExact, Takes::kAnything, DataType::kBool);
 }
 
 OpDef variadic(const char* name, Takes takes = Takes::kAnything) {
@@ -182,14 +182,14 @@ Types infer_where(const Node& node) {
 const OpFamily kElementwiseOps(
     "element-wise",
     {
-        unary("Abs", kSimple, Takes::kAnything),
-        unary("Neg", kSimple, Takes::kAnything),
-        unary("Sign", kSimple, Takes::kAnything).with_traits(kLimitsRange),
-        unary("Not", kSimple, Takes::kBools),
-        unary("BitwiseNot", kSimple, Takes::kIntegers),
-        unary("Ceil", kSimple),
-        unary("Floor", kSimple),
-        unary("Round", kSimple),
+        unary("Abs", kSimple, Takes::kAnything).with_traits(kExact),
+        unary("Neg", kSimple, Takes::kAnything).with_traits(kExact),
+        unary("Sign", kSimple, Takes::kAnything).with_traits(kLimitsRange | kExact),
+        unary("Not", kSimple, Takes::kBools).with_traits(kExact),
+        unary("BitwiseNot", kSimple, Takes::kIntegers).with_traits(kExact),
+        unary("Ceil", kSimple).with_traits(kExact),
+        unary("Floor", kSimple).with_traits(kExact),
+        unary("Round", kSimple).with_traits(kExact),
         unary("Reciprocal", kSimple),
         square_root(),
         unary("Exp", kTranscendental),
@@ -209,7 +209,7 @@ const OpFamily kElementwiseOps(
         unary("Elu", kSimple).with({"alpha"}),
         unary("Selu", kSimple, Takes::kFloats, 6).with({"alpha", "gamma"}),
         unary("Celu", kSimple).with({"alpha"}),
-        unary("ThresholdedRelu", kSimple).with({"alpha"}),
+        unary("ThresholdedRelu", kSimple).with_traits(kExact).with({"alpha"}),
         unary("HardSigmoid", kSimple).with_traits(kLimitsRange).with({"alpha", "beta"}),
         unary("HardSwish", kSimple),
         unary("Softplus", kSimple),
@@ -218,7 +218,7 @@ const OpFamily kElementwiseOps(
         unary("Mish", kTranscendental),
         predicate("IsNaN"),
         predicate("IsInf").with({"detect_negative", "detect_positive"}),
-        activation(unary("Relu", kSimple, Takes::kAnything), Kind::kRelu),
+        activation(unary("Relu", kSimple, Takes::kAnything).with_traits(kExact), Kind::kRelu),
         activation(unary("Sigmoid", kTranscendental).with_traits(kLimitsRange), Kind::kSigmoid),
         activation(unary("Tanh", kTranscendental).with_traits(kLimitsRange), Kind::kTanh),
         activation(unary("LeakyRelu", kSimple).with({"alpha"}),
@@ -227,7 +227,7 @@ const OpFamily kElementwiseOps(
         {.name = "Clip",
          .attributes = {"max", "min"},
          .max_inputs = 3,
-         .traits = kElementwise,
+         .traits = kElementwise | kExact,
          .infer = infer_clip,
          .cost = per_output_element(kSimple),
          .as_activation = clip_as_activation},
@@ -240,9 +240,9 @@ const OpFamily kElementwiseOps(
         binary("And", kCommutative, Takes::kBools),
         binary("Or", kCommutative, Takes::kBools),
         binary("Xor", kCommutative, Takes::kBools),
-        binary("BitwiseAnd", kCommutative, Takes::kIntegers),
-        binary("BitwiseOr", kCommutative, Takes::kIntegers),
-        binary("BitwiseXor", kCommutative, Takes::kIntegers),
+        binary("BitwiseAnd", kCommutative | kExact, Takes::kIntegers),
+        binary("BitwiseOr", kCommutative | kExact, Takes::kIntegers),
+        binary("BitwiseXor", kCommutative | kExact, Takes::kIntegers),
         checked(binary("BitShift", 0, Takes::kIntegers), "direction", {"LEFT", "RIGHT"}),
         comparison("Equal", kCommutative),
         comparison("Less"),
@@ -251,8 +251,8 @@ const OpFamily kElementwiseOps(
         comparison("GreaterOrEqual"),
         variadic("Sum"),
         variadic("Mean", Takes::kFloats),
-        variadic("Min"),
-        variadic("Max"),
+        variadic("Min").with_traits(kExact),
+        variadic("Max").with_traits(kExact),
         {.name = "Pow",
          .attributes = {"axis", "broadcast"},
          .min_inputs = 2,
@@ -264,7 +264,7 @@ const OpFamily kElementwiseOps(
         {.name = "Where",
          .min_inputs = 3,
          .max_inputs = 3,
-         .traits = kElementwise,
+         .traits = kElementwise | kExact,
          .infer = infer_where,
          .cost = per_output_element(kSimple)},
         {.name = "Cast",

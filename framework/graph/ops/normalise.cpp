@@ -175,7 +175,7 @@ const OpFamily kNormaliseOps(
     {
         softmax("Softmax", work::kSoftmax),
         softmax("LogSoftmax", work::kLogSoftmax),
-        softmax("Hardmax", work::kSimple),
+        softmax("Hardmax", work::kSimple).with_traits(kExact),
         {.name = "BatchNormalization",
          .attributes = {"epsilon", "is_test", "momentum", "spatial", "training_mode"},
          .min_inputs = 5,

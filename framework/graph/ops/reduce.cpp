@@ -70,7 +70,7 @@ OpDef square_summing() {
 }
 
 OpDef index_of_extreme(const char* name) {
-  OpDef def = reduction(name, work::kSimple, kRanks);
+  OpDef def = reduction(name, work::kSimple, kRanks | kExact);
   def.attributes = {"axis", "keepdims", "select_last_index"};
   def.max_inputs = 1;
   def.infer = [](const Node& node) {
@@ -126,8 +126,8 @@ OpDef cumulative(const char* name, int since) {
 const OpFamily kReduceOps("reduce", {
                                         reduction("ReduceSum", 1),
                                         reduction("ReduceMean", 1),
-                                        reduction("ReduceMax", 1),
-                                        reduction("ReduceMin", 1),
+                                        reduction("ReduceMax", 1).with_traits(kExact),
+                                        reduction("ReduceMin", 1).with_traits(kExact),
                                         reduction("ReduceProd", 1),
                                         reduction("ReduceL1", 2),
                                         reduction("ReduceL2", 2),
@@ -135,13 +135,13 @@ const OpFamily kReduceOps("reduce", {
                                         reduction("ReduceLogSum", 1, kReduces | kLimitsRange),
                                         reduction("ReduceLogSumExp", work::kTranscendental + 1),
                                         global_pool("GlobalAveragePool"),
-                                        global_pool("GlobalMaxPool"),
+                                        global_pool("GlobalMaxPool").with_traits(kExact),
                                         index_of_extreme("ArgMax"),
                                         index_of_extreme("ArgMin"),
                                         {.name = "TopK",
                                          .attributes = {"axis", "k", "largest", "sorted"},
                                          .max_inputs = 2,
-                                         .traits = kRanks,
+                                         .traits = kRanks | kExact,
                                          .roles = {.statics = {1}},
                                          .infer = infer_top_k,
                                          .cost = per_input_element(work::kSimple),

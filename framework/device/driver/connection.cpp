@@ -39,6 +39,12 @@ Description read_description(const Field& reply) {
   if (const auto folder = reply.find("folder")) description.folder = folder->as_string();
   if (const auto sample = reply.find("sample")) description.sample = sample->as_string();
   if (const auto writes = reply.find("writesSample")) description.writes_sample = writes->as_bool();
+  if (const auto passes = reply.find("passes")) description.passes = passes->as_strings();
+  if (const auto script = reply.find("script")) description.script = script->as_string();
+  for (const auto& [key, texts] :
+       {std::pair("unoptimised", &description.unoptimised), std::pair("versions", &description.versions)})
+    if (const auto members = reply.find(key))
+      for (const auto& [name, text] : members->members()) texts->emplace(name, text.as_string());
   return description;
 }
 
@@ -93,11 +99,15 @@ bool Connection::close() {
   return left;
 }
 
-void Connection::fail(const std::string& what, const std::string& fix, bool unavailable) {
+Problem Connection::end_process(const std::string& what, const std::string& fix) {
   const std::string words = process_ ? process_->last_words() : "";
   if (process_) process_->terminate();
   process_.reset();
-  const Problem problem{label_, words.empty() ? what : str_cat(what, "\n  its last words:", words), fix};
+  return {label_, words.empty() ? what : str_cat(what, "\n  its last words:", words), fix};
+}
+
+void Connection::fail(const std::string& what, const std::string& fix, bool unavailable) {
+  const Problem problem = end_process(what, fix);
   if (unavailable) throw DeviceUnavailableError(problem);
   throw DeviceError(problem);
 }
@@ -116,7 +126,7 @@ void Connection::throw_if_error(const std::string& request, const Field& reply) 
 }
 
 void Connection::ask(Request request, const std::function<void(const Field&)>& read) {
-  const Seconds limit = seconds_from_environment("TILECHECK_DRIVER_TIMEOUT", kDefaultTimeout);
+  const Seconds limit = request.limit.value_or(seconds_from_environment("TILECHECK_DRIVER_TIMEOUT", kDefaultTimeout));
   if (!process_) fail("the driver has ended");
   try {
     std::string line = request.fields.end().take();
@@ -127,8 +137,9 @@ void Connection::ask(Request request, const std::function<void(const Field&)>& r
     throw_if_error(request.name, reply.root());
     if (read) read(reply.root());
   } catch (const ProcessFailure& failure) {
-    fail(str_cat("the driver ", failure.what, " during ", request.name), failure.fix,
-         failure.not_found && request.name == "describe");
+    const std::string what = str_cat("the driver ", failure.what, " during ", request.name);
+    if (failure.not_found && request.name == "describe") fail(what, failure.fix, true);
+    throw DriverLost(end_process(what, failure.fix), failure.timed_out);
   } catch (const Interrupted&) {
     // Its reply would otherwise be taken for that to the next request.
     process_->terminate();

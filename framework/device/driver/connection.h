@@ -25,12 +25,28 @@ struct Description {
   std::string folder{};  // On its own machine, if it cannot see our files.
   std::optional<std::string> sample{};
   bool writes_sample = false;
+  // For finding faults.
+  std::vector<std::string> passes{};                 // Those that passes.NAME switches, in their order.
+  std::map<std::string, std::string> unoptimised{};  // The options that switch all optimisation off.
+  std::map<std::string, std::string> versions{};
+  std::string script{};  // Python that runs a model without tilecheck.
+};
+
+// The process died or fell silent. After any other DeviceError, it had answered.
+class DriverLost : public DeviceError {
+ public:
+  DriverLost(Problem problem, bool timed_out) : DeviceError(std::move(problem)), timed_out_(timed_out) {}
+  bool timed_out() const { return timed_out_; }
+
+ private:
+  bool timed_out_;
 };
 
 struct Request {
   explicit Request(std::string request_name);
   std::string name;
   TreeWriter fields{TreeFormat::kJsonLine};  // An open object.
+  std::optional<Seconds> limit{};            // By default TILECHECK_DRIVER_TIMEOUT.
 };
 
 // The words for capabilities, in the order of their bits.
@@ -56,6 +72,7 @@ class Connection {
   bool close();
 
  private:
+  Problem end_process(const std::string& what, const std::string& fix);
   void throw_if_error(const std::string& request, const Field& reply);
 
   std::string label_;

@@ -68,7 +68,9 @@ void DriverDevice::with_connection(const std::function<void(Connection&)>& use) 
   use(connection());
 }
 
-std::vector<TensorInfo> DriverDevice::load(const Model& model, const Options& options, bool check_only) {
+std::vector<TensorInfo> DriverDevice::load(const Model& model, const Options& options, Purpose purpose,
+                                           std::optional<Seconds> limit) {
+  const bool check_only = purpose == Purpose::kCheckOnly;
   refuse_unhonoured(description_, options);
   Connection& driver = connection();
   loaded_ = 0;
@@ -76,6 +78,8 @@ std::vector<TensorInfo> DriverDevice::load(const Model& model, const Options& op
   model_folder_.emplace(driver, str_cat("compile-", ++serial_));
 
   Request request("compile");
+  request.limit = limit;
+  if (purpose == Purpose::kResultsOnly) request.fields.field("resultsOnly", true);
   request.fields.field("model", model_folder_->put_model(model)).field("folder", model_folder_->path());
   if (!model.entry().empty()) request.fields.field("entry", model.entry());
   write_options(request.fields.field("checkOnly", check_only), options);
@@ -91,12 +95,12 @@ std::vector<TensorInfo> DriverDevice::load(const Model& model, const Options& op
 
 void DriverDevice::check(const Model& model, const Options& options) {
   const std::scoped_lock lock(mutex_);
-  load(model, options, true);
+  load(model, options, Purpose::kCheckOnly);
 }
 
 std::unique_ptr<Executable> DriverDevice::compile(const Model& model, const Options& options) {
   const std::scoped_lock lock(mutex_);
-  std::vector<TensorInfo> inputs = load(model, options, false);
+  std::vector<TensorInfo> inputs = load(model, options, Purpose::kEverything);
   std::optional<Report> report;
   connection_->ask(Request("report"), [&](const Field& reply) { report = read_report(reply, model, options); });
   loaded_ = serial_;
@@ -115,27 +119,44 @@ Model DriverDevice::ask_for_sample() {
 
 RunResult DriverDevice::run(const Compiled& compiled, const Tensors& inputs, const RunRequest& request) {
   const std::scoped_lock lock(mutex_);
-  Connection& driver = connection();
+  connection();
   if (loaded_ != compiled.id) {
-    load(compiled.model, compiled.options, false);
+    load(compiled.model, compiled.options, Purpose::kEverything);
     loaded_ = compiled.id;
   }
+  RunResult result;
+  result.outputs = ask_to_run(inputs, request, std::nullopt, [&](const Field& reply) {
+    result.record = read_run(reply, compiled.report(), request, description_.info);
+  });
+  return result;
+}
+
+Tensors DriverDevice::results(const Model& model, const Options& options, const Tensors& inputs, Seconds limit) {
+  const std::scoped_lock lock(mutex_);
+  load(model, options, Purpose::kResultsOnly, limit);
+  return description_.info.has(kExecution) ? ask_to_run(inputs, {}, limit, [](const Field& /*reply*/) {}) : Tensors{};
+}
+
+Tensors DriverDevice::ask_to_run(const Tensors& inputs, const RunRequest& request, std::optional<Seconds> limit,
+                                 const std::function<void(const Field&)>& read) {
+  Connection& driver = connection();
   SharedFolder folder(driver, str_cat("run-", ++serial_));
   Request message("run");
+  message.limit = limit;
   message.fields.key("inputs").begin_object();
   int index = 0;
   for (const auto& [name, tensor] : inputs)
     message.fields.field(name, folder.put(str_cat("input-", index++, ".npy"), encode_npy(tensor)));
   message.fields.end().field("folder", folder.path()).field("warmup", request.warmup).field("repeat", request.repeat);
 
-  RunResult result;
+  Tensors outputs;
   driver.ask(std::move(message), [&](const Field& reply) {
-    result.record = read_run(reply, compiled.report(), request, description_.info);
+    read(reply);
     for (const auto& [name, path] : reply["outputs"].members())
-      result.outputs[std::string(name)] = folder.get_tensor(std::string(path.as_string()));
+      outputs[std::string(name)] = folder.get_tensor(std::string(path.as_string()));
   });
   folder.remove();
-  return result;
+  return outputs;
 }
 
 namespace {

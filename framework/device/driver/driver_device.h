@@ -16,6 +16,9 @@ class DriverDevice final : public Device, public std::enable_shared_from_this<Dr
   std::unique_ptr<Executable> compile(const Model& model, const Options& options) override;
   void check(const Model& model, const Options& options) override;
 
+  // Compiles and runs once, and asks for no report. The limit is for each of the two.
+  Tensors results(const Model& model, const Options& options, const Tensors& inputs, Seconds limit);
+
   const Description& description() const { return description_; }
   Model ask_for_sample();
   // For testing a driver: direct use of its connection. The compiled model is forgotten.
@@ -23,9 +26,13 @@ class DriverDevice final : public Device, public std::enable_shared_from_this<Dr
 
  private:
   class Compiled;
+  enum class Purpose : std::uint8_t { kEverything, kCheckOnly, kResultsOnly };
 
   Connection& connection();
-  std::vector<TensorInfo> load(const Model& model, const Options& options, bool check_only);
+  std::vector<TensorInfo> load(const Model& model, const Options& options, Purpose purpose,
+                               std::optional<Seconds> limit = std::nullopt);
+  Tensors ask_to_run(const Tensors& inputs, const RunRequest& request, std::optional<Seconds> limit,
+                     const std::function<void(const Field&)>& read);
   RunResult run(const Compiled& compiled, const Tensors& inputs, const RunRequest& request);
 
   Launch launch_;

@@ -183,7 +183,8 @@ std::string Process::exchange(std::string line, Seconds limit) {
     if (Clock::now() - start > limit)
       throw ProcessFailure{str_cat("timed out after ", format_number(limit.count()), " s"),
                            "end each reply with a line break and flush it; if the driver needs longer, set "
-                           "TILECHECK_DRIVER_TIMEOUT to more seconds"};
+                           "TILECHECK_DRIVER_TIMEOUT to more seconds",
+                           false, true};
   }
 }
 

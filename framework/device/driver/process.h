@@ -19,6 +19,7 @@ struct ProcessFailure {
   std::string what;  // "exited with status 1"
   std::string fix{};
   bool not_found = false;  // The command, or one that it wraps, could not be started.
+  bool timed_out = false;
 };
 
 class Process {

@@ -5,7 +5,7 @@ from __future__ import annotations
 import statistics
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -40,6 +40,8 @@ class Job:
     """The NAME of FILE.py:NAME."""
     live: tuple[Any, ...] = ()
     """From tilecheck's Python package: (model, args), in place of what such a NAME returns."""
+    results_only: bool = False
+    """The report will not be asked for, so whatever only serves it can be left out."""
 
     def flag(self, key: str, default: bool = False) -> bool:
         text = self.options.get(key, str(default)).lower()
@@ -112,6 +114,12 @@ class Driver(ABC):
     """Globs of the option keys that it honours, and the words "dims" and "anchors". tilecheck refuses all others."""
     sample: str | None = None
     """The text of a small model, for `tilecheck devices --test`. By default that uses one in ONNX."""
+    passes: Sequence[str] = ()
+    """In their order, those that the option passes.NAME switches off. A finding names the one that is to blame."""
+    unoptimised: Mapping[str, str] = {}
+    """The options that switch all optimisation off, which tells a fault from something that is not supported."""
+    script: str = ""
+    """For a finding's repro.py: Python that defines run(model, inputs, finding) without tilecheck."""
 
     @abstractmethod
     def compile(self, job: Job) -> Compiled: ...

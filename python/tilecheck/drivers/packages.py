@@ -72,6 +72,11 @@ class PackagedDriver(Driver):
         return compiled
 
 
+def script_beside(module: str) -> str:
+    """The text of the standalone.py in a driver's folder."""
+    return Path(module).with_name("standalone.py").read_text()
+
+
 def host_hardware(threads: int = 0) -> str:
     info = Path("/proc/cpuinfo")
     lines = info.read_text().splitlines() if info.exists() else []

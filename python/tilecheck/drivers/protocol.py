@@ -42,12 +42,18 @@ class _Conversation:
             "options": list(driver.options),
             "sample": driver.sample,
             "writesSample": type(driver).write_sample is not Driver.write_sample,
+            "passes": list(driver.passes),
+            "unoptimised": dict(driver.unoptimised),
+            "script": driver.script,
+            "versions": driver.versions(),
         }
 
     def _compile(self, request: Json) -> Json:
         self._compiled = None  # Its memory is free before the next model needs any.
         settings = {key: request[key] for key in ("options", "dims", "shapes", "anchors", "entry") if key in request}
-        self._compiled = self._driver.compile(Job(Path(request["model"]), Path(request["folder"]), **settings))
+        job = Job(Path(request["model"]), Path(request["folder"]), **settings)
+        job.results_only = request.get("resultsOnly", False)
+        self._compiled = self._driver.compile(job)
         return {"inputs": [dataclasses.asdict(each) for each in self._compiled.inputs]}
 
     def _run(self, compiled: Compiled, request: Json) -> Json:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..driver import Compiled, Job
-from ..packages import Package, PackagedDriver
+from ..packages import Package, PackagedDriver, script_beside
 
 
 class Iree(PackagedDriver):
@@ -19,6 +19,7 @@ class Iree(PackagedDriver):
         Package("iree-base-runtime", "iree.runtime", "3.14"),
         Package("onnx", "onnx"),
     )
+    script = script_beside(__file__)
 
     def run_compiler(self, job: Job) -> Compiled:
         from .compiler import Compilation

@@ -74,8 +74,11 @@ class Compilation:
             *shlex.split(job.options.get("driver.flags", "")),
         ]
         self._compile(_import_onnx(self._onnx, job) if self._onnx else job.model)
-        self._stream = phases.Phase(self._phase_text("stream"))
         self._inputs = self._onnx.inputs() if self._onnx else self._stream.inputs()
+
+    @cached_property
+    def _stream(self) -> phases.Phase:
+        return phases.Phase(self._phase_text("stream"))
 
     def _compile(self, model: Path) -> None:
         folder = self._job.folder
@@ -87,8 +90,8 @@ class Compilation:
             "--mlir-elide-elementsattrs-if-larger=8",
             "--mlir-elide-resource-strings-if-larger=8",
         ]
-        command = [find_tool("iree-compile"), str(model), "-o", str(folder / "model.vmfb"), *self._flags, *evidence]
-        result = subprocess.run(command, capture_output=True)
+        command = [find_tool("iree-compile"), str(model), "-o", str(folder / "model.vmfb"), *self._flags]
+        result = subprocess.run(command if self._job.results_only else command + evidence, capture_output=True)
         lines = result.stderr.decode(errors="backslashreplace").splitlines()[:_MOST_LINES_OF_ERROR]
         words = "\n".join(line[:_LONGEST_LINE] for line in lines)
         if result.returncode < 0:
@@ -101,6 +104,8 @@ class Compilation:
         return path.read_text(errors="backslashreplace")
 
     def compiled(self) -> Compiled:
+        if self._job.results_only:
+            return Compiled(Report(), self._inputs, self._run)
         statistics = json.loads((self._job.folder / "statistics.json").read_text())["stream-aggregate"]
         graph = self._onnx.graph if self._onnx else None
         ops, buffers = phases.dispatches(self._stream, phases.Phase(self._phase_text("dispatch-creation")), graph)
@@ -133,7 +138,7 @@ class Compilation:
         import iree.runtime
 
         module = iree.runtime.load_vm_flatbuffer((self._job.folder / "model.vmfb").read_bytes(), driver="local-task")
-        return module[self._stream.entry()]
+        return module["main" if self._onnx else self._stream.entry()]
 
     def _run(self, tensors: Tensors) -> Tensors:
         results = self._function(*(tensors[each.name] for each in self._inputs))

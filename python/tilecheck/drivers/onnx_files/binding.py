@@ -9,11 +9,11 @@ from ..report import Report
 from .graph import DTYPES, DeclaredInput, Graph, with_nested
 
 
-def require_known(noun: str, wanted: list[str], known: list[str]) -> None:
+def require_known(noun: str, wanted: list[str], known: list[str], owner: str = "the model") -> None:
     for name in wanted:
         if name not in known:
             some = ", ".join(known[:12]) + (", ..." if len(known) > 12 else "")
-            raise Refusal("input", f"the model has no {noun} '{name}'", f"use one of {some}" if known else "drop it")
+            raise Refusal("input", f"{owner} has no {noun} '{name}'", f"use one of {some}" if known else "drop it")
 
 
 def take_sizes(each: DeclaredInput, given: list[int], sizes: dict[str, int]) -> None:

@@ -20,6 +20,24 @@ NPY_TYPES = {numpy.dtype(name) for name in DTYPES.values()}
 MOST_PROFILED = 20  # Inferences. The profiler holds every event in memory.
 
 
+def results_of(provider: str, job: Job) -> Compiled:
+    """A plain session. Whatever it raises is its own word on this model, and leaves the driver fit for the next."""
+    source = BoundModel.of(job)
+    try:
+        session = runtime.open_session(source.graph.edited(source.shapes, []), runtime.Settings.read(provider, job))
+    except Exception as error:
+        raise Refusal("compile", str(error)) from None
+
+    def run(inputs: Tensors) -> Tensors:
+        try:
+            values = session.run(None, inputs)
+        except Exception as error:
+            raise Refusal("input", str(error)) from None
+        return {output.name: value for output, value in zip(session.get_outputs(), values, strict=True)}
+
+    return Compiled(Report(), source.inputs(), run)
+
+
 class Compilation:
     def __init__(self, provider: str, job: Job) -> None:
         self.job, self.settings = job, runtime.Settings.read(provider, job)

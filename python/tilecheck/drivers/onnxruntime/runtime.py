@@ -11,7 +11,9 @@ import onnxruntime
 
 from ..driver import Job, Refusal
 from ..onnx_files import graph as wire
+from ..onnx_files.binding import require_known
 from ..packages import host_hardware
+from .passes import PASSES
 
 SUFFIX = "ExecutionProvider"
 CPU = "CPU" + SUFFIX
@@ -53,9 +55,12 @@ class Settings:
     cpu_fallback: bool = False
     provider_options: dict[str, str] = field(default_factory=dict)
     weights_folder: str = ""
+    passes_off: list[str] = field(default_factory=list)
 
     @staticmethod
     def read(provider: str, job: Job) -> Settings:
+        switched = list(job.options_under("passes."))
+        require_known("pass", switched, list(PASSES), owner="ONNX Runtime")
         return Settings(
             provider,
             level=job.choice("driver.optimization", list(reversed(LEVELS))),
@@ -63,6 +68,7 @@ class Settings:
             cpu_fallback=job.flag("driver.cpuFallback"),
             provider_options=job.options_under("driver.provider."),
             weights_folder=str(job.model.parent),
+            passes_off=[name for name in switched if not job.flag(f"passes.{name}")],
         )
 
     def hardware(self) -> str:
@@ -93,7 +99,9 @@ def open_session(
         options.enable_profiling = True
         options.profile_file_prefix = str(profile_to)
     providers = [(settings.provider, settings.provider_options)]
-    session = onnxruntime.InferenceSession(model, options, providers=providers, enable_fallback=False)
+    session = onnxruntime.InferenceSession(
+        model, options, providers=providers, enable_fallback=False, disabled_optimizers=settings.passes_off
+    )
     session.disable_fallback()
     if settings.provider not in session.get_providers():
         raise Refusal("unavailable", f"{settings.provider} is installed, but its libraries or its device did not load")

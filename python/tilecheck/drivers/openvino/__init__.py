@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..driver import Compiled, Job, Refusal
-from ..packages import Package, PackagedDriver
+from ..packages import Package, PackagedDriver, script_beside
 
 
 class OpenVino(PackagedDriver):
@@ -12,6 +12,7 @@ class OpenVino(PackagedDriver):
     capabilities: tuple[str, ...] = ("execution", "measuredTime")
     options = ("dims", "anchors", "threads", "debug.retainDebugInformation", "debug.retainPassIr", "driver.config.*")
     packages = (Package("openvino", "openvino", "2026.5"),)
+    script = script_beside(__file__)
 
     def __init__(self, device: str = "") -> None:
         super().__init__()

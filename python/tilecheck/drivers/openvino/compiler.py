@@ -12,8 +12,9 @@ import openvino
 from ..driver import Compiled, Input, Job, Profile, Refusal, Tensors
 from ..onnx_files.binding import BoundModel, require_known
 from ..packages import host_hardware
-from ..report import Pass, Report
+from ..report import Op, Pass, Report
 from . import runtime_graph
+from .standalone import feed
 
 _MOST_PROFILED = 20
 
@@ -49,7 +50,10 @@ class Compilation:
             self._compiled = _core().compile_model(self._model, device, self._config)
         except RuntimeError as error:
             raise Refusal("compile", _own_words(error)) from None
-        self._ops = runtime_graph.ops_of(self._compiled, self._onnx.graph if self._onnx else None)
+
+    @cached_property
+    def _ops(self) -> list[Op]:
+        return runtime_graph.ops_of(self._compiled, self._onnx.graph if self._onnx else None)
 
     def _bind_shapes(self) -> None:
         if not self._onnx:
@@ -65,6 +69,8 @@ class Compilation:
                 raise Refusal("input", f"the input '{port.any_name}' has an open dimension", fix)
 
     def compiled(self) -> Compiled:
+        if self._job.results_only:
+            return Compiled(Report(), self._inputs(), self._run_or_refuse)
         is_cpu = self._device == "CPU"
         threads = int(self._config.get("INFERENCE_NUM_THREADS", 0))
         report = Report(
@@ -89,25 +95,30 @@ class Compilation:
         ]
 
     @cached_property
-    def _ports(self) -> tuple[set[str], dict[str, Any]]:
-        """The inputs that it kept, and each output by the model's name for it."""
-        inputs = {name for port in self._compiled.inputs for name in port.names}
+    def _outputs(self) -> dict[str, Any]:
+        """Each output's port, by the model's name for it."""
         if self._onnx:
-            return inputs, {
-                name: self._compiled.output(name) for name in [*self._onnx.graph.outputs, *self._job.anchors]
-            }
+            return {name: self._compiled.output(name) for name in [*self._onnx.graph.outputs, *self._job.anchors]}
         ports = enumerate(self._compiled.outputs)
         outputs = {port.any_name if port.names else f"output.{index}": port for index, port in ports}
-        return inputs, outputs | {name: self._compiled.output(name) for name in self._job.anchors}
+        return outputs | {name: self._compiled.output(name) for name in self._job.anchors}
 
     @cached_property
     def _request(self) -> Any:
         return self._compiled.create_infer_request()
 
     def _run(self, inputs: Tensors) -> Tensors:
-        kept, outputs = self._ports
-        results = self._request.infer({name: value for name, value in inputs.items() if name in kept})
-        return {name: results[port] for name, port in outputs.items()}
+        results = self._request.infer(self._fed(inputs))
+        return {name: results[port] for name, port in self._outputs.items()}
+
+    def _fed(self, inputs: Tensors) -> dict[int, Any]:
+        return feed(self._compiled, {each.name: inputs[each.name] for each in self._inputs()})
+
+    def _run_or_refuse(self, inputs: Tensors) -> Tensors:
+        try:
+            return self._run(inputs)
+        except RuntimeError as error:
+            raise Refusal("input", _own_words(error)) from None
 
     def _profile(self, inputs: Tensors, repeat: int) -> Profile:
         """With a second compilation, so that the counters do not slow the timed inferences."""
@@ -117,7 +128,7 @@ class Compilation:
         names = dict(zip(runtime_graph.node_names(watched), (op.name for op in self._ops), strict=True))
         samples: dict[str, list[float]] = {name: [] for name in names.values()}
         for _ in range(1 + min(repeat, _MOST_PROFILED)):
-            request.infer({name: value for name, value in inputs.items() if name in self._ports[0]})
+            request.infer(self._fed(inputs))
             for node in request.get_profiling_info():
                 if node.node_name in names:
                     samples[names[node.node_name]].append(node.real_time.total_seconds())

@@ -32,7 +32,8 @@ CompiledGraph GraphDevice::optimise(const Model& model, const Options& options, 
                                       " is for a driver, and the device is ", info().name),
                       .fix = "drop it"});
   const auto extensions = std::make_shared<const Extensions>(options.plugins, options.extensions);
-  const PipelineOptions settings{options.passes, options.precision == Precision::kFloat16, options.fp16_skip_op_types};
+  const PipelineOptions settings{
+      options.passes, options.precision == Precision::kFloat16, {options.fp16_skip_op_types, options.fp16_skip_ops}};
   const std::vector<Pass> passes = pipeline(settings, *extensions);
   ImportOptions import{.dims = options.dims,
                        .shapes = options.shapes,
@@ -43,6 +44,7 @@ CompiledGraph GraphDevice::optimise(const Model& model, const Options& options, 
   for (const Anchor& anchor : options.anchors) import.extra_outputs.push_back(anchor.tensor);
   Imported imported = import_onnx(model, import);
   if (imported.empty_binding) throw CompileError(*imported.empty_binding);
+  require_exempt_ops(imported.graph, settings.fp16_exempt);
 
   CompiledGraph compiled{extensions, std::move(imported.graph), {.warnings = std::move(imported.warnings)}};
   compiled.report.unbounded = std::move(imported.unbounded);

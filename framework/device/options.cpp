@@ -83,10 +83,13 @@ void read_proportion(Options& options, Text text) {
     text.fail("a number above 0 and at most 1");
 }
 
-void read_skipped_types(Options& options, Text text) {
-  options.fp16_skip_op_types.clear();
-  for (const std::string_view type : split(text.text, ','))
-    if (!trim(type).empty()) options.fp16_skip_op_types.emplace_back(trim(type));
+Key list_key(const char* name, std::vector<std::string> Options::* member) {
+  const auto read = [member](Options& options, Text text) {
+    (options.*member).clear();
+    for (const std::string_view item : split(text.text, ','))
+      if (!trim(item).empty()) (options.*member).emplace_back(trim(item));
+  };
+  return {name, read, [member](Options& options) { return join(options.*member, ","); }};
 }
 
 const std::vector<Key>& keys() {
@@ -98,7 +101,8 @@ const std::vector<Key>& keys() {
       flag_key("compileIPUCode", [](Options& o) -> auto& { return o.compile_ipu_code; }),
       flag_key("compileEngine", [](Options& o) -> auto& { return o.compile_engine; }),
       {"precision", read_precision, [](Options& o) { return o.precision == Precision::kFloat16 ? "fp16" : "fp32"; }},
-      {"fp16SkipOpTypes", read_skipped_types, [](Options& o) { return join(o.fp16_skip_op_types, ","); }},
+      list_key("fp16SkipOpTypes", &Options::fp16_skip_op_types),
+      list_key("fp16SkipOps", &Options::fp16_skip_ops),
       {"partialsType", read_partials, [](Options& o) { return o.partials_type == Partials::kHalf ? "half" : "float"; }},
       {"availableMemoryProportion", read_proportion, [](Options& o) { return str_cat(o.available_memory_proportion); }},
       flag_key("suggestFixes", [](Options& o) -> auto& { return o.suggest_fixes; }),

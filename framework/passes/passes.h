@@ -24,8 +24,14 @@ Changes fold_batch_norm(Graph& graph);
 Changes recognise_gelu(Graph& graph);
 Changes recognise_layer_norm(Graph& graph);
 
+struct PrecisionExemptions {
+  std::vector<std::string> types{};
+  std::vector<std::string> ops{};  // Globs of names.
+};
 // Computes in float16. The model's inputs and outputs keep their types, and so do ops of the exempt types.
-Changes lower_precision(Graph& graph, const std::vector<std::string>& exempt_types);
+Changes lower_precision(Graph& graph, const PrecisionExemptions& exempt);
+// Throws InputError for a glob that matches no op of the graph as it was imported.
+void require_exempt_ops(const Graph& graph, const PrecisionExemptions& exempt);
 
 // Each saves a trip through memory. A second use of the producer's result, as an output too, blocks the fusion.
 Changes fuse_bias(Graph& graph);

@@ -31,7 +31,7 @@ std::vector<Pass> pipeline(const PipelineOptions& options, const Extensions& ext
           // After weights are folded, which should happen in full precision; before fusion, so that exempt ops stay
           // apart.
           {"precision", "computes in float16, with precision=fp16", options.fp16,
-           [&](Graph& graph) { return lower_precision(graph, options.fp16_exempt_types); }},
+           [&](Graph& graph) { return lower_precision(graph, options.fp16_exempt); }},
           {"fuseBias", "moves the addition of a bias into a product", true, fuse_bias},
           {"fuseActivation", "moves an activation into the op before it", true, fuse_activation},
           // Last: any later rewrite could give an overwritten value a new reader.
@@ -52,7 +52,7 @@ std::vector<Pass> pipeline(const PipelineOptions& options, const Extensions& ext
            .fix = "the nearest is " + quote(nearest(name, names)) + "; a plug-in's patterns need the plug-in"});
     pass->enabled = enabled;
   }
-  for (const std::string& type : options.fp16_exempt_types)
+  for (const std::string& type : options.fp16_exempt.types)
     require_op_def(
         find_op_def(kOnnxRuntimeDomain, type) != nullptr ? qualified_op_name(kOnnxRuntimeDomain, type) : type,
         kNewestOpset, Composites::kAllowed);

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "passes/extensions.h"
+#include "passes/passes.h"
 
 namespace tilecheck {
 
 struct PipelineOptions {
   std::map<std::string, bool> switches{};
   bool fp16 = false;
-  std::vector<std::string> fp16_exempt_types{};
+  PrecisionExemptions fp16_exempt{};
 };
 
 struct Pass {

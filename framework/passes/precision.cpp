@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/text.h"
 #include "graph/value_map.h"
 #include "model/emitter.h"
 #include "passes/delicate_ops.h"
 #include "passes/passes.h"
+#include "report/ops.h"
 
 namespace tilecheck {
 namespace {
@@ -24,10 +26,16 @@ Tensor saturated_halves(const Tensor& floats) {
   return clamped.cast(DataType::kFloat16);
 }
 
+bool answers_to(const NodeInfo& node, const std::string& glob) {
+  return name_matches(glob, node.name) ||
+         std::ranges::any_of(node.sources, [&](const std::string& source) { return name_matches(glob, source); });
+}
+
 // The parts of an exempt op are exempt too.
-bool is_exempt(const NodeInfo& node, const std::vector<std::string>& exempt_types) {
-  return std::ranges::any_of(exempt_types, [&](const std::string& type) { return is_of_type(node, type); }) ||
-         (node.whole && is_exempt(*node.whole, exempt_types));
+bool is_exempt(const NodeInfo& node, const PrecisionExemptions& exempt) {
+  return std::ranges::any_of(exempt.types, [&](const std::string& type) { return is_of_type(node, type); }) ||
+         std::ranges::any_of(exempt.ops, [&](const std::string& glob) { return answers_to(node, glob); }) ||
+         (node.whole && is_exempt(*node.whole, exempt));
 }
 
 // A count of elements easily passes float16's range. One that depends on data cannot be clamped as a constant is.
@@ -90,7 +98,16 @@ class Lowering {
 
 }  // namespace
 
-Changes lower_precision(Graph& graph, const std::vector<std::string>& exempt_types) {
+void require_exempt_ops(const Graph& graph, const PrecisionExemptions& exempt) {
+  for (const std::string& glob : exempt.ops) {
+    if (std::ranges::any_of(graph.nodes(), [&](const Node& node) { return answers_to(node, glob); })) continue;
+    std::vector<std::string> names;
+    for (const Node& node : graph.nodes()) names.push_back(node.name);
+    throw InputError({"option fp16SkipOps", "no op is called " + quote(glob), suggest(glob, names)});
+  }
+}
+
+Changes lower_precision(Graph& graph, const PrecisionExemptions& exempt) {
   Changes changes;
   Lowering lowering(graph);
   const auto delicate = delicate_ops(graph);
@@ -99,7 +116,7 @@ Changes lower_precision(Graph& graph, const std::vector<std::string>& exempt_typ
     // Constants may decide shapes, which rounding must not change.
     const bool lower = node.understood() && !is(node, kKeepsPrecision) && !node.outputs[0]->constant &&
                        !node.outputs[0]->at_bound && !reads_large_count(node) && !delicate.contains(&node) &&
-                       !is_exempt(node, exempt_types);
+                       !is_exempt(node, exempt);
     const DataType result = lower ? node.output().dtype : DataType::kBool;
     if (lowering.convert(node, lower) || (lower && node.output().dtype != result))
       changes.push_back("lowered " + node.describe());

@@ -13,6 +13,7 @@
 #include "device/option_checks.h"
 #include "graph/op_def.h"
 #include "session/batches.h"
+#include "session/float32_ops.h"
 #include "session/non_finite.h"
 #include "session/other_devices.h"
 #include "session/test_inputs.h"
@@ -170,10 +171,11 @@ bool has_narrow_floats(const Graph& graph) {
 
 // Passes keep a tensor's name only while it keeps its meaning, so tensors of one name must agree at every stage.
 Verification verify_passes(const GraphDevice& device, const Model& model, const Options& options,
-                           const VerifyRequest& request, FreeIntegers& integers) {
+                           const VerifyRequest& request, FreeIntegers& integers, bool names_pass = true) {
   std::vector<std::pair<std::string, Graph>> stages;
-  const CompiledGraph compiled = device.optimise(
-      model, options, [&](const std::string& pass, const Graph& graph) { stages.emplace_back(pass, graph.clone()); });
+  const CompiledGraph compiled = device.optimise(model, options, [&](const std::string& pass, const Graph& graph) {
+    if (names_pass || pass.empty()) stages.emplace_back(pass, graph.clone());
+  });
   std::vector<TensorInfo> expected;
   for (const Value* input : compiled.graph.inputs()) expected.push_back({input->name, input->type});
   const Tensors inputs = completed(request.inputs, expected, integer_limits(stages.front().second), integers);
@@ -234,6 +236,17 @@ Verification verify_on(const Model& model, const std::shared_ptr<Device>& device
   return differs(by_pass) ? by_pass : result;
 }
 
+std::vector<std::string> suggest_float32_ops(const Model& model, const std::shared_ptr<Device>& device,
+                                             const Options& options, const VerifyRequest& request) {
+  const auto& own = dynamic_cast<const GraphDevice&>(*device);
+  return fewest_float32_ops(own, model, options, [&](const Options& tried) {
+    FreeIntegers integers;
+    return (request.against.empty() ? verify_passes(own, model, tried, request, integers, false)
+                                    : verify_against(model, device, tried, request, integers))
+        .passed();
+  });
+}
+
 std::string blame_random_integers(const std::vector<std::string>& inputs) {
   if (inputs.empty()) return "";
   std::vector<std::string> names;
@@ -256,7 +269,12 @@ std::string Verification::message() const {
                    blame_random_integers(divergence->random_integers));
   return str_cat("The tensor ", tensor, " diverges",
                  divergence->pass.empty() ? "" : ", first after pass " + quote(divergence->pass), ": ",
-                 divergence->detail, ".", blame_random_integers(divergence->random_integers));
+                 divergence->detail, ".", blame_random_integers(divergence->random_integers),
+                 keep_in_float32.empty()
+                     ? ""
+                     : str_cat("\nIt passes if ", plural(std::ssize(keep_in_float32), "op"),
+                               keep_in_float32.size() == 1 ? " stays" : " stay",
+                               " in float32, with the option\n  fp16SkipOps=", join(keep_in_float32, ",")));
 }
 
 Verification verify(const Model& model, const std::string& device_name, const Options& options,
@@ -265,10 +283,16 @@ Verification verify(const Model& model, const std::string& device_name, const Op
   if (options.batches_per_step != 1)
     throw InputError({.what = "verify compares one batch", .fix = "leave batchesPerStep at 1"});
   const std::shared_ptr<Device> device = open_device(device_name);
+  if (request.suggest && (options.precision != Precision::kFloat16 || !dynamic_cast<const GraphDevice*>(device.get())))
+    throw InputError({.what = "a suggestion is about tilecheck's own lowering to float16",
+                      .fix = "use --precision fp16, on the device ipu-model or cpu"});
   FreeIntegers wide, small{.are_zero_or_one = true};
   Verification result = verify_on(model, device, options, request, wide);
   if (result.divergence && !wide.names.empty() && verify_on(model, device, options, request, small).passed())
     result.divergence->random_integers.assign(wide.names.begin(), wide.names.end());
+  if (!request.suggest || result.passed()) return result;
+  result.keep_in_float32 = suggest_float32_ops(model, device, options, request);
+  if (result.keep_in_float32.empty()) result.warnings.emplace_back("it fails even if every op stays in float32");
   return result;
 }
 

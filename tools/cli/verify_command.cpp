@@ -15,12 +15,14 @@ class Verify : public Command {
                        {"--against", &against_, "Compare with this device, not with the model before passes", "DEVICE"},
                        {"--rtol", &relative_, "Relative tolerance: 0.001, or 0.05 with 16-bit floats", "X"},
                        {"--atol", &absolute_, "Absolute tolerance: 0.00001, or 0.001 with 16-bit floats", "X"},
+                       {"--suggest", &suggest_, "With --precision fp16: find the few ops that must stay in float32"},
                        {"--threads", &compile_.threads, "Host threads to compute with", "N"}}));
   }
 
   Status run() override {
     Options options = compile_.to_options();
-    VerifyRequest request{.against = against_, .inputs = read_inputs(inputs_.to_files(), model_, options)};
+    VerifyRequest request{
+        .against = against_, .inputs = read_inputs(inputs_.to_files(), model_, options), .suggest = suggest_};
     if (relative_ || absolute_)
       request.tolerance = {relative_.value_or(Tolerance{}.relative), absolute_.value_or(Tolerance{}.absolute)};
     if (request.inputs.empty()) note("Using seeded random inputs.");
@@ -34,6 +36,7 @@ class Verify : public Command {
  private:
   std::string model_, against_;
   std::optional<double> relative_, absolute_;
+  bool suggest_ = false;
   InputFlags inputs_;
   CompileFlags compile_;
 };

@@ -88,6 +88,9 @@ struct Options {
   /// or is a number that goes on to decide a shape.
   std::map<std::string, std::int64_t> bounds{};
 
+  /// Globs of the names of ops that `precision` leaves alone. VerifyRequest::suggest finds those that need it.
+  std::vector<std::string> fp16_skip_ops{};
+
   /// set("tilesPerIPU", "16"). Throws InputError for a bad value, or for an unknown key, naming the nearest.
   Options& set(std::string_view key, std::string_view value);
   /// The options that have keys and differ from their defaults, as set() takes them.

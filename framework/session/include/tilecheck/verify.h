@@ -18,6 +18,7 @@ struct VerifyRequest {
   std::string against{};  ///< Another device. By default, the model without any pass.
   Tensors inputs{};       ///< Those left out are seeded random; indices are kept valid, and masks are 0 or 1.
   std::optional<Tolerance> tolerance{};  ///< By default wider where 16-bit floats take part.
+  bool suggest = false;                  ///< If float16 fails, look for the few ops that must stay in float32.
 };
 
 struct Divergence {
@@ -35,6 +36,9 @@ struct Verification {
   int tensors_compared = 0;
   std::optional<Divergence> divergence{};
   std::vector<std::string> warnings{};  ///< Of outputs that agree, but are empty or not finite.
+  /// With VerifyRequest::suggest: a value for Options::fp16_skip_ops with which the model passes, and of which it needs
+  /// every entry. Empty if it passes already, or if none helps.
+  std::vector<std::string> keep_in_float32{};
 
   bool passed() const { return !divergence; }
   std::string message() const;

@@ -25,6 +25,7 @@ foreach(layer IN ITEMS
     framework/session
     framework/profile
     framework/import
+    framework/faults
     framework/check
     framework/history
     framework/views)

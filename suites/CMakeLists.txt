@@ -28,7 +28,7 @@ target_link_libraries(suite_support PUBLIC tilecheck_internals GTest::gmock PRIV
 target_compile_definitions(suite_support PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}")
 
 # Each of these folders is one program, FOLDER_unit_tests, with the ctest label FOLDER.
-foreach(folder IN ITEMS core report graph kernels model passes device device_sim session profile import check history
+foreach(folder IN ITEMS core report graph kernels model passes device device_sim session profile import faults check history
                         server cli formats)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   if(sources)

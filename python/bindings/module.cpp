@@ -13,5 +13,6 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): nano
   bind_reports(module);
   bind_checks(module);
   bind_sessions(module);
+  bind_faults(module);
   bind_history(module);
 }

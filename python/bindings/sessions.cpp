@@ -86,8 +86,9 @@ void bind_session(nb::module_& module) {
 }
 
 Verification verify_model(const Model& model, const OpenOptions& open, const std::string& against,
-                          const Tensors& inputs, std::optional<double> relative, std::optional<double> absolute) {
-  VerifyRequest request{.against = against, .inputs = inputs};
+                          const Tensors& inputs, std::optional<double> relative, std::optional<double> absolute,
+                          bool suggest) {
+  VerifyRequest request{.against = against, .inputs = inputs, .suggest = suggest};
   if (relative || absolute)
     request.tolerance = {relative.value_or(Tolerance{}.relative), absolute.value_or(Tolerance{}.absolute)};
   return without_gil([&] { return verify(model, open.device, open.options, request); });
@@ -102,8 +103,10 @@ void bind_sessions(nb::module_& module) {
   nb::class_<Verification>(module, "Verification")
       .def_prop_ro("passed", &Verification::passed)
       .def_prop_ro("message", [](const Verification& self) { return to_str(self.message()); })
+      .def_ro("keep_in_float32", &Verification::keep_in_float32)
       .def_ro("warnings", &Verification::warnings);
-  module.def("verify", verify_model, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none());
+  module.def("verify", verify_model, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
+             nb::arg());
 }
 
 }  // namespace tilecheck::python

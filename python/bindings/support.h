@@ -44,6 +44,7 @@ void bind_tensors(nb::module_& module);
 void bind_reports(nb::module_& module);
 void bind_checks(nb::module_& module);
 void bind_sessions(nb::module_& module);
+void bind_faults(nb::module_& module);
 void bind_history(nb::module_& module);
 
 }  // namespace tilecheck::python

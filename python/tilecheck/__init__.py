@@ -27,6 +27,7 @@ from ._errors import (
 )
 
 if TYPE_CHECKING:
+    from ._faults import FaultSearch, Finding, hunt, reduce
     from ._history import History
     from ._report import Op, Report, diff, load
     from ._results import Verdict
@@ -40,6 +41,8 @@ __all__ = [
     "DeviceError",
     "DeviceUnavailableError",
     "Error",
+    "FaultSearch",
+    "Finding",
     "History",
     "InputError",
     "InternalError",
@@ -55,11 +58,15 @@ __all__ = [
     "__version__",
     "compile",
     "diff",
+    "hunt",
     "load",
+    "reduce",
     "verify",
 ]
 
 _HOMES = {
+    "FaultSearch": "._faults",
+    "Finding": "._faults",
     "History": "._history",
     "Op": "._report",
     "Report": "._report",
@@ -69,7 +76,9 @@ _HOMES = {
     "__version__": "._version",
     "compile": "._session",
     "diff": "._report",
+    "hunt": "._faults",
     "load": "._report",
+    "reduce": "._faults",
     "verify": "._session",
 }
 

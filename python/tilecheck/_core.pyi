@@ -2,7 +2,9 @@
 
 import enum
 import os
+import pathlib
 from collections.abc import Mapping, Sequence
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -145,6 +147,7 @@ class Session:
 def open(paths: Sequence[_Path], settings: OpenOptions, /) -> Report: ...
 
 class Verification:
+    keep_in_float32: list[str]
     passed: bool
     message: str
     warnings: list[str]
@@ -157,7 +160,38 @@ def verify(
     rtol: float | None,
     atol: float | None,
     /,
+    suggest: bool,
 ) -> Verification: ...
+
+class Suspect:
+    @staticmethod
+    def of(
+        settings: OpenOptions, against: str, rtol: float | None, atol: float | None, timeout: float | None
+    ) -> Suspect: ...
+
+class Finding:
+    kind: Literal["wrong", "error", "crash", "hang"]
+    folder: pathlib.Path
+    detail: str
+    blamed_pass: str
+    op_types: list[str]
+
+class FaultSearch:
+    findings: list[Finding]
+    warnings: list[str]
+    message: str
+
+def reduce(model: Model, suspect: Suspect, out: _Path, inputs: Mapping[str, Tensor], check: str) -> FaultSearch: ...
+def hunt(
+    suspect: Suspect,
+    out: _Path,
+    seed: int,
+    seconds: float | None,
+    count: int | None,
+    shard: tuple[int, int],
+    like: Model | None,
+    known: Sequence[_Path],
+) -> FaultSearch: ...
 
 class HistoryAddOptions:
     commit: str

@@ -6,9 +6,11 @@ import math
 import operator
 from collections.abc import Callable
 from numbers import Real
-from typing import Any
+from typing import Any, TypeVar
 
 from . import _core
+
+_Verdict = TypeVar("_Verdict", bound="Verdict")
 
 
 class Verdict(int):
@@ -16,7 +18,7 @@ class Verdict(int):
 
     message: str
 
-    def __new__(cls, passed: bool, message: str) -> Verdict:
+    def __new__(cls: type[_Verdict], passed: bool, message: str) -> _Verdict:
         verdict = super().__new__(cls, passed)
         verdict.message = message.strip()
         return verdict
@@ -28,8 +30,13 @@ class Verdict(int):
     def __repr__(self) -> str:
         return self.message
 
-    def __reduce__(self) -> tuple[type[Verdict], tuple[bool, str]]:
-        return Verdict, (self.passed, self.message)
+    def __reduce__(self) -> tuple[type[Verdict], tuple[bool, str], dict[str, Any]]:
+        return type(self), (self.passed, self.message), self.__dict__
+
+
+class Verification(Verdict):
+    keep_in_float32: list[str]
+    """With `suggest`: the value for the option fp16SkipOps."""
 
 
 class Text(str):

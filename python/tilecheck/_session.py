@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from . import _core, _models, _settings
 from ._errors import InputError, warn
 from ._report import Report
-from ._results import Verdict
+from ._results import Verification
 from ._settings import Dims, Options, Path
 
 if TYPE_CHECKING:
@@ -141,11 +141,13 @@ def verify(
     dims: Dims | None = None,
     options: Options | None = None,
     plugins: Sequence[Path] = (),
-) -> Verdict:
+    suggest: bool = False,
+) -> Verification:
     """Whether compiling kept the model's results. If not, the verdict names the first pass and tensor that differ.
 
     It compares with the model before any pass, or with the device `against`. Inputs that are left out are a torch
-    model's example arguments, or else seeded random.
+    model's example arguments, or else seeded random. With `suggest`, a failure in float16 comes with the few ops
+    that must stay in float32.
     """
     __tracebackhide__ = True
     from . import _arrays
@@ -155,9 +157,12 @@ def verify(
     given = {**source.example_inputs, **(inputs or {})}
     try:
         tensors = {name: _arrays.to_tensor(name, value) for name, value in given.items()}
-        result = _core.verify(source.model(), settings, against or "", tensors, rtol, atol)
+        result = _core.verify(source.model(), settings, against or "", tensors, rtol, atol, suggest)
     finally:
         if source.folder:
             source.folder.cleanup()
     warn(result.warnings)
-    return Verdict(result.passed, f"{settings.device} against {against or 'the model before passes'}: {result.message}")
+    title = f"{settings.device} against {against or 'the model before passes'}"
+    verdict = Verification(result.passed, f"{title}: {result.message}")
+    verdict.keep_in_float32 = result.keep_in_float32
+    return verdict

@@ -73,6 +73,10 @@ TEST_F(XlaDump, CountsTheEntrysWorkAndEveryAllocation) {
   EXPECT_EQ(check_status(sample_path("xla"), "ops.count[type=MatMul] == 0"), 2);
 }
 
+TEST_F(XlaDump, AnAllocationIsNotPassedOverForAStrayCharacter) {
+  EXPECT_THAT([&] { opened(sample_with("xla/buffers.txt", "allocation 3", "allocation\u00a03")); }, Refuses("stray"));
+}
+
 TEST_F(VelaTables, GiveSimulatedCyclesAndEachMemory) {
   const Report report = open(sample_path("vela"));
   EXPECT_EQ(report.data().device.figures, Figures::kSimulated);

@@ -91,6 +91,9 @@ TEST_F(ForeignFiles, ATableReadsTheSameAsASpreadsheetSavesIt) {
                                      replace_all(summary, "\n", ",,\n") + ",,,,\n"})
     EXPECT_EQ(opened(variant).metrics(), opened(summary).metrics()) << variant;
 
+  const std::string layers = replace_all(replace_all(sample("vela/per-layer.csv"), ";", "+"), ",", ";");
+  EXPECT_THAT([&] { opened(replace_all(layers, "3000.0", "3.000")); }, Refuses("decimals or thousands"));
+
   const Report launches = opened(
       "ID;Process ID;Process Name;Kernel Name;Metric Name;Metric Unit;Metric Value\r\n"
       "0;7;app;gemm(float *, int);Duration;us;1250,5\r\n;;;;;;\r\n");

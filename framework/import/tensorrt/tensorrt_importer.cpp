@@ -77,7 +77,8 @@ class TensorRtReader {
   void read_profile(const Field& entries) {
     UniqueNames names;
     for (const Field& entry : entries.items())
-      if (entry.find("name")) add_timed_layer(entry["name"].as_string(), seconds_in(entry["averageMs"]), names);
+      if (entry.find("name") || entry.find("averageMs"))
+        add_timed_layer(entry["name"].as_string(), seconds_in(entry["averageMs"]), names);
     if (run_.ops.empty()) entries.fail("times no layer");
   }
 

@@ -12,7 +12,10 @@ constexpr std::size_t kMostLinesBeforeTable = 200;
 // "1,234.5" has thousands commas, and "0,25" from a spreadsheet has a decimal comma. Only a table that is not
 // separated by commas can have come from such a spreadsheet.
 std::optional<double> parse_cell_number(std::string_view text, char separator) {
-  if (!contains(text, ",")) return parse_number(text);
+  // Such a spreadsheet also writes three thousand as "3.000".
+  const std::size_t point = text.find('.');
+  const bool may_be_thousands = point > 0 && point <= 3 && text.size() == point + 4 && !text.starts_with('0');
+  if (!contains(text, ",")) return separator == ';' && may_be_thousands ? std::nullopt : parse_number(text);
   const std::vector<std::string_view> groups = split(until(text, "."), ',');
   const bool is_grouped = !text.starts_with('0') && groups.front().size() <= 3 &&
                           std::all_of(groups.begin() + 1, groups.end(), [](auto group) { return group.size() == 3; });
@@ -64,6 +67,9 @@ double HeadedTable::number(const CsvRow& row, std::string_view heading) const {
 
 double HeadedTable::number_in(std::string_view text, const CsvRow& row, std::string_view heading) const {
   const auto number = parse_cell_number(text, separator_);
+  if (!number && separator_ == ';' && text.find_first_not_of("0123456789.,") == std::string_view::npos && !text.empty())
+    throw InputError({where(row), str_cat(quote(text), " for ", quote(heading), " may have decimals or thousands"),
+                      "save the table without thousands separators, or with commas between its cells"});
   if (!number || *number < 0)
     throw InputError({where(row), str_cat("expected a number for ", quote(heading), ", found ", quote(text)),
                       "use the file as the tool wrote it, and check that it is whole"});

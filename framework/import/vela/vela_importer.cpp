@@ -66,10 +66,13 @@ class VelaReader {
 
   void read_layers(const HeadedTable& table) {
     knows_targets_ = table.column("Target").has_value();
+    if (table.rows().empty() && summary_.empty()) refuse_cut_file(layers_, "any layer");
     UniqueNames names;
     for (const CsvRow& row : table.rows()) {
       const std::string name = layer_name(table, row);
       OpRecord op{.type = std::string(table.cell(row, kVelaLayersHeading)), .device = "npu"};
+      if (op.type.empty())
+        throw InputError({table.where(row), "is not a layer", "remove the rows that Vela did not write"});
       for (const std::string_view source : split(name, ';')) op.sources.emplace_back(source);
       op.name = names.take(op.sources.front());
       op.parameters["original"] = row.cells.front();

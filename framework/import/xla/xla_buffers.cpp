@@ -37,7 +37,12 @@ class AssignmentReader {
   void read(MetricValues& metrics) {
     for (std::size_t i = 0; i < file_.lines().size(); ++i) {
       const std::string_view line = trim(file_.lines()[i]);
-      if (line.starts_with("allocation ")) start_allocation(line, i);
+      if (line.starts_with("allocation ")) {
+        start_allocation(line, i);
+      } else if (contains(line, "allocation") && contains(line, "size") && !line.starts_with("value: <")) {
+        throw InputError(
+            {file_.where(i), "has stray characters in an allocation's line", "use the file as XLA wrote it"});
+      }
       if (line.starts_with("value: <") && allocations_ > 0) add_value(line, i);
       // What follows lists the same values again, with their uses.
       if (line.starts_with("Total bytes used") || line.starts_with("Used values")) break;

@@ -43,11 +43,9 @@ void say(const Suspect& suspect, const std::string& progress) {
 }
 
 bool is_repeatable(Judge& judge, const Specimen& specimen, const Failure& failure) {
-  const auto fails_again = [&] {
-    const Ruling ruling = judge.rule(specimen);
-    return ruling.failure && ruling.failure->is_like(failure);
-  };
-  return fails_again() && fails_again();
+  for (int again = 0; again < 2; ++again)
+    if (const Ruling ruling = judge.rule(specimen); !ruling.failure || !ruling.failure->is_like(failure)) return false;
+  return true;
 }
 
 }  // namespace faults

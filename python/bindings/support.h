@@ -34,6 +34,7 @@ auto without_gil(const Call& call) {
 
 // A message may quote a file's name, which need not be UTF-8.
 inline nb::str to_str(std::string_view text) {
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size is passed too.
   return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "backslashreplace"));
 }
 

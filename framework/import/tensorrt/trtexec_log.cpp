@@ -94,7 +94,7 @@ class TrtexecReader {
           words.size() > figures ? parse_number(words[is_name_first ? words.size() - figures : 0]) : std::nullopt;
       if (!milliseconds || *milliseconds < 0 || iterations == 0) refuse_cut_file(file_.where(line_), "a layer's time");
       const std::size_t first = is_name_first ? 0 : figures, last = first + words.size() - figures - 1;
-      const std::string name(words[first].data(), words[last].data() + words[last].size());
+      const std::string name(words[first].begin(), words[last].end());
       if (name == "Total") return;
       log_.layers.push_back({name, *milliseconds / 1e3 / iterations});
     }

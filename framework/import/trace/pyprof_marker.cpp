@@ -27,6 +27,7 @@ std::string stack_of(const Literal& frames) {
 }
 
 void make_backward(Event& call, const Event& forward, const Recording& recording, Interner& intern) {
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): interning may move the original.
   const std::string name = recording.name_of(forward);
   call.name = intern(name.find("Backward") == std::string::npos ? name + "Backward" : name);
   call.label = forward.label;

@@ -100,7 +100,7 @@ Module parse_module(const TextFile& file) {
 std::string element_type(std::string_view shape) {
   shape.remove_prefix(std::min(shape.size(), shape.find_first_not_of('(')));
   if (!contains(shape, "[")) return "";
-  const std::string type(until(shape, "["));
+  std::string type(until(shape, "["));
   if (type == "pred") return "bool";
   if (type == "bf16") return "bfloat16";
   if (type.size() < 2 || type[1] < '0' || type[1] > '9') return type;

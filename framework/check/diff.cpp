@@ -7,6 +7,7 @@
 #include "check/row_matching.h"
 #include "core/text.h"
 #include "report/metrics.h"
+#include "report/timeline/waiting.h"
 
 namespace tilecheck {
 namespace {
@@ -14,6 +15,9 @@ namespace {
 constexpr double kFocusShare = 0.8;
 
 std::vector<RowChange> changed_rows(const std::vector<RowPair>& pairs, const std::string& query) {
+  const auto effect_on_total = [&](const SnapshotRow& row) {
+    return parts_are_losses(query) ? 0 - row.share(query) : row.share(query);
+  };
   std::vector<RowChange> rows;
   for (const auto& [before, after] : pairs) {
     const SnapshotRow& known = after != nullptr ? *after : *before;
@@ -21,22 +25,32 @@ std::vector<RowChange> changed_rows(const std::vector<RowPair>& pairs, const std
                   .type = known.type,
                   .module = known.module,
                   .location = known.location,
-                  .sources = known.sources};
-    if (before != nullptr) row.before = before->share(query);
-    if (after != nullptr) row.after = after->share(query);
+                  .sources = known.sources,
+                  .is_op = known.is_op};
+    if (before != nullptr) row.before = effect_on_total(*before);
+    if (after != nullptr) row.after = effect_on_total(*after);
     if (before != nullptr && before->name != known.name) row.old_name = before->name;
     if (!nearly_equal(row.before.value_or(0), row.after.value_or(0))) rows.push_back(std::move(row));
   }
   return rows;
 }
 
+std::vector<OpNames> unlike_ops(const std::vector<RowPair>& pairs) {
+  std::vector<OpNames> ops;
+  const auto name_of = [](const SnapshotRow* row) { return row != nullptr && row->is_op ? row->name : ""; };
+  for (const auto& [before, after] : pairs)
+    if (name_of(before) != name_of(after)) ops.push_back({name_of(before), name_of(after)});
+  return ops;
+}
+
 void rank(MetricChange& change) {
-  // Where parts are losses, as idle tiles are to tiles.balance, they move against the total.
+  // The rows of a median or a peak need not add up to its change.
   double sum = 0;
   for (const RowChange& row : change.rows) sum += row.change();
   const double total = sum != 0 ? sum : change.after - change.before;
   const auto order = [&](double moved) { return std::pair(total < 0 ? moved > 0 : moved < 0, -std::abs(moved)); };
-  std::ranges::stable_sort(change.rows, {}, [&](const RowChange& row) { return order(row.change()); });
+  std::ranges::stable_sort(change.rows, {},
+                           [&](const RowChange& row) { return std::pair(row.is_waiting(), order(row.change())); });
 
   std::map<std::string, double> own, with_children;
   for (const RowChange& row : change.rows) {
@@ -65,13 +79,32 @@ std::string describe(const DeviceRecord& device) {
 
 }  // namespace
 
+bool RowChange::is_waiting() const { return !is_op && type == kWaitingKind; }
+
 bool MetricChange::changed() const { return !nearly_equal(before, after); }
 
+double MetricChange::waiting() const {
+  double moved = 0;
+  for (const RowChange& row : rows) moved += row.is_waiting() ? row.change() : 0;
+  return moved;
+}
+
+bool MetricChange::is_mostly_waiting() const {
+  double work = 0;
+  for (const RowChange& row : rows) work += row.is_waiting() ? 0 : row.change();
+  return std::abs(waiting()) > std::abs(work);
+}
+
 Diff diff_snapshots(const Snapshot& before, const Snapshot& after) {
-  Diff diff{before.device, after.device};
+  Diff diff{.before = before.device,
+            .after = after.device,
+            .fitted = before.fits,
+            .fits = after.fits,
+            .shortfall = after.shortfall};
   const std::vector<RowPair> pairs = match_rows(before, after);
   diff.regroupings = find_regroupings(before, after);
   diff.type_changes = find_type_changes(pairs);
+  diff.unlike_ops = unlike_ops(pairs);
   for (const SnapshotMetric& metric : after.metrics) {
     const std::string& query = metric.info.name;
     const SnapshotMetric* old = before.find(query);
@@ -82,7 +115,9 @@ Diff diff_snapshots(const Snapshot& before, const Snapshot& after) {
     }
     MetricChange change{metric.info, old->value, metric.value};
     change.metric.exact = metric.info.exact && old->info.exact;
-    if ((before.has_shares(query) || old->value == 0) && (after.has_shares(query) || metric.value == 0))
+    const double without_parts = parts_are_losses(query) ? 1 : 0;
+    if ((before.has_shares(query) || old->value == without_parts) &&
+        (after.has_shares(query) || metric.value == without_parts))
       change.rows = changed_rows(pairs, query);
     rank(change);
     diff.metrics.push_back(std::move(change));

@@ -16,8 +16,10 @@ struct RowChange {
   std::string location{};
   std::vector<std::string> sources{};
   std::optional<double> before{}, after{};  // One is absent for an op that was added or removed.
+  bool is_op = true;
 
   double change() const { return after.value_or(0) - before.value_or(0); }
+  bool is_waiting() const;  // Whether it is time in which the host waits for a device.
 };
 
 struct ModuleChange {
@@ -25,7 +27,8 @@ struct ModuleChange {
   double change = 0;
 };
 
-// Rows and modules that moved the way the total did come first, the largest first; then the others.
+// Rows and modules that moved the way the total did come first, the largest first; then the others; then
+// the rows that only wait.
 struct MetricChange {
   MetricInfo metric;
   double before = 0;
@@ -35,6 +38,13 @@ struct MetricChange {
   std::optional<ModuleChange> focus{};  // The innermost module that, with its children, holds most of the change.
 
   bool changed() const;
+  double waiting() const;  // How far the rows that only wait moved.
+  bool is_mostly_waiting() const;
+};
+
+// The names of one op in two snapshots. One is empty for an op that was added or removed.
+struct OpNames {
+  std::string before, after;
 };
 
 struct Diff {
@@ -43,6 +53,9 @@ struct Diff {
   std::vector<std::string> only_before{}, only_after{};
   std::vector<Regrouping> regroupings{};
   std::vector<TypeChange> type_changes{};
+  std::vector<OpNames> unlike_ops{};  // All but those that have the same name in both.
+  bool fitted = true, fits = true;
+  std::string shortfall{};  // Of the later one, if it does not fit and that is known.
 };
 
 Diff diff_snapshots(const Snapshot& before, const Snapshot& after);
@@ -55,6 +68,18 @@ std::string version_change(const DeviceRecord& before, const DeviceRecord& after
 // A sentence for each of the first few changes of type and regroupings.
 std::vector<std::string> structural_changes(const Diff& diff);
 
+// A sentence if either does not fit, or else "".
+std::string fit_change(const Diff& diff);
+// All that there is to say beside the figures and the fit, a sentence at a time.
+std::vector<std::string> diff_remarks(const Diff& diff);
+// The metrics whose rows a diff lists, the one that best explains it first. With `all`, not only the leading ones.
+std::vector<const MetricChange*> explained_metrics(const Diff& diff, bool all);
+// Sentences on where most of a change is.
+std::vector<std::string> change_remarks(const MetricChange& change);
+
+// "better", "worse", or "" if it is neither.
+std::string effect_of(double change, const MetricInfo& metric);
+std::string format_signed(double change, const MetricInfo& metric);                // "+1,200 cycles"
 std::string format_change(double before, double after, const MetricInfo& metric);  // "+1,200 cycles, +1.2%"
 // The ops and modules responsible, as lines that each end in "\n"; "" if none is known.
 std::string blame(const MetricChange& change, std::size_t most_rows = 5);

@@ -1,6 +1,5 @@
-#include <tilecheck/diff.h>
+#include "check/diff_files.h"
 
-#include "check/diff.h"
 #include "check/evidence.h"
 #include "core/problem.h"
 #include "core/text.h"
@@ -34,11 +33,16 @@ Snapshot snapshot_of_report(const Report& report, const std::string& name, const
   }
 }
 
-Snapshot snapshot_of_file(const std::string& path, const std::vector<std::string>& queries,
-                          const OpenOptions& options) {
+struct DiffSide {
+  Snapshot snapshot;
+  std::optional<Report> report{};
+};
+
+DiffSide open_side(const std::string& path, const std::vector<std::string>& queries, const OpenOptions& options) {
   const auto opened = open_snapshot_or_report(path, options);
-  if (const auto* snapshot = std::get_if<Snapshot>(&opened)) return narrowed(*snapshot, queries, path);
-  return snapshot_of_report(std::get<Report>(opened), path, queries, options);
+  if (const auto* snapshot = std::get_if<Snapshot>(&opened)) return {narrowed(*snapshot, queries, path)};
+  const auto& report = std::get<Report>(opened);
+  return {snapshot_of_report(report, path, queries, options), report};
 }
 
 std::vector<std::string> queries_of(const DiffOptions& options) {
@@ -47,29 +51,37 @@ std::vector<std::string> queries_of(const DiffOptions& options) {
   return queries;
 }
 
-std::string describe_change(const Snapshot& before, const Snapshot& after, const std::string& both,
-                            const DiffOptions& options) {
-  const Diff diff = diff_snapshots(before, after);
+Diff diff_of_common_metrics(const Snapshot& before, const Snapshot& after, const std::string& both) {
+  Diff diff = diff_snapshots(before, after);
   if (diff.metrics.empty())
     throw InputError(
         {.what = both + " have no metric in common", .fix = "`tilecheck metrics FILE` lists what each has"});
+  return diff;
+}
+
+std::string format_as_asked(const Diff& diff, const DiffOptions& options) {
   return format_diff(diff, options.format, options.most_ops, !options.metrics.empty());
 }
 
 }  // namespace
 
-std::string diff_files(const std::string& before, const std::string& after, const DiffOptions& options) {
+FileDiff open_and_diff(const std::string& before, const std::string& after, const DiffOptions& options) {
   const std::vector<std::string> queries = queries_of(options);
-  const Snapshot first = snapshot_of_file(before, queries, options_beside(before, after, options.open));
-  const Snapshot second = snapshot_of_file(after, queries, options_beside(after, before, options.open));
-  return describe_change(first, second, str_cat(before, " and ", after), options);
+  const DiffSide first = open_side(before, queries, options_beside(before, after, options.open));
+  const DiffSide second = open_side(after, queries, options_beside(after, before, options.open));
+  return {diff_of_common_metrics(first.snapshot, second.snapshot, str_cat(before, " and ", after)), first.report,
+          second.report};
+}
+
+std::string diff_files(const std::string& before, const std::string& after, const DiffOptions& options) {
+  return format_as_asked(open_and_diff(before, after, options).diff, options);
 }
 
 std::string diff_reports(const Report& before, const Report& after, const DiffOptions& options) {
   const std::vector<std::string> queries = queries_of(options);
   const Snapshot first = snapshot_of_report(before, "the old report", queries, options.open);
   const Snapshot second = snapshot_of_report(after, "the new report", queries, options.open);
-  return describe_change(first, second, "the two reports", options);
+  return format_as_asked(diff_of_common_metrics(first, second, "the two reports"), options);
 }
 
 }  // namespace tilecheck

@@ -19,10 +19,6 @@ using Table = std::vector<std::vector<std::string>>;
 constexpr std::size_t kMostOpposingRows = 2;
 constexpr std::size_t kLongestName = 100;  // A kernel's name can fill a screen.
 
-std::string signed_value(double value, const MetricInfo& metric) {
-  return (value < 0 ? "-" : "+") + format_value(std::abs(value), metric);
-}
-
 std::string shortened(const std::string& name) {
   if (name.size() <= kLongestName) return name;
   std::size_t end = kLongestName;
@@ -32,7 +28,7 @@ std::string shortened(const std::string& name) {
 
 std::string history_of(const RowChange& row, const MetricInfo& metric) {
   if (!row.before || !row.after) return row.before ? "removed" : "new";
-  return str_cat(format_value(*row.before, metric), " -> ", format_value(*row.after, metric),
+  return str_cat(format_beside(*row.before, *row.after, metric), " -> ", format_beside(*row.after, *row.before, metric),
                  row.old_name.empty() ? "" : ", was " + shortened(row.old_name));
 }
 
@@ -48,14 +44,19 @@ std::string place_of(const RowChange& row) {
   return str_cat(name, name.empty() || row.location.empty() ? "" : ", ", row.location);
 }
 
+enum class RowKind { kWork, kWaiting };
+
 // The first rows that moved with the total, and a few that moved against it.
-Table row_table(const MetricChange& change, std::size_t most_rows) {
+Table row_table(const MetricChange& change, RowKind wanted, std::size_t most_rows) {
   Table table;
   std::size_t with = 0, against = 0;
+  std::optional<bool> first_grew;
   for (const RowChange& row : change.rows) {
-    const bool along = (row.change() > 0) == (change.rows.front().change() > 0);
+    if (row.is_waiting() != (wanted == RowKind::kWaiting)) continue;
+    if (!first_grew) first_grew = row.change() > 0;
+    const bool along = (row.change() > 0) == *first_grew;
     if (along ? ++with > most_rows : ++against > std::max(kMostOpposingRows, most_rows / 2)) continue;
-    table.push_back({signed_value(row.change(), change.metric), shortened(row.name), row.type, place_of(row),
+    table.push_back({format_signed(row.change(), change.metric), shortened(row.name), row.type, place_of(row),
                      history_of(row, change.metric)});
   }
   return table;
@@ -67,44 +68,23 @@ Table module_table(const MetricChange& change, std::size_t most_rows) {
   Table table;
   if (std::ssize(change.modules) == in_modules || change.modules.size() < 2) return table;
   for (const ModuleChange& module : change.modules)
-    if (table.size() < most_rows) table.push_back({signed_value(module.change, change.metric), module.path});
+    if (table.size() < most_rows) table.push_back({format_signed(module.change, change.metric), module.path});
   return table;
 }
 
-std::string focus_line(const MetricChange& change) {
-  if (!change.focus || change.rows.size() < 2) return "";
-  return str_cat("Most of it is in module ", change.focus->path, " (",
-                 signed_value(change.focus->change, change.metric), ").");
-}
-
 std::string verdict_word(const MetricChange& change) {
-  if (change.metric.better == Better::kNeither) return "";
-  const bool better = (change.after < change.before) == (change.metric.better == Better::kLower);
-  return str_cat(better ? "better" : "worse", change.metric.exact ? "" : " (noisy)");
+  const std::string effect = effect_of(change.after - change.before, change.metric);
+  return effect.empty() || change.metric.exact ? effect : effect + " (noisy)";
 }
 
 Table totals_table(const Diff& diff) {
   Table table;
   for (const MetricChange& change : diff.metrics)
     if (change.changed())
-      table.push_back({change.metric.name, format_value(change.before, change.metric),
-                       format_value(change.after, change.metric),
+      table.push_back({change.metric.name, format_beside(change.before, change.after, change.metric),
+                       format_beside(change.after, change.before, change.metric),
                        format_change(change.before, change.after, change.metric), verdict_word(change)});
   return table;
-}
-
-std::vector<std::string> remarks(const Diff& diff) {
-  std::vector<std::string> lines = structural_changes(diff);
-  if (const std::string versions = version_change(diff.before, diff.after); !versions.empty())
-    lines.emplace_back(trim(versions));
-  const auto same = std::ranges::count_if(diff.metrics, [](const MetricChange& change) { return !change.changed(); });
-  if (same > 0) lines.push_back(plural(same, "metric") + " did not change.");
-  if (!diff.only_before.empty()) lines.push_back("Only in the old: " + join(diff.only_before, ", ") + ".");
-  if (!diff.only_after.empty()) lines.push_back("Only in the new: " + join(diff.only_after, ", ") + ".");
-  const std::string mismatch = hardware_mismatch(diff.before, diff.after);
-  if (!mismatch.empty() && std::ranges::any_of(diff.metrics, [](const MetricChange& c) { return !c.metric.exact; }))
-    lines.push_back("Measured figures are not comparable: " + mismatch + ".");
-  return lines;
 }
 
 std::string devices_of(const Diff& diff) {
@@ -112,26 +92,35 @@ std::string devices_of(const Diff& diff) {
   return before == after ? after : before + " -> " + after;
 }
 
-std::vector<const MetricChange*> to_blame(const Diff& diff, bool all) {
-  MetricValues totals;
-  for (const MetricChange& change : diff.metrics) totals[change.metric.name] = change.after;
-  std::vector<const MetricChange*> changes;
-  for (const MetricChange& change : diff.metrics)
-    if (!change.rows.empty() && (all || is_leading(change.metric.name, totals))) changes.push_back(&change);
-  const auto first =
-      std::ranges::find_if(diff.metrics, [](const MetricChange& change) { return !change.rows.empty(); });
-  if (changes.empty() && first != diff.metrics.end()) changes.push_back(&*first);
-  return changes;
+// The largest move of a row that does more than wait.
+double largest_move_of_work(const MetricChange* change) {
+  double largest = 0;
+  for (const RowChange& row : change->rows)
+    if (!row.is_waiting()) largest = std::max(largest, std::abs(row.change()));
+  return largest;
+}
+
+// A step's time, its kernels' and its operators' tell of one change. The one in which some work moved most says why.
+void put_cause_first(std::vector<const MetricChange*>& changes) {
+  const auto is_time = [](const MetricChange* change) { return change->metric.unit == Unit::kSeconds; };
+  std::vector<const MetricChange*> times;
+  std::ranges::copy_if(changes, std::back_inserter(times), is_time);
+  std::ranges::stable_sort(times, std::greater{}, largest_move_of_work);
+  auto next = times.begin();
+  for (const MetricChange*& change : changes)
+    if (is_time(change)) change = *next++;
 }
 
 std::string as_text(const Diff& diff, std::size_t most_rows, bool all) {
   Table totals = totals_table(diff);
-  std::string text =
+  std::string text = fit_change(diff);
+  if (!text.empty()) text += "\n\n";
+  text +=
       str_cat(totals.empty() ? "No total changed (" : "Changes (", devices_of(diff), totals.empty() ? ").\n" : "):\n");
   if (!totals.empty()) totals.insert(totals.begin(), {"metric", "old", "new", "change"});
   text += format_table(totals, "lrrll");
-  for (const std::string& line : remarks(diff)) text += line + "\n";
-  for (const MetricChange* change : to_blame(diff, all))
+  for (const std::string& line : diff_remarks(diff)) text += line + "\n";
+  for (const MetricChange* change : explained_metrics(diff, all))
     text += str_cat("\n", change->metric.name, ": ", format_change(change->before, change->after, change->metric), "\n",
                     blame(*change, most_rows));
   return text;
@@ -150,13 +139,15 @@ std::string markdown_table(const std::string& header, const Table& table) {
 
 std::string as_markdown(const Diff& diff, std::size_t most_rows, bool all) {
   std::string text = "## Changes (" + escape_markdown(devices_of(diff)) + ")\n";
+  if (const std::string fit = fit_change(diff); !fit.empty()) text += "\n**" + escape_markdown(fit) + "**\n";
   text += markdown_table("| metric | old | new | change | |", totals_table(diff));
-  for (const std::string& line : remarks(diff)) text += "\n" + escape_markdown(line) + "\n";
-  for (const MetricChange* change : to_blame(diff, all)) {
+  for (const std::string& line : diff_remarks(diff)) text += "\n" + escape_markdown(line) + "\n";
+  for (const MetricChange* change : explained_metrics(diff, all)) {
     text += "\n### " + escape_markdown(change->metric.name) + "\n";
-    text += markdown_table("| change | op | type | module | |", row_table(*change, most_rows));
+    text += markdown_table("| change | op | type | module | |", row_table(*change, RowKind::kWork, most_rows));
+    text += markdown_table("| waiting | op | type | module | |", row_table(*change, RowKind::kWaiting, most_rows));
     text += markdown_table("| change | module |", module_table(*change, most_rows));
-    if (const std::string focus = focus_line(*change); !focus.empty()) text += "\n" + escape_markdown(focus) + "\n";
+    for (const std::string& line : change_remarks(*change)) text += "\n" + escape_markdown(line) + "\n";
   }
   return text;
 }
@@ -175,6 +166,7 @@ std::string as_json(const Diff& diff) {
   TreeWriter out(TreeFormat::kJson);
   out.begin_object().field("format", "tilecheck-diff").field("version", 1);
   out.field("oldDevice", device_label(diff.before)).field("newDevice", device_label(diff.after));
+  out.field("oldFits", diff.fitted).field("newFits", diff.fits);
   out.key("onlyOld").list(diff.only_before).key("onlyNew").list(diff.only_after).key("regrouped").begin_array();
   for (const Regrouping& each : diff.regroupings)
     out.begin_object().key("sources").list(each.sources).key("old").list(each.before).key("new").list(each.after).end();
@@ -216,9 +208,64 @@ std::vector<std::string> structural_changes(const Diff& diff) {
   return lines;
 }
 
+std::vector<std::string> diff_remarks(const Diff& diff) {
+  std::vector<std::string> lines = structural_changes(diff);
+  if (const std::string versions = version_change(diff.before, diff.after); !versions.empty())
+    lines.emplace_back(trim(versions));
+  const auto same = std::ranges::count_if(diff.metrics, [](const MetricChange& change) { return !change.changed(); });
+  if (same > 0) lines.push_back(plural(same, "metric") + " did not change.");
+  if (!diff.only_before.empty()) lines.push_back("Only in the old: " + join(diff.only_before, ", ") + ".");
+  if (!diff.only_after.empty()) lines.push_back("Only in the new: " + join(diff.only_after, ", ") + ".");
+  const std::string mismatch = hardware_mismatch(diff.before, diff.after);
+  if (!mismatch.empty() && std::ranges::any_of(diff.metrics, [](const MetricChange& c) { return !c.metric.exact; }))
+    lines.push_back("Measured figures are not comparable: " + mismatch + ".");
+  return lines;
+}
+
+std::string fit_change(const Diff& diff) {
+  if (diff.fits) return diff.fitted ? "" : str_cat("The model now fits (", diff.after.figures, ").");
+  return str_cat(diff.fitted ? "The model no longer fits (" : "The model still does not fit (", diff.after.figures, ")",
+                 diff.shortfall.empty() ? "" : ": ", diff.shortfall, ".");
+}
+
+std::vector<const MetricChange*> explained_metrics(const Diff& diff, bool all) {
+  MetricValues totals;
+  for (const MetricChange& change : diff.metrics) totals[change.metric.name] = change.after;
+  std::vector<const MetricChange*> changes;
+  for (const MetricChange& change : diff.metrics)
+    if (!change.rows.empty() && (all || is_leading(change.metric.name, totals))) changes.push_back(&change);
+  const auto first =
+      std::ranges::find_if(diff.metrics, [](const MetricChange& change) { return !change.rows.empty(); });
+  if (changes.empty() && first != diff.metrics.end()) changes.push_back(&*first);
+  if (!all) put_cause_first(changes);
+  if (diff.fitted && !diff.fits)
+    std::ranges::stable_partition(changes, [](const MetricChange* each) { return each->metric.unit == Unit::kBytes; });
+  return changes;
+}
+
+std::vector<std::string> change_remarks(const MetricChange& change) {
+  std::vector<std::string> lines;
+  if (change.is_mostly_waiting())
+    lines.push_back(str_cat("Most of it is the host waiting for the device (",
+                            format_signed(change.waiting(), change.metric), "); kernels.time says for what."));
+  if (change.focus && change.rows.size() > 1)
+    lines.push_back(str_cat("Most of it is in module ", change.focus->path, " (",
+                            format_signed(change.focus->change, change.metric), ")."));
+  return lines;
+}
+
+std::string effect_of(double change, const MetricInfo& metric) {
+  if (change == 0 || metric.better == Better::kNeither) return "";
+  return (change < 0) == (metric.better == Better::kLower) ? "better" : "worse";
+}
+
+std::string format_signed(double change, const MetricInfo& metric) {
+  return (change < 0 ? "-" : "+") + format_difference(std::abs(change), metric);
+}
+
 std::string format_change(double before, double after, const MetricInfo& metric) {
   if (nearly_equal(before, after)) return "no change in the total";
-  std::string amount = signed_value(after - before, metric);
+  std::string amount = format_signed(after - before, metric);
   if (before == 0 || metric.unit == Unit::kFraction) return amount;
   const double share = std::abs((after - before) / before);
   return share < 0.00005 ? amount : str_cat(amount, ", ", after < before ? "-" : "+", format_percent(share));
@@ -226,13 +273,17 @@ std::string format_change(double before, double after, const MetricInfo& metric)
 
 std::string blame(const MetricChange& change, std::size_t most_rows) {
   if (change.rows.empty()) return "";
-  const Table rows = row_table(change, most_rows);
-  std::string text = "The change comes from:\n" + format_table(rows, "rllll");
-  if (rows.size() < change.rows.size()) text += str_cat("  and ", change.rows.size() - rows.size(), " more\n");
+  const Table work = row_table(change, RowKind::kWork, most_rows),
+              waits = row_table(change, RowKind::kWaiting, most_rows);
+  std::string text;
+  if (!work.empty()) text += "The change comes from:\n" + format_table(work, "rllll");
+  if (!waits.empty()) text += "Waiting for the device:\n" + format_table(waits, "rllll");
+  if (const std::size_t listed = work.size() + waits.size(); listed < change.rows.size())
+    text += str_cat("  and ", change.rows.size() - listed, " more\n");
   if (const Table modules = module_table(change, most_rows); !modules.empty())
     text += "By module:\n" + format_table(modules, "rl");
-  const std::string focus = focus_line(change);
-  return focus.empty() ? text : text + focus + "\n";
+  for (const std::string& line : change_remarks(change)) text += line + "\n";
+  return text;
 }
 
 std::string headline(const MetricChange& change, const DeviceRecord& device) {
@@ -246,6 +297,7 @@ std::string headline(const MetricChange& change, const DeviceRecord& device) {
                                       row.location.empty() ? "" : " (" + row.location + ")");
     if (std::ranges::count(causes, cause) == 0) causes.push_back(cause);
   }
+  if (change.is_mostly_waiting()) causes = {"waiting for the device"};
   return str_cat(change.metric.name, ": ", format_change(change.before, change.after, change.metric), " (",
                  device.figures, "), led by ", join(causes, ", "), ".\n");
 }

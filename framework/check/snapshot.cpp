@@ -6,6 +6,7 @@
 
 #include "core/text.h"
 #include "report/metrics.h"
+#include "report/shortfall.h"
 #include "report/timeline/rank_count.h"
 
 namespace tilecheck {
@@ -41,6 +42,9 @@ class SnapshotTaker {
     snapshot_.losses = count_losses(report);
     if (!report.data().compilation) return;
     const Compilation& compilation = report.compilation();
+    snapshot_.fits = compilation.fits;
+    if (const std::vector<Shortfall> shortfalls = find_shortfalls(report.data()); !shortfalls.empty())
+      snapshot_.shortfall = to_string(shortfalls.front());
     snapshot_.has_origins = !compilation.ops.empty();
     if (const auto& target = compilation.target)
       snapshot_.target = str_cat(target->architecture, "-", target->ipus, "x", target->tiles_per_ipu);

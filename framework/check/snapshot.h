@@ -38,6 +38,8 @@ struct Snapshot {
   std::int64_t ranks = 0;           // Of a trace; 0 if it is not of one, or does not say.
   double losses = 0;                // Its trace.skipped.
   bool has_origins = false;         // False for a file from before rows had their sources.
+  bool fits = true;
+  std::string shortfall{};  // If it does not fit: where, and by how much. Not stored.
 
   const SnapshotMetric* find(std::string_view query) const;
   bool has_shares(const std::string& query) const;

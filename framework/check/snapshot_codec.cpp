@@ -57,6 +57,7 @@ std::string device_line(const Snapshot& snapshot) {
   if (snapshot.losses > 0) out.field("skipped", snapshot.losses);
   if (std::ranges::any_of(snapshot.metrics, [](const SnapshotMetric& metric) { return !metric.info.exact; }))
     write_text(out, "hardware", snapshot.device.hardware);
+  if (!snapshot.fits) out.field("fits", false);
   if (snapshot.has_origins) out.field("origins", true);
   if (const auto versions = compiler_versions(snapshot.device); !versions.empty()) {
     out.key("versions").begin_object();
@@ -140,6 +141,7 @@ Snapshot decode_snapshot(std::string_view text, const std::string& origin) {
   read_word(device, "figures", snapshot.device.figures);
   if (const auto ranks = device.find("ranks")) snapshot.ranks = ranks->as_integer();
   if (const auto losses = device.find("skipped")) snapshot.losses = losses->as_number();
+  if (const auto fits = device.find("fits")) snapshot.fits = fits->as_bool();
   if (const auto origins = device.find("origins")) snapshot.has_origins = origins->as_bool();
   if (const auto versions = device.find("versions"))
     for (const auto& [tool, version] : versions->members())

@@ -69,7 +69,7 @@ std::string limit_clause(Comparison comparison, const Measurement& found, const 
                                                                                  : "the limit of ",
       format_value(limit.value, found.metric), limit.band > 0 ? " +- " + format_value(limit.band, found.metric) : "");
   if (nearly_equal(found.value, limit.value)) return (two_sided ? "which is " : "exactly at ") + target;
-  return str_cat(format_value(std::abs(found.value - limit.value), found.metric),
+  return str_cat(format_difference(std::abs(found.value - limit.value), found.metric),
                  found.value > limit.value ? " over " : " under ", target);
 }
 

@@ -186,6 +186,12 @@ void fields(auto& v, Is<Remark> auto& r) {
   v.required("reason", r.reason, "In the compiler's words.");
 }
 
+void fields(auto& v, Is<Remedy> auto& r) {
+  v.required("change", r.change, "As flags of the command.");
+  v.optional("fits", r.fits, "Whether the model then fits. Default: false.");
+  v.optional("outcome", r.outcome, "Its leading figures, or why it could not be compiled.");
+}
+
 void fields(auto& v, Is<Compilation> auto& r) {
   v.optional("target", r.target, "What was compiled for.");
   v.optional("options", r.options, "That differ from their defaults.");
@@ -201,6 +207,7 @@ void fields(auto& v, Is<Compilation> auto& r) {
   v.optional("memorySpaces", r.memory_spaces, "Memories other than tiles.");
   v.optional("bounds", r.bounds, "The tensors at which sizes start to depend on data, and what was planned for each.");
   v.optional("remarks", r.remarks, "Events that a declared metric counts and that are no ops, such as graph breaks.");
+  v.optional("remedies", r.remedies, "Changes that were tried because the model does not fit.");
 }
 
 void fields(auto& v, Is<OpTime> auto& r) {

@@ -1,6 +1,7 @@
 #include "report/metrics.h"
 
 #include <algorithm>
+#include <cmath>
 #include <unordered_map>
 
 #include "core/format.h"
@@ -189,6 +190,17 @@ bool is_built_in_metric(std::string_view name) {
   return std::ranges::any_of(built_in_sources(), [&](const MetricSource& source) { return source.info.name == name; });
 }
 
+bool parts_are_shares(const Measurement& measurement) {
+  constexpr double kRounding = 1.001;
+  const MetricInfo& metric = measurement.metric;
+  double sum = 0;
+  for (const Contribution& part : measurement.parts) sum += part.value;
+  const bool take_turns = metric.unit == Unit::kBytes && sum > kRounding * measurement.value;
+  return metric.combine == Combine::kSum && !parts_are_losses(metric.name) && !take_turns;
+}
+
+bool parts_are_losses(std::string_view name) { return name == "tiles.balance"; }
+
 std::string format_value(double value, const MetricInfo& metric) {
   switch (metric.unit) {
     case Unit::kBytes: return format_bytes(value);
@@ -197,6 +209,29 @@ std::string format_value(double value, const MetricInfo& metric) {
     case Unit::kFlops: return format_flops(value);
     case Unit::kFraction: return format_percent(value);
     default: return format_number(value) + (metric.unit_label.empty() ? "" : " " + metric.unit_label);
+  }
+}
+
+std::string format_difference(double difference, const MetricInfo& metric) {
+  if (metric.unit != Unit::kFraction) return format_value(difference, metric);
+  const std::string percent = format_percent(difference);
+  const std::string points = percent == "0%" ? format_number(100 * difference) : percent.substr(0, percent.size() - 1);
+  return points + (points == "1" ? " point" : " points");
+}
+
+std::string format_beside(double value, double other, const MetricInfo& metric) {
+  std::string text = format_value(value, metric);
+  const auto in_full = [](double number) {
+    return number == std::round(number) ? format_number(number) : fmt::format("{:.9g}", number);
+  };
+  if (text != format_value(other, metric) || in_full(value) == in_full(other)) return text;
+  switch (metric.unit) {
+    case Unit::kBytes: return in_full(value) + " B";
+    case Unit::kCycles: return in_full(value) + " cycles";
+    case Unit::kSeconds: return in_full(1e3 * value) + " ms";
+    case Unit::kFlops: return in_full(value) + " FLOP";
+    case Unit::kFraction: return in_full(100 * value) + "%";
+    default: return in_full(value) + (metric.unit_label.empty() ? "" : " " + metric.unit_label);
   }
 }
 

@@ -5,6 +5,7 @@
 #include "core/format.h"
 #include "core/text.h"
 #include "report/metrics.h"
+#include "report/shortfall.h"
 #include "report/timeline/event_times.h"
 
 namespace tilecheck {
@@ -206,20 +207,11 @@ class Summary {
 std::string summarise(const Report& report) { return Summary(report).text(); }
 
 std::string describe_out_of_memory(const Report& report) {
-  const Compilation& compilation = report.compilation();
-  const auto describe = [&](const Query& query, Bytes capacity) {
-    const Measurement found = evaluate(report.data(), query);
-    const Bytes needed{static_cast<std::int64_t>(found.value)};
-    return str_cat("Out of memory ", found.place, " (", report.label(), "): it needs ", needed, " and has ", capacity,
-                   ", which is ", needed - capacity, " too little.\n", explain(found, 6));
-  };
-  if (compilation.tiles && compilation.target->bytes_per_tile > Bytes{} &&
-      std::ranges::max(compilation.tiles->with_gaps) > compilation.target->bytes_per_tile)
-    return describe({"memory.max_tile"}, compilation.target->bytes_per_tile);
-  for (const MemorySpace& space : compilation.memory_spaces)
-    if (space.capacity && space.peak > *space.capacity)
-      return describe({"memory.peak", {{"space", space.name}}}, *space.capacity);
-  return str_cat("Out of memory (", report.label(), "): the report does not say where.\n");
+  const std::vector<Shortfall> shortfalls = find_shortfalls(report.data());
+  if (shortfalls.empty()) return str_cat("Out of memory (", report.label(), "): the report does not say where.\n");
+  const auto& [query, place, needed, capacity] = shortfalls.front();
+  return str_cat("Out of memory ", place, " (", report.label(), "): it needs ", needed, " and has ", capacity,
+                 ", which is ", needed - capacity, " too little.\n", explain(evaluate(report.data(), query), 6));
 }
 
 }  // namespace tilecheck

@@ -64,39 +64,44 @@ std::vector<Ladder> ladders(const Options& options, int most_ipus) {
           settings(options, "--ipus ", "numIPUs", ipus)};
 }
 
-std::optional<std::string> outcome_if_fits(Device& device, const Model& model, const Options& options) {
+Remedy try_variant(Device& device, const Model& model, const Options& options, const std::string& flags) {
   try {
     const Report report = device.compile(model, options)->report();
-    if (!report.fits()) return std::nullopt;
     const MetricValues metrics = report.metrics();
     std::vector<std::string> figures;
     if (metrics.contains("memory.max_tile"))
       figures.push_back("fullest tile " + format_bytes(metrics.at("memory.max_tile")));
     if (metrics.contains("cycles.total")) figures.push_back(format_number(metrics.at("cycles.total")) + " cycles");
     figures.push_back(to_string(report.data().device.figures));
-    return join(figures, ", ");
-  } catch (const InputError&) {
-    return std::nullopt;  // The model does not allow this variant: its batch may be fixed in a Reshape.
+    return {flags, report.fits(), join(figures, ", ")};
+  } catch (const InputError& error) {
+    // Its batch may be fixed in a Reshape.
+    return {flags, false, "the model does not allow it: " + error.problem().what};
   }
 }
 
 }  // namespace
 
-std::vector<std::string> propose_fixes(Device& device, const Model& model, const Options& options) {
-  std::vector<std::string> proposals;
+std::vector<Remedy> try_remedies(Device& device, const Model& model, const Options& options) {
+  std::vector<Remedy> remedies;
   const auto climb = [&](const Options& base, const std::string& prefix) {
     for (const Ladder& ladder : ladders(base, device.info().ipus)) {
       for (const Variant& variant : ladder) {
-        const auto outcome = outcome_if_fits(device, model, variant.options);
-        if (!outcome) continue;
-        proposals.push_back(str_cat(prefix, variant.flags, "  (", *outcome, ")"));
-        break;
+        remedies.push_back(try_variant(device, model, variant.options, prefix + variant.flags));
+        if (remedies.back().fits) break;
       }
     }
   };
   climb(options, "");
-  if (proposals.empty() && options.precision != Precision::kFloat16)
+  if (std::ranges::none_of(remedies, &Remedy::fits) && options.precision != Precision::kFloat16)
     climb(Options(options).set("precision", "fp16"), "--precision fp16 ");
+  return remedies;
+}
+
+std::vector<std::string> proposals_in(const std::vector<Remedy>& remedies) {
+  std::vector<std::string> proposals;
+  for (const Remedy& remedy : remedies)
+    if (remedy.fits) proposals.push_back(str_cat(remedy.change, "  (", remedy.outcome, ")"));
   return proposals;
 }
 

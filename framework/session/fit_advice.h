@@ -1,11 +1,15 @@
-// What would make a model fit. Every proposal has been compiled.
+// What to change when a model does not fit. Nothing is proposed that has not been compiled.
 #pragma once
 
 #include <tilecheck/device.h>
 
 namespace tilecheck {
 
-// Each line gives the flags, and the fullest tile that they lead to.
-std::vector<std::string> propose_fixes(Device& device, const Model& model, const Options& options);
+// Compiles variants: a smaller batch, fp16, less room for temporaries, more IPUs. Of each kind it goes from the
+// mildest on, and stops at the first that fits.
+std::vector<Remedy> try_remedies(Device& device, const Model& model, const Options& options);
+
+// A line for each remedy with which the model fits.
+std::vector<std::string> proposals_in(const std::vector<Remedy>& remedies);
 
 }  // namespace tilecheck

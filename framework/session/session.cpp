@@ -42,7 +42,8 @@ struct Session::State {
   Options options;
   std::unique_ptr<Executable> executable{};
   std::vector<RunRecord> runs{};
-  std::vector<std::string> run_warnings{};                                    // Of those runs.
+  std::vector<std::string> run_warnings{};  // Of those runs.
+  std::vector<Remedy> remedies{};
   std::optional<Report> report{};                                             // With the runs, once someone has asked.
   std::unique_ptr<std::mutex> report_mutex = std::make_unique<std::mutex>();  // Several threads may ask at once.
   bool checked_only = false;
@@ -118,9 +119,11 @@ void Session::prepare() {
   if (state.wants(state.options.auto_report.output_serialized_graph))
     write_file(state.auto_path("serialized_graph.capnp"), encode_graph(compiled));
   if (compiled.fits()) return;
-  const bool advise = state.options.suggest_fixes && state.device && state.info.has(kOwnPasses);
-  throw OutOfMemoryError(
-      compiled, advise ? propose_fixes(*state.device, *state.model, state.options) : std::vector<std::string>{});
+  if (state.options.suggest_fixes && state.device && state.info.has(kOwnPasses)) {
+    state.remedies = try_remedies(*state.device, *state.model, state.options);
+    state.report.reset();
+  }
+  throw OutOfMemoryError(report(), proposals_in(state.remedies));
 }
 
 std::vector<TensorInfo> Session::inputs() const {
@@ -153,11 +156,12 @@ Tensors Session::run(const Tensors& inputs, const std::string& name) {
 
 Report Session::report() const {
   Report compiled = state_->for_report().report();
-  if (state_->runs.empty()) return compiled;
+  if (state_->runs.empty() && state_->remedies.empty()) return compiled;
   const std::scoped_lock lock(*state_->report_mutex);
   if (!state_->report) {
     ReportData data = compiled.data();
-    data.execution = Execution{state_->runs};
+    if (!state_->runs.empty()) data.execution = Execution{state_->runs};
+    if (!state_->remedies.empty()) data.compilation->remedies = state_->remedies;
     std::set<std::string_view> seen;
     for (const std::string& warning : state_->run_warnings)
       if (seen.insert(warning).second) data.warnings.push_back(warning);

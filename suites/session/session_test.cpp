@@ -157,6 +157,11 @@ TEST(OutOfMemory, ProposesOnlyWhatFits) {
     FAIL() << "8 MiB fitted on four tiles";
   } catch (const OutOfMemoryError& error) {
     EXPECT_THAT(error.proposals(), ElementsAre(AllOf(StartsWith("--dim batch=8 "), HasSubstr("simulated"))));
+    const Report stored = Report::decode(error.report().to_cbor());
+    const std::vector<Remedy>& tried = stored.compilation().remedies;
+    ASSERT_GE(tried.size(), 2);
+    EXPECT_THAT(tried[0], ::testing::FieldsAre("--dim batch=16", false, HasSubstr("fullest tile")));
+    EXPECT_THAT(tried[1], ::testing::FieldsAre("--dim batch=8", true, HasSubstr("fullest tile")));
   }
   Builder b;
   TensorRef x = b.input("x", f32({1, 400}));

@@ -38,6 +38,13 @@ bool watches_a_device(const ReportData& report) {
          some_event(is_device_work)(report);
 }
 
+// A TPU has no tensor cores, so a share of zero would mislead.
+bool runs_gpu_kernels(const Recording& recording) {
+  const auto kernel =
+      std::ranges::find(recording.events.rbegin(), recording.events.rend(), EventKind::kKernel, &Event::kind);
+  return kernel != recording.events.rend() && !recording.tracks[kernel->track].process.starts_with("TPU");
+}
+
 bool communicates(const Recording& recording) {
   const std::vector<bool> flags = communication_kernels(recording);
   return std::ranges::find(flags, true) != flags.end();
@@ -230,7 +237,7 @@ void add_timeline_metrics(MetricSources& sources) {
   add("kernels.time", kSeconds, "the sum of their durations", some_event(is_kernel), sum({is_kernel, duration}));
   add("kernels.busy", kSeconds, "how long any kernel was running", some_event(is_kernel),
       [](const MetricRequest& request, Measurement& result) { result.value = busy_time(request, false).time; });
-  add("kernels.tensor_cores", kFraction, "the share of kernel time on tensor cores", some_event(is_kernel),
+  add("kernels.tensor_cores", kFraction, "the share of kernel time on tensor cores", some_recording(runs_gpu_kernels),
       measure_tensor_cores);
   add("copies.count", kCount, "copies and fills on a device", watches_a_device, sum({is_copy, one}));
   add("copies.time", kSeconds, "the sum of their durations", some_event(is_copy), sum({is_copy, duration}));

@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "report/timeline/event_times.h"
 #include "report/timeline/kernel_names.h"
+#include "report/timeline/waiting.h"
 
 namespace tilecheck {
 namespace {
@@ -25,6 +26,14 @@ class Parts {
                          : kNoIndex}] += amount;
   }
 
+  // Moves what an operator spent waiting for a device to a part of its own.
+  void set_waiting_apart(Index index) {
+    if (waits_.empty()) waits_ = waiting_times(recording_);
+    if (waits_[index] == 0) return;
+    add(index, -static_cast<double>(waits_[index]));
+    waiting_[recording_.events[index].name] += static_cast<double>(waits_[index]);
+  }
+
   void merge_into(std::map<std::string, Contribution>& parts, double scale) const {
     for (const auto& [key, amount] : amounts_) {
       const auto& [kind, name, context] = key;
@@ -32,10 +41,14 @@ class Parts {
       Contribution part = {.name = kind == EventKind::kKernel ? short_kernel_name(text) : text,
                            .kind = std::string(kEventKindNames[static_cast<std::size_t>(kind)])};
       if (context != kNoIndex && is_on_device(kind)) {
-        part.name += " in " + recording_.strings[context];
+        part.name = launched_name(part.name, recording_.strings[context]);
       } else if (context != kNoIndex && !recording_.strings[context].empty()) {
         part = {.name = recording_.strings[context], .kind = text};
       }
+      parts.try_emplace(part.name, part).first->second.value += amount / scale;
+    }
+    for (const auto& [name, amount] : waiting_) {
+      const Contribution part = {.name = waiting_name(recording_.strings[name]), .kind = std::string(kWaitingKind)};
       parts.try_emplace(part.name, part).first->second.value += amount / scale;
     }
   }
@@ -44,9 +57,17 @@ class Parts {
   const Recording& recording_;
   std::vector<Index> owners_;
   std::map<std::tuple<EventKind, Index, Index>, double> amounts_;
+  std::vector<Nanoseconds> waits_;
+  std::map<Index, double> waiting_;  // By name.
 };
 
 }  // namespace
+
+std::string launched_name(const std::string& work, const std::string& op) {
+  return op.empty() ? work : str_cat(work, " in ", op);
+}
+
+std::string waiting_name(const std::string& op) { return op + " (waiting)"; }
 
 void fail_nothing_selected(const MetricRequest& request, bool (*is_of_kind)(EventKind)) {
   const auto name = request.query.filter("name");
@@ -89,6 +110,7 @@ void measure_sum(const MetricRequest& request, const EventSum& sum, Measurement&
       if (amount == 0) continue;
       if (nests) innermost[i] = i;
       if (parts) parts->add(i, amount);
+      if (parts && sum.is_exclusive && event.kind == EventKind::kOperator) parts->set_waiting_apart(i);
       if (!sum.is_exclusive || around == kNoIndex) {
         total += amount;
       } else if (parts) {

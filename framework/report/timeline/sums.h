@@ -19,6 +19,10 @@ struct EventSum {
 // Throws InputError if nothing is selected, unless the metric is a count.
 void measure_sum(const MetricRequest& request, const EventSum& sum, Measurement& result);
 
+// The names of parts: of a kernel or copy with the operator that launched it, if any did; and of an operator's waits.
+std::string launched_name(const std::string& work, const std::string& op);
+std::string waiting_name(const std::string& op);
+
 [[noreturn]] void fail_nothing_selected(const MetricRequest& request, bool (*is_of_kind)(EventKind));
 
 }  // namespace tilecheck

@@ -183,6 +183,13 @@ struct Remark {
   std::string reason{};    ///< In the compiler's words.
 };
 
+/// A change that was compiled in the hope that the model would then fit.
+struct Remedy {
+  std::string change{};  ///< As flags, such as "--precision fp16".
+  bool fits = false;
+  std::string outcome{};  ///< Its leading figures, or why it could not be compiled.
+};
+
 struct Compilation {
   std::optional<TargetRecord> target{};
   std::map<std::string, std::string> options{};
@@ -199,6 +206,7 @@ struct Compilation {
   /// The tensors at which sizes start to depend on data, each with the largest type or value that was planned for.
   std::map<std::string, std::string> bounds{};
   std::vector<Remark> remarks{};
+  std::vector<Remedy> remedies{};  ///< If it does not fit, and Options::suggest_fixes asked for them.
 };
 
 struct OpTime {

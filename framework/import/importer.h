@@ -41,6 +41,7 @@ struct FormatImporter {
 
   bool combines_files = false;  // It makes one report of a folder, or of several files.
   bool inflates = false;        // It reads gzip itself. Other importers are given an inflated copy.
+  bool joins_parts = false;     // The files that it combines tell of one compilation, and are not the ranks of a job.
 };
 
 struct ImporterRegistration {

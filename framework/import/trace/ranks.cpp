@@ -65,27 +65,6 @@ std::string name_without_numbers(const std::string& path) {
   return name;
 }
 
-// Why a file in no known format is a rank that was lost, or "" if it is something else, such as a file of settings.
-std::string why_lost(const std::string& path, const std::vector<std::string>& ranks) {
-  constexpr std::size_t kLargestChecked = std::size_t{16} << 20;
-  const std::string name = name_without_numbers(path);
-  const bool is_named_as_rank =
-      std::ranges::any_of(ranks, [&](const std::string& rank) { return name_without_numbers(rank) == name; });
-  if (!is_named_as_rank && !name.ends_with(".json")) return "";
-  try {
-    ByteStream stream(path);
-    const std::string_view start = stream.peek(kLargestChecked);
-    if (trim(start).empty()) return "is empty";
-    if (is_named_as_rank) return "is not a trace";
-    // Settings are often JSON with comments or NaN, so only a file that stops short, or is no JSON at all, counts.
-    const std::string text = normalise_text(start);
-    const bool is_whole = trim(text).ends_with('}') || trim(text).ends_with(']') || start.size() >= kLargestChecked;
-    return is_whole ? "" : "is cut short or damaged";
-  } catch (const InputError& error) {
-    return error.problem().what;
-  }
-}
-
 ImportNote lost_rank(const std::string& path, const std::string& why) {
   const std::string name = clean_utf8(file_name(path));
   return {std::string(kLostRankNote), str_cat("a rank is lost: ", name, " ", why), 1, name, true};
@@ -120,6 +99,26 @@ std::string hardware_of(const Recording& recording) {
 }
 
 }  // namespace
+
+std::string why_lost(const std::string& path, const std::vector<std::string>& ranks) {
+  constexpr std::size_t kLargestChecked = std::size_t{16} << 20;
+  const std::string name = name_without_numbers(path);
+  const bool is_named_as_rank =
+      std::ranges::any_of(ranks, [&](const std::string& rank) { return name_without_numbers(rank) == name; });
+  if (!is_named_as_rank && !name.ends_with(".json")) return "";
+  try {
+    ByteStream stream(path);
+    const std::string_view start = stream.peek(kLargestChecked);
+    if (trim(start).empty()) return "is empty";
+    if (is_named_as_rank) return "is not a trace";
+    // Settings are often JSON with comments or NaN, so only a file that stops short, or is no JSON at all, counts.
+    const std::string text = normalise_text(start);
+    const bool is_whole = trim(text).ends_with('}') || trim(text).ends_with(']') || start.size() >= kLargestChecked;
+    return is_whole ? "" : "is cut short or damaged";
+  } catch (const InputError& error) {
+    return error.problem().what;
+  }
+}
 
 Report read_ranks(const SourceFiles& files, const DraftReader& read) {
   auto timeline = std::make_shared<Timeline>();

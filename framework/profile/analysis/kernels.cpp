@@ -3,6 +3,8 @@
 #include <map>
 #include <tuple>
 
+#include "report/timeline/event_times.h"
+
 namespace tilecheck::profile {
 
 Index responsible_event(const Recording& recording, Index event) {
@@ -24,10 +26,16 @@ Index responsible_event(const Recording& recording, Index event) {
 std::vector<KernelRow> kernel_table(const Recording& recording, const KernelGrouping& grouping) {
   std::vector<KernelRow> rows;
   std::map<std::tuple<Index, Index, LaunchShape>, std::size_t> numbers;
+  const std::vector<Index> owners =
+      grouping.launchers_are_operators ? owning_operators(recording) : std::vector<Index>{};
+  const auto launcher_of = [&](const Event& kernel) {
+    if (!grouping.by_launch || kernel.parent == kNoIndex) return kNoIndex;
+    return grouping.launchers_are_operators ? owners[kernel.parent] : responsible_event(recording, kernel.parent);
+  };
   for (const Event& event : recording.events) {
     if (event.kind != EventKind::kKernel || (grouping.launched_only && event.parent == kNoIndex)) continue;
     const LaunchShape shape = event.detail == kNoIndex ? LaunchShape{} : recording.launch_shapes[event.detail];
-    const Index launcher = grouping.by_launch ? responsible_event(recording, event.parent) : kNoIndex;
+    const Index launcher = launcher_of(event);
     const LaunchShape key_shape =
         grouping.by_launch ? LaunchShape{shape.grid, shape.block, shape.registers_per_thread, shape.shared_memory}
                            : LaunchShape{};

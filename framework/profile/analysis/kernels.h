@@ -25,6 +25,7 @@ struct KernelGrouping {
   bool by_launch = false;
   bool launched_only = false;  // Leaves out kernels whose launch was not recorded.
   KernelNames tensor_core_names = KernelNames::current();
+  bool launchers_are_operators = false;  // As in kernels.time. Otherwise a range may be one, as in VisualDL.
 };
 
 // Sorted by total time, longest first.

@@ -113,6 +113,41 @@ std::vector<Judgement> judge_history(const StoredHistory& history, const GateOpt
   return judgements;
 }
 
+std::vector<Judgement> count_failures_once(std::vector<Judgement> judgements) {
+  std::map<Subject, const Series*> failed;
+  for (const Judgement& judgement : judgements)
+    if (judgement.standing == Standing::kCrashed) failed[judgement.series->subject] = judgement.series;
+  std::set<const Series*> told;
+  for (Judgement& judgement : judgements) {
+    const auto cause = failed.find(judgement.series->subject);
+    if (judgement.standing != Standing::kMissing || judgement.is_untimed || cause == failed.end()) continue;
+    judgement.failures = cause->second;
+    told.insert(cause->second);
+  }
+  std::erase_if(judgements, [&](const Judgement& judgement) { return told.contains(judgement.series); });
+  return judgements;
+}
+
+std::vector<Change> changes_of(const Series& series) {
+  Judgement judgement{.series = &series, .metric = series.info(), .points = series.kept_points()};
+  const std::size_t count = judgement.points.size();
+  std::vector<Change> changes = find_changes(values_of(judgement.points), judgement.metric.exact);
+  if (count == 0) return changes;
+  assess_series(judgement, {});
+  if (!judgement.assessment.regression) return changes;
+  Change regression = *judgement.assessment.regression;
+  const std::size_t before_accepted_level = count - judgement.points.size();
+  regression.begin += before_accepted_level;
+  regression.reference += before_accepted_level;
+  const auto is_the_same = [&](const Change& step) {
+    return step.begin > regression.reference && (step.after > step.before) == (regression.after > regression.before) &&
+           (regression.kind != Change::Kind::kJump || step.begin >= regression.begin);
+  };
+  if (std::ranges::none_of(changes, is_the_same))
+    changes.insert(std::ranges::upper_bound(changes, regression.begin, {}, &Change::begin), regression);
+  return changes;
+}
+
 PointMark acceptance_of(const Judgement& judgement, const StoredHistory& history, const GateOptions& options) {
   const Series& series = *judgement.series;
   const Assessment& assessment = judgement.assessment;

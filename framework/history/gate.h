@@ -22,13 +22,20 @@ struct Judgement {
   MetricInfo metric{};
   std::vector<Point> points{};  // Since the last accepted level; the assessment's indexes are into these.
   Assessment assessment{};
-  bool is_untimed = false;  // Missing, in that its newest time is zero or less.
+  bool is_untimed = false;           // Missing, in that its newest time is zero or less.
+  const Series* failures = nullptr;  // Of its subject, if it is missing because of the newest of them.
 
   bool fails() const { return standing >= Standing::kRegressed; }
 };
 
 // `history` has been narrowed to the selection, and has to outlive the result.
 std::vector<Judgement> judge_history(const StoredHistory& history, const GateOptions& options);
+
+// A failure, and the results that are missing because of it, are one event. This leaves the latter, which then say why.
+std::vector<Judgement> count_failures_once(std::vector<Judgement> judgements);
+
+// The steps of a series' kept points, and any later regression that fails the gate before it has become a step.
+std::vector<Change> changes_of(const Series& series);
 
 // One suite for each subject. `store` has the snapshots that name the ops responsible.
 std::vector<SuiteResult> explain_judgements(const std::vector<Judgement>& judgements, const StoredHistory& history,

@@ -18,11 +18,11 @@ std::string short_commit(const std::string& commit) {
   return is_hash ? commit.substr(0, kShown) : commit;
 }
 
-std::string figure(const Judgement& judgement, double value) {
+std::string figure(const Judgement& judgement, double value, std::optional<double> beside = std::nullopt) {
   const Series& series = *judgement.series;
   std::vector<std::string> label{series.subject.device, series.traits.figures};
   std::erase(label, "");
-  return str_cat(series.metric, " is ", format_value(value, judgement.metric),
+  return str_cat(series.metric, " is ", format_beside(value, beside.value_or(value), judgement.metric),
                  label.empty() ? "" : " (" + join(label, ", ") + ")");
 }
 
@@ -31,8 +31,9 @@ std::string describe_change(const Judgement& judgement, const Change& change, co
   const auto run_at = [&](std::size_t point) -> const StoredRun& { return history.runs[judgement.points[point].run]; };
   const MetricInfo& metric = judgement.metric;
   std::string text =
-      str_cat(figure(judgement, change.after), ", ", judgement.fails() ? "worse" : "better", " than ",
-              format_value(change.before, metric), " (", format_change(change.before, change.after, metric), ")");
+      str_cat(figure(judgement, change.after, change.before), ", ", judgement.fails() ? "worse" : "better", " than ",
+              format_beside(change.before, change.after, metric), " (",
+              format_change(change.before, change.after, metric), ")");
   const StoredRun& reference = run_at(change.reference);
   const StoredRun& newest = run_at(judgement.points.size() - 1);
   if (change.kind == Change::Kind::kCreep)
@@ -53,18 +54,23 @@ std::string describe_change(const Judgement& judgement, const Change& change, co
   return text + blame_between(store, reference, newest, metric.name);
 }
 
+std::string describe_failure(const Series& failures, const StoredHistory& history) {
+  const std::uint32_t run = failures.kept_points().back().run;
+  return str_cat("It failed at ", run_name(history.runs[run]), ": ", failures.failures.at(run));
+}
+
 std::string message_of(const Judgement& judgement, const StoredHistory& history, const Store& store) {
   const Point& last = judgement.points.back();
   const MetricInfo& metric = judgement.metric;
   const Assessment& assessment = judgement.assessment;
   switch (judgement.standing) {
-    case Standing::kCrashed:
-      return str_cat("It failed at ", run_name(history.runs[last.run]), ": ", judgement.series->failures.at(last.run));
+    case Standing::kCrashed: return describe_failure(*judgement.series, history);
     case Standing::kMissing:
       if (judgement.is_untimed)
         return str_cat(figure(judgement, last.value), " at ", run_name(history.runs[last.run]),
                        ", so nothing was timed.");
-      return str_cat(metric.name, " is missing from ", run_name(history.runs.back()), ". The last result is from ",
+      return str_cat(judgement.failures != nullptr ? describe_failure(*judgement.failures, history) + "\n" : "",
+                     metric.name, " is missing from ", run_name(history.runs.back()), ". The last result is from ",
                      run_name(history.runs[last.run]), ": ", figure(judgement, last.value), ".");
     case Standing::kRegressed: return describe_change(judgement, *assessment.regression, history, store);
     case Standing::kImproved: return describe_change(judgement, *assessment.latest, history, store);

@@ -115,7 +115,8 @@ HistoryVerdict History::gate(const HistoryGateOptions& options) const {
   const history::GateOptions parsed = history::parse_gate_options(options);
   const history::Store store(path_, history::Store::IfAbsent::kFail);
   const history::StoredHistory stored = history::narrow(store.load(), options.selection);
-  const std::vector<history::Judgement> judgements = history::judge_history(stored, parsed);
+  const std::vector<history::Judgement> judgements =
+      history::count_failures_once(history::judge_history(stored, parsed));
   history::require_something_to_judge(judgements);
 
   HistoryVerdict verdict{.passed = std::ranges::none_of(judgements, &history::Judgement::fails),

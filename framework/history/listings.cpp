@@ -27,13 +27,22 @@ std::string percent_cell(const Change& change) {
 }
 
 // With hindsight, each change's night is its first.
-std::vector<Alarm> alarms_in(const std::vector<double>& values, Better better, std::optional<bool> exact,
-                             const ChangeListOptions& options) {
-  if (options.replay) return replay(values, better, exact);
+std::vector<Alarm> as_alarms(const std::vector<Change>& changes) {
   std::vector<Alarm> alarms;
-  for (const Change& change : find_changes(values, exact ? *exact : looks_exact(values)))
-    alarms.push_back({change.begin, change});
+  alarms.reserve(changes.size());
+  for (const Change& change : changes) alarms.push_back({change.begin, change});
   return alarms;
+}
+
+std::vector<Alarm> alarms_in(const Series& series, const ChangeListOptions& options) {
+  const MetricInfo metric = series.info();
+  return options.replay ? replay(values_of(series.kept_points()), metric.better, metric.exact)
+                        : as_alarms(changes_of(series));
+}
+
+std::vector<Alarm> alarms_in(const std::vector<double>& values, const ChangeListOptions& options) {
+  return options.replay ? replay(values, Better::kLower, std::nullopt)
+                        : as_alarms(find_changes(values, looks_exact(values)));
 }
 
 std::string list_changes_of(const Series& series, const StoredHistory& stored, const Store& store,
@@ -43,7 +52,7 @@ std::string list_changes_of(const Series& series, const StoredHistory& stored, c
   const std::string name = str_cat(to_string(series.subject), " ", series.metric);
   const std::string& figures = series.traits.figures;
   std::string text;
-  for (const auto& [night, change] : alarms_in(values_of(points), metric.better, metric.exact, options)) {
+  for (const auto& [night, change] : alarms_in(series, options)) {
     const StoredRun& before = stored.runs[points[change.reference].run];
     const StoredRun& after = stored.runs[points[change.begin].run];
     const std::string versions = version_changes(before, after);
@@ -56,10 +65,10 @@ std::string list_changes_of(const Series& series, const StoredHistory& stored, c
     }
     if (text.empty()) text = name + (figures.empty() ? "\n" : " (" + figures + ")\n");
     const bool range_shows_time = after.commit.empty() && !options.replay;
-    text +=
-        str_cat("  ", commit_range(before, after), range_shows_time ? "" : ", " + to_string(time), ": ",
-                format_value(change.before, metric), " -> ", format_value(change.after, metric), " (",
-                format_change(change.before, change.after, metric), ")", versions.empty() ? "" : "; ", versions, "\n");
+    text += str_cat(
+        "  ", commit_range(before, after), range_shows_time ? "" : ", " + to_string(time), ": ",
+        format_beside(change.before, change.after, metric), " -> ", format_beside(change.after, change.before, metric),
+        " (", format_change(change.before, change.after, metric), ")", versions.empty() ? "" : "; ", versions, "\n");
     if (const std::string ops = blame_between(store, before, after, metric.name); !ops.empty())
       text += str_cat("    ", replace_all(trim(ops), "\n", "\n    "), "\n");
   }
@@ -157,7 +166,7 @@ std::string list_changes_in_table(const std::string& path, const ChangeListOptio
   std::string csv = "series,index,before,after,percent\n";
   std::vector<std::vector<std::string>> rows;
   for (const history::NumberedSeries& series : history::read_series_csv(path)) {
-    for (const auto& [night, change] : history::alarms_in(series.values, Better::kLower, std::nullopt, options)) {
+    for (const auto& [night, change] : history::alarms_in(series.values, options)) {
       const std::string index = str_cat(series.indexes[night]);
       csv += csv_line({series.name, index, fmt::format("{:.12g}", change.before), fmt::format("{:.12g}", change.after),
                        history::percent_cell(change)});

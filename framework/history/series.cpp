@@ -3,6 +3,7 @@
 #include <tilecheck/error.h>
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include "core/text.h"
@@ -71,12 +72,13 @@ RunIndexes runs_branched_from(const StoredHistory& history, const RunIndexes& ot
   return base;
 }
 
+// With no branch, that of the newest run.
 RunIndexes line_of_development(const StoredHistory& history, const Selection& selection,
-                               const std::vector<bool>& in_place) {
+                               const std::optional<std::string>& branch, const std::vector<bool>& in_place) {
   std::optional<std::size_t> last;
   for (std::size_t i = 0; i < in_place.size(); ++i) {
     const StoredRun& run = history.runs[i];
-    if (in_place[i] && (selection.branch.empty() || run.branch == selection.branch) &&
+    if (in_place[i] && (!branch || run.branch == *branch) &&
         (selection.commit.empty() || is_commit(run, selection.commit)))
       last = i;
   }
@@ -115,6 +117,37 @@ RunIndexes line_of_development(const StoredHistory& history, const Selection& se
   throw InputError({.what = "no series matches the selection", .fix = "`history export` lists what there is"});
 }
 
+StoredHistory keep_line(StoredHistory history, const Selection& selection, const std::optional<std::string>& branch) {
+  require_match(history, selection);
+  std::vector<bool> kept = runs_in_place(history, selection);
+  // A commit that ran only elsewhere still counts, so that a dead board's results are seen to be missing.
+  for (std::size_t run = 0; run < kept.size() && !selection.commit.empty(); ++run)
+    if (is_commit(history.runs[run], selection.commit)) kept[run] = true;
+  const RunIndexes line = line_of_development(history, selection, branch, kept);
+  const bool is_reordered = !std::ranges::is_sorted(line);
+
+  StoredHistory result;
+  std::vector<std::uint32_t> renumbered(kept.size());
+  kept.assign(kept.size(), false);
+  for (const std::size_t run : line) {
+    kept[run] = true;
+    renumbered[run] = static_cast<std::uint32_t>(result.runs.size());
+    result.runs.push_back(std::move(history.runs[run]));
+  }
+  for (Series& series : history.series) {
+    std::erase_if(series.points, [&](const Point& point) { return !kept[point.run]; });
+    if (series.points.empty() || !selects_place(selection, series.subject)) continue;
+    std::map<std::uint32_t, std::string> failures;
+    for (auto& [run, reason] : series.failures)
+      if (kept[run]) failures[renumbered[run]] = std::move(reason);
+    series.failures = std::move(failures);
+    for (Point& point : series.points) point.run = renumbered[point.run];
+    if (is_reordered) std::ranges::sort(series.points, {}, &Point::run);
+    result.series.push_back(std::move(series));
+  }
+  return result;
+}
+
 }  // namespace
 
 std::vector<Point> Series::kept_points() const {
@@ -149,35 +182,24 @@ bool is_commit(const StoredRun& run, std::string_view commit_or_start) {
          (commit_or_start.size() >= kShortestHash && run.commit.starts_with(commit_or_start));
 }
 
-StoredHistory narrow(StoredHistory history, const Selection& selection) {
-  require_match(history, selection);
-  std::vector<bool> kept = runs_in_place(history, selection);
-  // A commit that ran only elsewhere still counts, so that a dead board's results are seen to be missing.
-  for (std::size_t run = 0; run < kept.size() && !selection.commit.empty(); ++run)
-    if (is_commit(history.runs[run], selection.commit)) kept[run] = true;
-  const RunIndexes line = line_of_development(history, selection, kept);
-  const bool is_reordered = !std::ranges::is_sorted(line);
+std::vector<std::string> branches_of(const StoredHistory& history) {
+  RunIndexes all(history.runs.size());
+  std::iota(all.begin(), all.end(), 0);
+  std::set<std::string> names;
+  for (const StoredRun& run : history.runs) names.insert(run.branch);
+  std::vector<std::string> branches(names.begin(), names.end());
+  const std::optional<std::string> main_branch = main_branch_among(history, all);
+  std::ranges::stable_partition(branches, [&](const std::string& branch) { return branch == main_branch; });
+  return branches;
+}
 
-  StoredHistory result;
-  std::vector<std::uint32_t> renumbered(kept.size());
-  kept.assign(kept.size(), false);
-  for (const std::size_t run : line) {
-    kept[run] = true;
-    renumbered[run] = static_cast<std::uint32_t>(result.runs.size());
-    result.runs.push_back(std::move(history.runs[run]));
-  }
-  for (Series& series : history.series) {
-    std::erase_if(series.points, [&](const Point& point) { return !kept[point.run]; });
-    if (series.points.empty() || !selects_place(selection, series.subject)) continue;
-    std::map<std::uint32_t, std::string> failures;
-    for (auto& [run, reason] : series.failures)
-      if (kept[run]) failures[renumbered[run]] = std::move(reason);
-    series.failures = std::move(failures);
-    for (Point& point : series.points) point.run = renumbered[point.run];
-    if (is_reordered) std::ranges::sort(series.points, {}, &Point::run);
-    result.series.push_back(std::move(series));
-  }
-  return result;
+StoredHistory narrow(StoredHistory history, const Selection& selection) {
+  return keep_line(std::move(history), selection,
+                   selection.branch.empty() ? std::nullopt : std::optional(selection.branch));
+}
+
+StoredHistory narrow_to_branch(StoredHistory history, const std::string& branch) {
+  return keep_line(std::move(history), {.branch = branch}, branch);
 }
 
 std::vector<double> values_of(const std::vector<Point>& points) {

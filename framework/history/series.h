@@ -56,9 +56,14 @@ void require_match(const StoredHistory& history, const Selection& selection);
 
 bool is_commit(const StoredRun& run, std::string_view commit_or_start);
 
+// Each branch that has a run, the main one first. A run that named none is on the branch "".
+std::vector<std::string> branches_of(const StoredHistory& history);
+
 // Keeps one line of development on the selected devices and tags: the branch's runs, after those of the main branch
 // that came before them. Throws InputError if the selection matches nothing.
 StoredHistory narrow(StoredHistory history, const Selection& selection);
+// The same for the whole of one branch, which may be "".
+StoredHistory narrow_to_branch(StoredHistory history, const std::string& branch);
 
 std::vector<double> values_of(const std::vector<Point>& points);
 

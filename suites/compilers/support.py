@@ -51,6 +51,13 @@ def assert_counts_are_the_compilers(compiler, model, name=None):
     return report
 
 
+def assert_is_one_chain(report, folder):
+    report.save(folder / "chain.json")
+    ops = json.loads((folder / "chain.json").read_text())["compilation"]["ops"]
+    assert len(ops) > 1
+    assert [op["inputs"] for op in ops[1:]] == [op["outputs"] for op in ops[:-1]]
+
+
 def assert_passes_the_protocol_test(device):
     result = command("devices", "--test", device)
     assert result.returncode == 0 and "ok    compiles a model" in result.stdout, result.stdout + result.stderr

@@ -3,7 +3,14 @@ import inspect
 import numpy as np
 import pytest
 import torch
-from support import HERE, assert_counts_are_the_compilers, assert_passes_the_protocol_test, command, follow_page
+from support import (
+    HERE,
+    assert_counts_are_the_compilers,
+    assert_is_one_chain,
+    assert_passes_the_protocol_test,
+    command,
+    follow_page,
+)
 from torch import nn
 
 import tilecheck as tc
@@ -103,6 +110,11 @@ def test_products_that_inductor_rewrites_are_still_counted():
     attention = nn.MultiheadAttention(32, 4, batch_first=True).eval()
     report = compiled(lambda x: attention(x, x, x, need_weights=False)[0], X[None])
     assert "model.macs" not in report or report["model.macs"] == 4 * 32**3 + 2 * 32**3
+
+
+def test_each_kernel_says_what_it_reads(tmp_path):
+    net = nn.Sequential(nn.Linear(32, 64), nn.GELU(), nn.Linear(64, 32), nn.Softmax(-1))
+    assert_is_one_chain(tc.compile(net, X, device="inductor"), tmp_path)
 
 
 def test_a_session_runs_and_keeps_its_stages_and_buffers():

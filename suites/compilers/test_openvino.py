@@ -3,7 +3,13 @@ import onnx
 import openvino
 import pytest
 from onnx_models import dense, parse, quantised_conv
-from support import assert_counts_are_the_compilers, assert_passes_the_protocol_test, exported, follow_page
+from support import (
+    assert_counts_are_the_compilers,
+    assert_is_one_chain,
+    assert_passes_the_protocol_test,
+    exported,
+    follow_page,
+)
 
 import tilecheck as tc
 
@@ -24,6 +30,10 @@ def test_its_counts_are_openvinos_own(name, tmp_path):
     assert tc.verify(model, device="openvino", against="cpu")
     if name == "resnet18":
         assert report["ops.count[op=/4/Add,type=Convolution,module=4.conv2]"] == 1
+
+
+def test_each_op_says_what_it_reads(tmp_path):
+    assert_is_one_chain(tc.compile(dense(), device="openvino"), tmp_path)
 
 
 def test_a_change_of_type_is_named_in_a_diff_and_fails_a_snapshot():

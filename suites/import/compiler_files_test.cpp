@@ -73,6 +73,14 @@ TEST_F(XlaDump, CountsTheEntrysWorkAndEveryAllocation) {
   EXPECT_EQ(check_status(sample_path("xla"), "ops.count[type=MatMul] == 0"), 2);
 }
 
+TEST_F(XlaDump, AnOpReadsThroughTheInstructionsThatCostNothing) {
+  const Report report = opened(sample_with("xla/module.txt", "ROOT %act = f32[4,8]{1,0} fusion(%dot.1)",
+                                           "%flat = f32[32]{0} bitcast(f32[4,8]{1,0} %dot.1)\n"
+                                           "ROOT %act = f32[4,8]{1,0} fusion(%flat, /*index=1*/%w)"));
+  EXPECT_THAT(report.op("dot.1").inputs, ::testing::ElementsAre("x", "w"));
+  EXPECT_THAT(report.op("act").inputs, ::testing::ElementsAre("dot.1", "w"));
+}
+
 TEST_F(XlaDump, AnAllocationIsNotPassedOverForAStrayCharacter) {
   EXPECT_THAT([&] { opened(sample_with("xla/buffers.txt", "allocation 3", "allocation\u00a03")); }, Refuses("stray"));
 }
@@ -83,6 +91,13 @@ TEST_F(VelaTables, GiveSimulatedCyclesAndEachMemory) {
   EXPECT_EQ(report.metric("cycles.total"), 4000);
   EXPECT_EQ(report.metric("cycles.total[op=stem/Conv2D]"), 3000);
   EXPECT_EQ(report.metric("memory.peak[space=sram]"), 2.5 * 1024);
+}
+
+TEST_F(VelaTables, ThoseOfTwoNetworksAreNotTakenForOne) {
+  const TemporaryFolder folder;
+  write_file(folder / "small_summary_Ethos_U55.csv", read_file(sample_path("vela/summary.csv")));
+  write_file(folder / "large_per-layer.csv", read_file(sample_path("vela/per-layer.csv")));
+  EXPECT_THAT([&] { open(folder.path()); }, Refuses("another network"));
 }
 
 TEST_F(VelaTables, TotalsThatLeaveOutTheCpuCannotPassABudget) {

@@ -134,6 +134,7 @@ const ImporterRegistration kTensorRtImporter({
     .recognises = [](const FileStart& file) { return tensorrt_file_kind(file).has_value(); },
     .read = [](const SourceFiles& files, const OpenOptions& /*options*/) { return TensorRtReader().read(files); },
     .combines_files = true,
+    .joins_parts = true,
 });
 
 }  // namespace

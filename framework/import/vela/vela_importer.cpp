@@ -33,6 +33,7 @@ class VelaReader {
     for (const std::string& path : files.paths) sort_file(path);
     if (summary_.empty() && layers_.empty())
       throw InputError({files.name, "has neither of Vela's tables", "give the folder with its summary CSV"});
+    require_one_network();
     report_.data().only_own_op_types = true;
     for (const std::string_view type : split(kVelaOpTypes, ' ')) report_.declare_op_type(std::string(type));
     if (!layers_.empty()) read_layers(HeadedTable(layers_, kVelaLayersHeading));
@@ -53,6 +54,15 @@ class VelaReader {
     if (!slot.empty())
       throw InputError({path, "is of another compilation than " + file_name(slot), "name the files of one"});
     slot = path;
+  }
+
+  // Vela writes NETWORK_summary_SYSTEM.csv and NETWORK_per-layer.csv. Files that were renamed say nothing.
+  void require_one_network() const {
+    const std::string summary = file_name(summary_), layers = file_name(layers_);
+    const std::size_t summary_end = summary.rfind("_summary_"), layers_end = layers.rfind("_per-layer.csv");
+    if (summary_end == std::string::npos || layers_end == std::string::npos) return;
+    if (summary.substr(0, summary_end) != layers.substr(0, layers_end))
+      throw InputError({layers_, "is of another network than " + summary, "name the files of one"});
   }
 
   // The name comes last, and Vela does not quote its commas.
@@ -195,6 +205,7 @@ const ImporterRegistration kVelaImporter({
         },
     .read = [](const SourceFiles& files, const OpenOptions& /*options*/) { return VelaReader().read(files); },
     .combines_files = true,
+    .joins_parts = true,
 });
 
 }  // namespace

@@ -58,23 +58,45 @@ class OpLister {
   }
 
  private:
-  const std::vector<Instruction>& instructions_of(std::string_view computation, int depth) {
-    const auto found = module_.computations.find(computation);
-    if (found == module_.computations.end()) refuse_cut_file(origin_, "the computation " + quote(computation));
-    visited_ += std::ssize(found->second) + 1;
+  void require_within_limits(int depth) const {
     if (depth >= kMaxOpNesting || visited_ > kMostInstructionsVisited || std::ssize(ops_) > kMostHloOps)
       throw InputError(
           {origin_,
            str_cat("has more than ", plural(kMostHloOps, "op"), ", or nests them more than ", kMaxOpNesting, " deep"),
            "check for a computation that calls itself"});
+  }
+
+  const std::vector<Instruction>& instructions_of(std::string_view computation, int depth) {
+    const auto found = module_.computations.find(computation);
+    if (found == module_.computations.end()) refuse_cut_file(origin_, "the computation " + quote(computation));
+    visited_ += std::ssize(found->second) + 1;
+    require_within_limits(depth);
     return found->second;
   }
 
   void add_computation(std::string_view computation, const std::string& parent, const std::string& branch, int depth) {
+    // An op's result has the op's name. A free instruction stands for the results or parameters that it passes on.
+    std::unordered_map<std::string_view, std::vector<std::string>> values;
     for (const Instruction& instruction : instructions_of(computation, depth)) {
-      if (is_free(instruction)) continue;
+      std::vector<std::string> inputs;
+      for (const std::string_view operand : instruction.operand_names())
+        if (const auto value = values.find(operand); value != values.end())
+          inputs.insert(inputs.end(), value->second.begin(), value->second.end());
+      visited_ += std::ssize(inputs);
+      require_within_limits(depth);
+      if (instruction.opcode == "parameter") inputs = {std::string(instruction.name)};
+      if (is_free(instruction)) {
+        values[instruction.name] = std::move(inputs);
+        continue;
+      }
       const std::string name = names_.take(instruction.name);
-      ops_.push_back({.name = name, .type = std::string(instruction.opcode), .parent = parent, .branch = branch});
+      values[instruction.name] = {name};
+      ops_.push_back({.name = name,
+                      .type = std::string(instruction.opcode),
+                      .inputs = std::move(inputs),
+                      .outputs = {name},
+                      .parent = parent,
+                      .branch = branch});
       describe(instruction, ops_.back(), depth);
       add_bodies(instruction, name, depth + 1);
     }

@@ -40,6 +40,17 @@ class SourceTables {
 
 }  // namespace
 
+// An operand is "%a" or "a", after its shape or a comment if it has one. A shape's own commas give pieces that name
+// no instruction, and do no harm.
+std::vector<std::string_view> Instruction::operand_names() const {
+  std::vector<std::string_view> names;
+  if (opcode == "constant" || opcode == "parameter") return names;
+  for (const std::string_view piece : split(operands, ','))
+    if (const std::string_view text = trim(piece); !text.empty())
+      names.push_back(without_percent(text.substr(text.find_last_of(" /") + 1)));
+  return names;
+}
+
 std::vector<std::string_view> Instruction::computations_in(std::string_view attribute) const {
   const std::string_view rest = after(attributes, str_cat(", ", attribute, "=")).value_or("");
   std::vector<std::string_view> names;
@@ -66,7 +77,7 @@ std::optional<Instruction> parse_instruction(std::string_view line) {
   const std::size_t operands_length = bracketed_length(call.substr(opcode.size()));
   if (opcode.empty() || operands_length == std::string_view::npos) return std::nullopt;
   return Instruction{without_percent(until(line, " ")), right->substr(0, shape_length), opcode,
-                     call.substr(opcode.size() + operands_length)};
+                     call.substr(opcode.size() + operands_length), call.substr(opcode.size() + 1, operands_length - 2)};
 }
 
 Module parse_module(const TextFile& file) {

@@ -12,7 +12,9 @@ struct Instruction {
   std::string_view shape;  // "f32[4,32]{1,0}", or a tuple of such.
   std::string_view opcode;
   std::string_view attributes;  // All that follows the operands.
+  std::string_view operands{};  // Without their parentheses.
 
+  std::vector<std::string_view> operand_names() const;
   // The computations that an attribute names, as in calls=%a or branch_computations={%a, %b}.
   std::vector<std::string_view> computations_in(std::string_view attribute) const;
 };

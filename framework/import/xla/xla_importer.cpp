@@ -128,6 +128,7 @@ const ImporterRegistration kXlaImporter({
         },
     .read = [](const SourceFiles& files, const OpenOptions& /*options*/) { return XlaDump(files).read(); },
     .combines_files = true,
+    .joins_parts = true,
 });
 
 }  // namespace

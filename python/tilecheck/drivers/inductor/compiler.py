@@ -148,7 +148,9 @@ class Compilation:
                 continue
             new_names = {op.name: names.take(op.name) for op in each.kernels}
             first_step = len(report.ops)
-            report.ops += [replace(op, name=new_names[op.name]) for op in each.kernels]
+            for op in each.kernels:
+                inputs, outputs = ([new_names[name] for name in side] for side in (op.inputs, op.outputs))
+                report.ops.append(replace(op, name=new_names[op.name], inputs=inputs, outputs=outputs))
             report.buffers += [
                 replace(
                     buffer,

@@ -121,6 +121,19 @@ class Hooks:
                 graph.aten.append(Op(node.name, function_name(node), dtype=_dtype_of([node])))
                 attribute(graph.aten[-1], [node] if origin_of(node) else [])
         self._add_buffers(graph, lowering)
+        self._connect(graph, lowering.scheduler)
+
+    def _connect(self, graph: Graph, scheduler: Any) -> None:
+        """A kernel's result has the kernel's name. A node that launches nothing passes on what it reads."""
+        makers: dict[str, list[str]] = {}
+        for node in (leaf for fused in scheduler.nodes for leaf in fused.get_nodes()):
+            read = sorted(dependency.name for dependency in node.read_writes.reads)
+            made_by = list(dict.fromkeys(name for buffer in read for name in makers.get(buffer, [])))
+            if node.get_name() in self._steps:
+                kernel = graph.kernels[self._steps[node.get_name()]]
+                kernel.inputs += [name for name in made_by if name != kernel.name and name not in kernel.inputs]
+                kernel.outputs = made_by = [kernel.name]
+            makers |= dict.fromkeys(node.get_buffer_names(), made_by)
 
     def _add_buffers(self, graph: Graph, lowering: Any) -> None:
         """By Inductor's own estimate of lifetimes, without the buffers that fusion removed."""

@@ -118,5 +118,5 @@ def dispatches(stream: Phase, regions: Phase, onnx: Graph | None) -> tuple[list[
         op.name = names.take(root[0] if origins and root else op.type)
         ops.append(op)
         if written := sum(map(int, _WRITTEN.findall("\n".join(block)))):
-            buffers.append(Buffer(op.name, written, op=op.name, first_step=len(ops) - 1, last_step=len(ops) - 1))
+            buffers.append(Buffer(op.name, written, op=op.name))
     return ops, buffers

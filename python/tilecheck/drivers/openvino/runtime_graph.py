@@ -28,17 +28,19 @@ _NO_WORK = ("Input", "Output", "Const")
 _KINDS = {"f": "float", "bf": "bfloat", "i": "int", "u": "uint"}
 
 
-def _nodes(compiled: Any) -> list[tuple[str, dict[str, str]]]:
+def _nodes(compiled: Any) -> list[tuple[str, dict[str, str], list[str]]]:
+    """Each with its facts, and the names of the nodes that it reads."""
     nodes = []
     for node in compiled.get_runtime_model().get_ordered_ops():
         facts = {key: value.astype(str) for key, value in node.get_rt_info().items()}
         if facts["layerType"] not in _NO_WORK:
-            nodes.append((node.get_friendly_name(), facts))
+            read = [each.get_node().get_friendly_name() for each in node.input_values()]
+            nodes.append((node.get_friendly_name(), facts, read))
     return sorted(nodes, key=lambda node: int(node[1]["execOrder"]))
 
 
 def node_names(compiled: Any) -> list[str]:
-    return [name for name, _ in _nodes(compiled)]
+    return [name for name, _, _ in _nodes(compiled)]
 
 
 def _dtype(precision: str) -> str:
@@ -50,7 +52,8 @@ def _dtype(precision: str) -> str:
 
 def ops_of(compiled: Any, onnx: Graph | None) -> list[Op]:
     origins, names, ops = Origins(onnx) if onnx else None, UniqueNames(), []
-    for name, facts in _nodes(compiled):
+    results: dict[str, str] = {}  # An op's result has the op's name.
+    for name, facts, read in _nodes(compiled):
         op = Op(name, facts["layerType"], dtype=_dtype(facts["runtimePrecision"]), kernel=facts["primitiveType"])
         op.sources = [source for source in facts["originalLayersNames"].split(",") if source]
         op.parameters = {"layout": facts.get("outputLayouts", "")}
@@ -64,7 +67,8 @@ def ops_of(compiled: Any, onnx: Graph | None) -> list[Op]:
             # The number in a name such as Reshape_184 counts every node that the process has ever made.
             if origins.find(name) is None:
                 op.name = re.sub(r"(?<=[a-zA-Z])_\d+(?=_|$)", "", name)
-        op.name = names.take(op.name)
+        op.name = results[name] = names.take(op.name)
+        op.inputs, op.outputs = [results[each] for each in read if each in results], [op.name]
         ops.append(op)
     return ops
 

@@ -1,4 +1,4 @@
-// The files that a server was given, as VisualDL sees them: runs, each with workers, each with spans.
+// The files that a server was given. The viewer knows a recording by its name; VisualDL by its run, worker and span.
 #pragma once
 
 #include <tilecheck/report.h>
@@ -7,11 +7,14 @@
 #include <mutex>
 
 #include "report/timeline/timeline.h"
+#include "views/folder_scanner.h"
 
 namespace tilecheck::views {
 
 // One recording of one file.
 struct Profile {
+  std::string name;  // Its path, and its worker if the file has several. It does not depend on what else is served.
+  std::string path;
   std::string worker;
   std::string span;
   Report report;
@@ -20,46 +23,65 @@ struct Profile {
   const Recording& recording() const { return timeline->recordings.front(); }
 };
 
+struct UnreadFile {
+  std::string path;
+  Problem problem;
+};
+
 struct Run {
   std::string name;
-  std::vector<Profile> profiles;
-  std::vector<std::string> errors;  // Of files that could not be read.
+  std::vector<Profile> profiles{};
+  std::vector<UnreadFile> unread{};
 };
+
+struct Contents {
+  std::vector<Profile> profiles;  // In the order of the command line.
+  std::vector<UnreadFile> unread;
+  std::vector<std::string> unclaimed;
+};
+
+// The name by which addresses know a file.
+std::string name_of_path(const std::string& path);
 
 // A file that was named is a run. So is each folder, at or below one that was named, that holds reports or traces.
 // Requests only ever choose among these by name. Safe to use from several threads.
 class Catalog {
  public:
-  using Loader = std::function<Report(const std::string& path)>;
+  using Loader = std::function<Report(const std::vector<std::string>& files)>;
 
-  // Reads the files that are named at once, and throws InputError for a bad one.
+  // Reads the files that are named at once. Throws InputError for a bad one, unless it is one rank among others.
   Catalog(std::vector<std::string> paths, Loader load);
-  // A single run, for a page that stands alone.
-  Catalog(const std::string& name, const Report& report);
+  // A run for each report, for a page that stands alone.
+  explicit Catalog(const std::vector<std::pair<std::string, Report>>& reports);
 
-  // The histories that were named.
-  const std::vector<std::string>& histories() const { return histories_; }
-  // Looks for new files.
+  // These three look for new files.
   std::vector<std::string> run_names();
-  // Reads the files that are new or have changed. Null for an unknown run.
+  std::vector<std::string> histories();
+  Contents contents();
+
+  // These two read the files that are new or have changed. They give nothing for an unknown name.
   std::shared_ptr<const Run> run(const std::string& name);
+  std::optional<Profile> profile(const std::string& name);
 
  private:
-  struct LoadedFile {
+  struct Loaded {
     std::string version;
-    std::vector<Profile> profiles;
-    std::string error;
+    std::vector<Profile> profiles{};
+    std::vector<UnreadFile> unread{};
   };
 
+  void require_readable(const std::vector<std::string>& named);
   void scan();
-  const LoadedFile& loaded(const std::string& path);
+  bool make_one_report(const std::vector<std::string>& files) const;
+  std::vector<Source> split_by_compilation(const Source& source) const;
+  const Loaded& loaded(const Source& source);
 
-  std::vector<std::string> paths_, histories_;
+  std::vector<std::string> paths_;
   Loader load_;
-  std::shared_ptr<const Run> only_run_;
   std::mutex mutex_;
-  std::map<std::string, std::vector<std::string>> files_by_run_;
-  std::map<std::string, LoadedFile> files_;
+  FolderScanner scanner_;
+  Found found_;
+  std::map<std::string, Loaded> loaded_;
 };
 
 }  // namespace tilecheck::views

@@ -58,20 +58,38 @@ Handler for_profile(ProfileHandler handler) {
   });
 }
 
+Profile named_profile(const Request& request, const std::string& key) {
+  const auto name = request.parameters.find(key);
+  if (name != request.parameters.end())
+    if (const auto profile = request.catalog.profile(name->second)) return *profile;
+  throw InputError({.what = str_cat("the report ", quote(request.text(key)), " is gone"), .fix = "reload the page"});
+}
+
+Handler for_report(ProfileHandler handler) {
+  return [handler = std::move(handler)](const Request& request, TreeWriter& out) {
+    handler(request, named_profile(request), out);
+  };
+}
+
 RouteRegistration::RouteRegistration(std::initializer_list<Route> routes) {
   for (const Route& route : routes) registry().emplace(route.name, route);
+}
+
+std::string in_envelope(const std::function<void(TreeWriter&)>& write) {
+  try {
+    TreeWriter out = begin_envelope(0, "");
+    write(out);
+    return out.end().take();
+  } catch (const std::exception& error) {
+    return begin_envelope(-1, error.what()).null().end().take();
+  }
 }
 
 RouteAnswer answer(Catalog& catalog, const std::string& route, const Parameters& parameters) {
   const auto found = registry().find(route);
   if (found == registry().end()) return {begin_envelope(1, "api not found").null().end().take()};
-  try {
-    TreeWriter out = begin_envelope(0, "");
-    found->second.handler({catalog, parameters}, out);
-    return {out.end().take(), found->second.is_gzipped};
-  } catch (const std::exception& error) {
-    return {begin_envelope(-1, error.what()).null().end().take(), found->second.is_gzipped};
-  }
+  return {in_envelope([&](TreeWriter& out) { found->second.handler({catalog, parameters}, out); }),
+          found->second.is_gzipped};
 }
 
 }  // namespace tilecheck::views

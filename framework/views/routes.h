@@ -27,6 +27,9 @@ using ProfileHandler = std::function<void(const Request&, const Profile&, TreeWr
 // These answer `[]` for an unknown `run`, and null for an unknown `worker` or `span`.
 Handler for_run(RunHandler handler);
 Handler for_profile(ProfileHandler handler);
+// For the viewer: the profile that a parameter names. Throws InputError if there is none.
+Profile named_profile(const Request& request, const std::string& key = "report");
+Handler for_report(ProfileHandler handler);
 // The profile that PREFIXrun, PREFIXworker and PREFIXspan name.
 std::optional<Profile> find_profile(const Request& request, const std::string& prefix = "");
 
@@ -40,6 +43,8 @@ struct RouteRegistration {
   RouteRegistration(std::initializer_list<Route> routes);
 };
 
+// The answer whose data `write` writes, or that gives its error.
+std::string in_envelope(const std::function<void(TreeWriter&)>& write);
 RouteAnswer answer(Catalog& catalog, const std::string& route, const Parameters& parameters);
 
 }  // namespace tilecheck::views

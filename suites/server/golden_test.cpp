@@ -37,7 +37,7 @@ TEST_P(VisualDl, AnswersAgree) {
   const std::string golden = "data/traces/visualdl-golden/" + GetParam() + ".json",
                     run = shared_path("data/traces/" + GetParam());
   SUITE_NEEDS_SHARED(golden);
-  views::Catalog catalog({run}, [](const std::string& path) { return open(path); });
+  views::Catalog catalog({run}, [](const std::vector<std::string>& files) { return open(files); });
   const Tree calls = Tree::from_json(read_file(shared_path(golden)), golden);
   for (const Field& call : calls.root().items()) {
     const std::string route(call["route"].as_string());

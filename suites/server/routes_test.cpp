@@ -1,6 +1,7 @@
 #include "views/routes.h"
 
 #include <filesystem>
+#include <numeric>
 
 #include "../profile/traces.h"
 #include "core/tree.h"
@@ -12,7 +13,7 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using views::Parameters;
 
-Report load(const std::string& path) { return open(path); }
+Report load(const std::vector<std::string>& files) { return open(files); }
 
 constexpr std::string_view kSimulated =
     R"({"format":"tilecheck-report","version":1,"device":{"name":"toy","figures":"simulated"},
@@ -66,7 +67,7 @@ TEST_F(RouteTest, TheEnvelopeSaysWhatWentWrong) {
 TEST_F(RouteTest, BadValuesGiveAnAnswerOrAMessage) {
   for (const char* route : {"profiler/operator/pie", "profiler/operator/pie_expand", "profiler/kernel/table",
                             "profiler/kernel/tensorcore_pie", "profiler/overview/event_type_perspective",
-                            "profiler/distributed/histogram", "viewer/timeline"}) {
+                            "profiler/distributed/histogram"}) {
     for (const char* value : {"", "undefined", "-1", "9223372036854775807", "1e999", "\xFF<"}) {
       Parameters parameters;
       for (const char* key :
@@ -124,12 +125,28 @@ TEST_F(RouteTest, ComparisonsAreOfTheMeanStep) {
   EXPECT_TRUE(compare("phase_inner", "Sideways").is_null());
 }
 
-TEST_F(RouteTest, TheTimelineSendsOnlyTheWindowOrTheLongest) {
-  EXPECT_THAT(ask("viewer/timeline", {{"from", "181000"}, {"to", "182000"}})["data"]["duration"].as_numbers(),
-              ElementsAre(100'000, 15'000));
-  const Field longest = ask("viewer/timeline", {{"limit", "2"}})["data"];
-  EXPECT_THAT(longest["duration"].as_numbers(), ElementsAre(100'000, 100'000));
-  EXPECT_EQ(longest["inWindow"].as_integer(), 24);
+TEST_F(RouteTest, TheTimelineSendsOnlyTheWindowOrASampleThatStandsForIt) {
+  const std::string name = run_ + "/w0.1.pt.trace.json";
+  EXPECT_THAT(
+      ask("viewer/timeline", {{"report", name}, {"from", "181000"}, {"to", "182000"}})["data"]["duration"].as_numbers(),
+      ElementsAre(100'000, 15'000));
+  const auto summed = [&](const char* limit) {
+    const Field data = ask("viewer/timeline", {{"report", name}, {"limit", limit}})["data"];
+    const std::vector<double> sent = data["duration"].as_numbers(), hidden = data["hidden"].as_numbers();
+    return std::pair(sent.size(), std::reduce(sent.begin(), sent.end()) + std::reduce(hidden.begin(), hidden.end()));
+  };
+  const auto [all, time] = summed("100");
+  EXPECT_EQ(all, 24);
+  EXPECT_THAT(summed("2"), ::testing::Pair(::testing::Lt(12), time));
+}
+
+TEST_F(RouteTest, ABadFileThatIsNamedStopsTheServerUnlessItIsOneRankAmongOthers) {
+  const std::vector<std::string> ranks = {folder_ / "job/rank0.json", folder_ / "job/rank1.json"};
+  write_file(ranks[0], training_trace(1));
+  write_file(ranks[1], "");
+  write_file(folder_ / "notes.json", "");
+  EXPECT_EQ(views::Catalog(ranks, load).contents().unread.size(), 1);
+  EXPECT_THAT([&] { const views::Catalog catalog({ranks[0], folder_ / "notes.json"}, load); }, Refuses("is empty"));
 }
 
 TEST_F(RouteTest, OnlyThePathsGivenAreServed) {

@@ -16,7 +16,8 @@ struct Format {
 
 std::string as_html(const Report& report) {
   const auto& model = report.data().model;
-  return server::standalone_page(report, model && !model->name.empty() ? model->name : report.data().device.name);
+  const std::string name = model && !model->name.empty() ? model->name : report.data().device.name;
+  return server::standalone_page(name, saved_answers(name, report));
 }
 
 const std::vector<Format>& formats() {

@@ -4,13 +4,15 @@ find_package(ZLIB REQUIRED)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
 find_file(TILECHECK_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js NO_DEFAULT_PATH REQUIRED
           DOC "Chart.js 3, from the package libjs-chart.js")
+find_file(TILECHECK_DAGRE_JS dagre.min.js PATHS /usr/share/nodejs/dagre/dist NO_DEFAULT_PATH REQUIRED
+          DOC "The graph layout library dagre 0.8, from the package node-dagre-layout")
 
 set(viewer "${PROJECT_SOURCE_DIR}/tools/viewer")
 file(GLOB_RECURSE assets CONFIGURE_DEPENDS "${viewer}/src/*.js" "${viewer}/src/*.css")
 add_custom_command(OUTPUT viewer_assets.cpp
   COMMAND "${CMAKE_COMMAND}" -DOUTPUT=viewer_assets.cpp "-DFOLDER=${viewer}/src" "-DCHART_JS=${TILECHECK_CHART_JS}"
-          -P "${CMAKE_CURRENT_SOURCE_DIR}/embed_assets.cmake"
-  DEPENDS ${assets} "${TILECHECK_CHART_JS}" embed_assets.cmake
+          "-DDAGRE_JS=${TILECHECK_DAGRE_JS}" -P "${CMAKE_CURRENT_SOURCE_DIR}/embed_assets.cmake"
+  DEPENDS ${assets} "${TILECHECK_CHART_JS}" "${TILECHECK_DAGRE_JS}" embed_assets.cmake
   COMMENT "Embedding the viewer" VERBATIM)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)

@@ -6,7 +6,7 @@
 namespace tilecheck::server {
 
 struct Asset {
-  std::string_view name;  // Its path below tools/viewer/src, or "chart.min.js".
+  std::string_view name;  // Its path below tools/viewer/src, or "libraries/NAME.js".
   std::string_view content;
 };
 

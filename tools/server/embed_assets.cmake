@@ -1,11 +1,13 @@
-# Writes OUTPUT, a C++ file that holds Chart.js and the scripts and styles below FOLDER.
+# Writes OUTPUT, a C++ file that holds Chart.js, dagre, and the scripts and styles below FOLDER.
 file(GLOB_RECURSE names RELATIVE "${FOLDER}" "${FOLDER}/*.js" "${FOLDER}/*.css")
 set(arrays "")
 set(entries "")
-foreach(name IN LISTS names ITEMS chart.min.js)
+foreach(name IN LISTS names ITEMS libraries/chart.js libraries/dagre.js)
   set(path "${FOLDER}/${name}")
-  if(name STREQUAL "chart.min.js")
+  if(name STREQUAL "libraries/chart.js")
     set(path "${CHART_JS}")
+  elseif(name STREQUAL "libraries/dagre.js")
+    set(path "${DAGRE_JS}")
   endif()
   file(READ "${path}" hex HEX)
   string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")

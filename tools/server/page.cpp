@@ -1,9 +1,5 @@
 #include "server/page.h"
 
-#include <tilecheck/routes.h>
-
-#include <array>
-
 #include "core/base64.h"
 #include "core/text.h"
 #include "core/tree_writer.h"
@@ -13,23 +9,20 @@
 namespace tilecheck::server {
 namespace {
 
-// The routes that take a profile and need nothing more.
-constexpr std::array kProfileRoutes = {"overview", "report",   "operators",    "kernels",
-                                       "memory",   "timeline", "communication"};
-
 std::string script_address(std::string_view content) { return "data:text/javascript;base64," + to_base64(content); }
 
 // Scripts and data are in base64, so no text of theirs can end an element. Modules import each other as
 // "viewer/NAME.js" through the import map, which spares a bundler.
 std::string page(const std::string& title, const std::string& data) {
-  std::string styles, library;
+  std::string styles, libraries;
   TreeWriter imports(TreeFormat::kJsonLine);
   imports.begin_object().key("imports").begin_object();
   for (const Asset& asset : viewer_assets()) {
     if (asset.name.ends_with(".css")) {
       styles += asset.content;
-    } else if (asset.name == "chart.min.js") {
-      library = script_address(asset.content.substr(0, asset.content.find("//# sourceMappingURL")));
+    } else if (asset.name.starts_with("libraries/")) {
+      const std::string_view code = asset.content.substr(0, asset.content.find("//# sourceMappingURL"));
+      libraries += str_cat("<script src=\"", script_address(code), "\"></script>\n");
     } else {
       imports.field(str_cat("viewer/", asset.name), script_address(asset.content));
     }
@@ -42,8 +35,9 @@ std::string page(const std::string& title, const std::string& data) {
       "href=\"data:,\">\n<title>",
       escape_xml(title), "</title>\n<style>", styles, "</style>\n<script type=\"importmap\">",
       imports.end().end().take(),
-      "</script>\n<!-- Chart.js: MIT licence, copyright Chart.js Contributors. -->\n<script src=\"", library,
-      "\"></script>\n<body>\n<noscript>The viewer needs JavaScript.</noscript>\n", data,
+      "</script>\n<!-- Under the MIT licence: Chart.js, copyright Chart.js Contributors; dagre and graphlib, copyright "
+      "Chris Pettitt; Lodash, copyright OpenJS Foundation and other contributors. -->\n",
+      libraries, "<body>\n<noscript>The viewer needs JavaScript.</noscript>\n", data,
       "<script type=\"module\">import \"viewer/main.js\";</script>\n</body>\n</html>\n");
 }
 
@@ -51,18 +45,12 @@ std::string page(const std::string& title, const std::string& data) {
 
 std::string served_page() { return page("tilecheck", ""); }
 
-std::string standalone_page(const Report& report, const std::string& name) {
-  const Routes routes(name, report);
+std::string standalone_page(const std::string& title, const SavedAnswers& answers) {
   std::string data;
-  const auto embed = [&](const std::string& id, const std::string& route, const Routes::Parameters& parameters) {
-    data += str_cat("<script type=\"application/gzip\" id=\"", id, "\">",
-                    to_base64(gzip(routes.answer("viewer/" + route, parameters).json)), "</script>\n");
-  };
-  embed("data-catalog", "catalog", {});
-  const std::vector<Routes::Parameters> recordings = routes.recordings(name);
-  for (std::size_t i = 0; i < recordings.size(); ++i)
-    for (const char* route : kProfileRoutes) embed(str_cat("data-", route, "-", i), route, recordings[i]);
-  return page(name + " - tilecheck", data);
+  for (const auto& [question, json] : answers)
+    data += str_cat("<script type=\"application/gzip\" data-question=\"", to_base64(question), "\">",
+                    to_base64(gzip(json)), "</script>\n");
+  return page(title + " - tilecheck", data);
 }
 
 }  // namespace tilecheck::server

@@ -1,13 +1,13 @@
 // The viewer as one HTML file, which loads nothing from anywhere but its own server.
 #pragma once
 
-#include <tilecheck/report.h>
+#include <tilecheck/routes.h>
 
 namespace tilecheck::server {
 
 // Asks its server for data.
 std::string served_page();
-// Carries the answers for one report.
-std::string standalone_page(const Report& report, const std::string& name);
+// Carries its answers.
+std::string standalone_page(const std::string& title, const SavedAnswers& answers);
 
 }  // namespace tilecheck::server

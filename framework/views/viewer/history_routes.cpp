@@ -6,6 +6,7 @@
 #include "history/gate.h"
 #include "report/metrics.h"
 #include "views/routes.h"
+#include "views/viewer/comparison.h"
 
 namespace tilecheck::views {
 namespace {
@@ -14,10 +15,21 @@ using namespace history;
 
 // Opened for each request, so a reload shows the newest night.
 Store open_store(const Request& request) {
-  const std::vector<std::string>& paths = request.catalog.histories();
-  const std::int64_t index = request.integer("history");
-  if (index < 0 || index >= std::ssize(paths)) throw InputError({.what = "there is no such history"});
-  return {paths[index], Store::IfAbsent::kFail};
+  for (const std::string& path : request.catalog.histories())
+    if (name_of_path(path) == request.text("history")) return {path, Store::IfAbsent::kFail};
+  throw InputError(
+      {.what = str_cat("the history ", quote(request.text("history")), " is gone"), .fix = "reload the page"});
+}
+
+// The branch that the request names, or else the main one.
+std::string chosen_branch(const Request& request, const StoredHistory& all) {
+  require_match(all, {});
+  const std::vector<std::string> branches = branches_of(all);
+  const auto asked = request.parameters.find("branch");
+  if (asked == request.parameters.end() && !branches.empty()) return branches.front();
+  if (asked != request.parameters.end() && std::ranges::count(branches, asked->second) > 0) return asked->second;
+  throw InputError({.what = "no run is stored on branch " + quote(request.text("branch")),
+                    .fix = suggest(request.text("branch"), branches)});
 }
 
 const char* word_of(Standing standing) {
@@ -32,53 +44,79 @@ const char* word_of(Standing standing) {
   return "failed";
 }
 
+void write_judgement(const Judgement& judgement, const StoredHistory& line, const Store& store, TreeWriter& out) {
+  const Series& series = *judgement.series;
+  out.begin_object().field("subject", to_string(series.subject)).field("metric", series.metric);
+  out.field("id", series.id).field("figures", series.traits.figures).field("fails", judgement.fails());
+  out.field("standing", word_of(judgement.failures != nullptr ? Standing::kCrashed : judgement.standing));
+  if (!series.is_failures()) {
+    const double latest = judgement.points.back().value;
+    out.field("latest", latest).field("latestText", format_value(latest, judgement.metric));
+  }
+  out.field("verdict", explain_judgements({judgement}, line, store).front().cases.front().message).end();
+}
+
 void write_history_overview(const Request& request, TreeWriter& out) {
   const Store store = open_store(request);
-  const StoredHistory all = narrow(store.load(), {});
-  out.begin_object().field("runs", all.runs.size()).field("newest", run_name(all.runs.back()));
-  out.field("branch", all.runs.back().branch).key("series").begin_array();
-  for (const Judgement& judgement : judge_history(all, {})) {
-    const Series& series = *judgement.series;
-    out.begin_object()
-        .field("id", series.id)
-        .field("subject", to_string(series.subject))
-        .field("metric", series.metric);
-    out.field("figures", series.traits.figures).field("standing", word_of(judgement.standing));
-    out.field("fails", judgement.fails());
-    out.field("latest", series.is_failures() ? "" : format_value(judgement.points.back().value, judgement.metric));
-    out.field("verdict", explain_judgements({judgement}, all, store).front().cases.front().message).end();
-  }
+  StoredHistory all = store.load();
+  const std::string branch = chosen_branch(request, all);
+  out.begin_object().field("branch", branch).key("branches").list(branches_of(all));
+  const StoredHistory line = narrow_to_branch(std::move(all), branch);
+  out.field("runs", line.runs.size()).field("newest", run_name(line.runs.back())).key("series").begin_array();
+  for (const Judgement& judgement : count_failures_once(judge_history(line, {})))
+    write_judgement(judgement, line, store, out);
   out.end().end();
 }
 
 void write_series(const Request& request, TreeWriter& out) {
   const Store store = open_store(request);
-  const StoredHistory all = narrow(store.load(), {});
-  const auto series = std::ranges::find(all.series, request.integer("series"), &Series::id);
-  if (series == all.series.end()) throw InputError({.what = "this series is gone", .fix = "reload the page"});
+  StoredHistory all = store.load();
+  const std::string branch = chosen_branch(request, all);
+  const StoredHistory line = narrow_to_branch(std::move(all), branch);
+  const auto series = std::ranges::find(line.series, request.integer("series"), &Series::id);
+  if (series == line.series.end()) throw InputError({.what = "this series is gone", .fix = "reload the page"});
   const std::vector<Point> points = series->kept_points();
   const MetricInfo metric = series->info();
   out.begin_object().field("unit", series->traits.unit).field("exact", metric.exact).key("points").begin_array();
   for (const Point& point : points) {
-    const StoredRun& run = all.runs[point.run];
+    const StoredRun& run = line.runs[point.run];
     out.begin_object().field("run", run_name(run)).field("time", to_string(run.time)).field("value", point.value);
     out.field("text", format_value(point.value, metric)).field("accepted", (point.marks & kStartsLevel) != 0).end();
   }
   out.end().key("changes").begin_array();
-  for (const Change& change : find_changes(values_of(points), metric.exact)) {
-    const StoredRun &before = all.runs[points[change.reference].run], &after = all.runs[points[change.begin].run];
-    const Better gain = change.after < change.before ? Better::kLower : Better::kHigher;
+  for (const Change& change : changes_of(*series)) {
+    const StoredRun &before = line.runs[points[change.reference].run], &after = line.runs[points[change.begin].run];
     out.begin_object().field("begin", change.begin).field("before", change.before).field("after", change.after);
     out.field("commits", commit_range(before, after)).field("text", format_change(change.before, change.after, metric));
-    out.field("effect", metric.better == Better::kNeither ? "muted" : metric.better == gain ? "better" : "worse");
+    out.field("beforeText", format_beside(change.before, change.after, metric));
+    out.field("afterText", format_beside(change.after, change.before, metric));
+    out.field("effect", effect_of(change.after - change.before, metric));
     out.field("versions", version_changes(before, after))
         .field("ops", blame_between(store, before, after, metric.name));
+    if (before.snapshot != 0 && after.snapshot != 0)
+      out.key("runs").begin_array().value(before.id).value(after.id).end();
     out.end();
   }
   out.end().end();
 }
 
-const RouteRegistration kHistoryRoutes = {{"viewer/history", write_history_overview}, {"viewer/series", write_series}};
+void compare_runs(const Request& request, TreeWriter& out) {
+  const Store store = open_store(request);
+  const StoredHistory all = store.load();
+  const auto run_for = [&](const char* key) {
+    const auto run = std::ranges::find(all.runs, request.integer(key), &StoredRun::id);
+    if (run == all.runs.end() || run->snapshot == 0)
+      throw InputError({.what = str_cat("the history holds no report of run ", request.integer(key))});
+    return *run;
+  };
+  const StoredRun before = run_for("before"), after = run_for("after");
+  const Diff diff = diff_snapshots(decode_snapshot(store.snapshot(before.snapshot), before.source),
+                                   decode_snapshot(store.snapshot(after.snapshot), after.source));
+  write_comparison(diff, {run_name(before), run_name(after)}, false, out);
+}
+
+const RouteRegistration kHistoryRoutes = {
+    {"viewer/history", write_history_overview}, {"viewer/series", write_series}, {"viewer/runs", compare_runs}};
 
 }  // namespace
 }  // namespace tilecheck::views

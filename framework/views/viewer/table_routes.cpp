@@ -5,6 +5,7 @@
 #include "profile/analysis/kernels.h"
 #include "profile/analysis/memory.h"
 #include "profile/analysis/operators.h"
+#include "report/timeline/sums.h"
 #include "views/routes.h"
 
 namespace tilecheck::views {
@@ -41,27 +42,28 @@ void write_operators(const Request& /*request*/, const Profile& profile, TreeWri
   write_operator_rows(recording, {.by_shapes = true, .by_label = true}, out.key("shapes"));
   write_operator_rows(recording, {.by_stack = true}, out.key("stack"));
   write_operator_rows(recording, {.kind = EventKind::kRange}, out.key("ranges"));
+  // The parts of operators.time, in seconds.
+  out.key("parts").begin_array();
+  if (profile.report.data().timeline && profile::has_kind(recording, EventKind::kOperator))
+    for (const Contribution& part : profile.report.measure("operators.time").parts)
+      out.begin_object().field("name", part.name).field("kind", part.kind).field("value", part.value).end();
+  out.end();
   out.end();
 }
 
+// A row for each kernel, operator and shape of launch. Those of one `group` make one part of kernels.time.
 void write_kernels(const Request& /*request*/, const Profile& profile, TreeWriter& out) {
-  out.begin_object();
-  for (const bool by_launch : {false, true}) {
-    out.key(by_launch ? "launch" : "name").begin_array();
-    for (const profile::KernelRow& row : profile::kernel_table(profile.recording(), {.by_launch = by_launch})) {
-      out.begin_object()
-          .field("name", short_kernel_name(row.name))
-          .field("fullName", row.name)
-          .field("operator", row.launched_by);
-      out.field("calls", row.time.calls).field("time", row.time.total).field("longest", row.time.longest);
-      if (row.occupancy_percent > 0) out.field("occupancy", row.occupancy_percent / 100);
-      if (row.tensor_cores != TensorCoreUse::kUnknown)
-        out.field("tensorCores", row.tensor_cores == TensorCoreUse::kYes);
-      if (row.shape.grid[0] > 0)
-        out.field("grid", join(row.shape.grid, "×")).field("block", join(row.shape.block, "×"));
-      write_work(row.work, row.time.calls, out);
-      out.end();
-    }
+  out.begin_array();
+  for (const profile::KernelRow& row :
+       profile::kernel_table(profile.recording(), {.by_launch = true, .launchers_are_operators = true})) {
+    const std::string name = short_kernel_name(row.name);
+    out.begin_object().field("name", name).field("fullName", row.name).field("operator", row.launched_by);
+    out.field("group", launched_name(name, row.launched_by));
+    out.field("calls", row.time.calls).field("time", row.time.total).field("longest", row.time.longest);
+    if (row.occupancy_percent > 0) out.field("occupancy", row.occupancy_percent / 100);
+    if (row.tensor_cores != TensorCoreUse::kUnknown) out.field("tensorCores", row.tensor_cores == TensorCoreUse::kYes);
+    if (row.shape.grid[0] > 0) out.field("grid", join(row.shape.grid, "×")).field("block", join(row.shape.block, "×"));
+    write_work(row.work, row.time.calls, out);
     out.end();
   }
   out.end();
@@ -115,9 +117,9 @@ void write_memory(const Request& /*request*/, const Profile& profile, TreeWriter
 }
 
 const RouteRegistration kTableRoutes = {
-    {"viewer/operators", for_profile(write_operators)},
-    {"viewer/kernels", for_profile(write_kernels)},
-    {"viewer/memory", for_profile(write_memory)},
+    {"viewer/operators", for_report(write_operators)},
+    {"viewer/kernels", for_report(write_kernels)},
+    {"viewer/memory", for_report(write_memory)},
 };
 
 }  // namespace

@@ -1,7 +1,7 @@
 // The answers behind the viewer and VisualDL's routes, without HTTP. docs/routes.md lists them.
 #pragma once
 
-#include <tilecheck/open.h>
+#include <tilecheck/diff.h>
 
 #pragma GCC visibility push(default)
 namespace tilecheck {
@@ -23,14 +23,18 @@ class Routes {
 
   /// `route` is such as "profiler/runs". An error becomes an answer whose status is not 0.
   RouteAnswer answer(const std::string& route, const Parameters& parameters = {}) const;
-  /// The run, worker and span of each recording of a run.
-  std::vector<Parameters> recordings(const std::string& run) const;
   bool empty() const;
 
  private:
   struct State;
   std::shared_ptr<State> state_;
 };
+
+/// All that the viewer will ask, for a page that has no server: each answer's JSON, by its question.
+using SavedAnswers = std::map<std::string, std::string>;
+SavedAnswers saved_answers(const std::string& name, const Report& report);
+/// Of the two files of a diff, and their comparison.
+SavedAnswers saved_answers(const std::string& before, const std::string& after, const DiffOptions& options);
 
 }  // namespace tilecheck
 #pragma GCC visibility pop

@@ -2,31 +2,83 @@
 
 declare const Chart: typeof import('chart.js').Chart;
 
+declare const dagre: typeof import('dagre');
+
+type Address = import('viewer/address.js').Address;
+
+type DataHeld =
+  | 'trace'
+  | 'events'
+  | 'ops'
+  | 'graph'
+  | 'operators'
+  | 'ranges'
+  | 'kernels'
+  | 'roofline'
+  | 'memoryEvents'
+  | 'memoryPlan';
+
 interface Profile {
-  position: number;
-  run: string;
-  worker: string;
-  span: string;
+  name: string;
   device: string;
   figures: 'simulated' | 'measured' | 'counted';
   hardware: string;
   model: string;
   inCycles: boolean;
+  /** The name of the first rank of its job. */
+  job?: string;
   rank?: number;
-  has: Record<'trace' | 'events' | 'ops' | 'operators' | 'kernels' | 'tiles' | 'buffers' | 'memoryEvents', boolean>;
+  has: Record<DataHeld, boolean>;
+}
+
+interface Catalog {
+  profiles: Profile[];
+  errors: string[];
+  histories: string[];
 }
 
 interface PageContext {
   profile: Profile;
   profiles: Profile[];
-  parameters: URLSearchParams;
+  address: Address;
 }
 
 interface Page {
   id: string;
   title: string;
   suits(profile: Profile, profiles: Profile[]): boolean;
+  /** Whether this address opens it even for a report that it does not suit. */
+  opensByLink?(address: Address): boolean;
   render(context: PageContext): Promise<(Node | null)[]>;
+}
+
+interface PageApart {
+  id: string;
+  title: string;
+  suits(catalog: Catalog): boolean;
+  render(catalog: Catalog, address: Address): Promise<(Node | null)[]>;
+}
+
+interface MetricPart {
+  name: string;
+  kind: string;
+  op: string;
+  note: string;
+  value: number;
+  text: string;
+}
+
+interface OpFigures {
+  name: string;
+  unit: 'count' | 'bytes' | 'cycles' | 'seconds' | 'flops' | 'fraction' | 'other';
+  unitLabel: string;
+  combine: 'sum' | 'max' | 'min';
+  better: 'lower' | 'higher' | 'neither';
+  isDeclared: boolean;
+  includesNested: boolean;
+  total?: number;
+  /** In the order of the ops. */
+  values: (number | null)[];
 }
 
 interface Metric {
@@ -35,11 +87,15 @@ interface Metric {
   text: string;
   description: string;
   place: string;
-  parts: { name: string; kind: string; value: number; text: string }[];
+  context: string;
+  isDeclared: boolean;
+  hasShares: boolean;
+  parts: MetricPart[];
 }
 
 interface Overview {
   warnings: string[];
+  shortfalls: string[];
   metrics: Metric[];
   stages: string[];
   steps: { number: number; host: number[]; device: number[] }[];
@@ -67,6 +123,7 @@ interface OperatorRow extends Work {
 interface KernelRow extends Work {
   name: string;
   fullName: string;
+  group: string;
   operator: string;
   calls: number;
   time: number;
@@ -86,19 +143,37 @@ interface DeviceMemory {
   allocations: { size: number; madeBy?: string; made?: number; freedBy?: string; freed?: number }[];
 }
 
-interface StepOverlap {
+interface StepTimes {
   number: number;
   duration: number;
   communication: number;
   computation: number;
   overlap: number;
+  own: number;
 }
 
-interface Communication {
-  all: StepOverlap;
-  steps: StepOverlap[];
+interface Rank {
+  report: string;
+  worker: string;
+  rank?: number;
+  /** Why its times may be too low, if they may. */
+  unjudged: string;
+  overlapped?: number;
+  mean: StepTimes;
+  steps: StepTimes[];
   collectives: { name: string; onHost: boolean; calls: number; time: number; bytes?: number }[];
 }
+
+interface Job {
+  expected: number;
+  steps: number[];
+  missing: [first: number, last: number][];
+  lost: { file: string; why: string }[];
+  ranks: Rank[];
+  straggler?: { slowest: number; typical: number; stepsSlowest: number };
+}
+
+type Effect = 'better' | 'worse' | '';
 
 interface Change {
   name: string;
@@ -108,23 +183,63 @@ interface Change {
   afterText?: string;
   change: number;
   changeText: string;
+  effect: Effect;
+}
+
+interface RowChange extends Change {
+  oldName: string;
+  type: string;
+  module: string;
+  location: string;
+  isOp: boolean;
+  isWaiting: boolean;
 }
 
 interface MetricChange extends Change {
-  changed: boolean;
   exact: boolean;
-  worseSign: number;
-  rows: (Change & { type: string })[];
+  remarks: string[];
+  rows: RowChange[];
+  modules: Change[];
 }
 
-type EventColumn = 'startChange' | 'duration' | 'track' | 'row' | 'kind' | 'name' | 'detail' | 'launch';
+interface Comparison {
+  before: string;
+  after: string;
+  beforeDevice: string;
+  afterDevice: string;
+  isSimulated: boolean;
+  fits: boolean;
+  fit: string;
+  remarks: string[];
+  explained: string[];
+  unlikeOps: { before: string; after: string }[];
+  metrics: MetricChange[];
+}
+
+interface EventDescription {
+  kind: string;
+  name: string;
+  group: string;
+  facts: [label: string, text: string][];
+}
+
+type EventColumn = 'idChange' | 'startChange' | 'duration' | 'hidden' | 'track' | 'row' | 'description' | 'launch';
 
 interface TimelineWindow extends Record<EventColumn, number[]> {
+  total: number;
   inWindow: number;
   end: number;
-  kinds: string[];
-  tracks: { process: string; name: string; rows: number; onDevice: boolean }[];
-  texts: string[];
+  tracks: { process: string; name: string; rows: number; busy: number; onDevice: boolean }[];
+  devices: { name: string; starts: number[]; ends: number[]; busy: number[] }[];
+  descriptions: EventDescription[];
+}
+
+interface IdleGap {
+  start: number;
+  end: number;
+  next: string;
+  wasQueued: boolean;
+  host: { name: string; time: number }[];
 }
 
 // The parts of the report format that the viewer reads.
@@ -155,6 +270,23 @@ interface Op {
   parent?: string;
   branch?: string;
   tiles?: TileRange;
+  atMost?: boolean;
+  kernel?: string;
+  device?: string;
+  fallback?: string;
+}
+
+interface Pass {
+  name: string;
+  changes?: string[];
+  ops?: Op[];
+}
+
+interface MemorySpace {
+  name: string;
+  peak: number;
+  capacity?: number;
+  peakStep?: number;
 }
 
 interface MemoryBuffer {
@@ -195,6 +327,9 @@ interface Compilation {
   steps?: { kind: string; name?: string; op?: string; cycles?: number; live?: number; liveMaxTile?: number }[];
   buffers?: MemoryBuffer[];
   tiles?: Tiles;
+  passes?: Pass[];
+  memorySpaces?: MemorySpace[];
+  remedies?: { change: string; fits?: boolean; outcome?: string }[];
 }
 
 interface SeriesRow {
@@ -204,7 +339,8 @@ interface SeriesRow {
   figures: string;
   standing: string;
   fails: boolean;
-  latest: string;
+  latest?: number;
+  latestText?: string;
   verdict: string;
 }
 
@@ -214,29 +350,36 @@ interface SeriesChange {
   after: number;
   commits: string;
   text: string;
-  effect: 'better' | 'worse' | 'muted';
+  beforeText: string;
+  afterText: string;
+  effect: Effect;
+  runs?: [before: number, after: number];
   versions: string;
   ops: string;
 }
 
 interface Answers {
-  history: { runs: number; newest: string; branch: string; series: SeriesRow[] };
+  history: { runs: number; newest: string; branch: string; branches: string[]; series: SeriesRow[] };
   series: {
     unit: string;
     exact: boolean;
     points: { run: string; time: string; value: number; text: string; accepted: boolean }[];
     changes: SeriesChange[];
   };
-  catalog: { profiles: Profile[]; errors: string[]; histories: string[] };
+  runs: Comparison;
+  catalog: Catalog;
   overview: Overview;
-  report: {
-    compilation?: Compilation;
-    execution?: { runs: { name: string; ops?: { op: string; seconds: number }[] }[] };
+  report: { compilation?: Compilation };
+  passes: { compilation?: Compilation };
+  figures: OpFigures[];
+  operators: Record<'name' | 'shapes' | 'stack' | 'ranges', OperatorRow[]> & {
+    parts: { name: string; kind: string; value: number }[];
   };
-  operators: Record<'name' | 'shapes' | 'stack' | 'ranges', OperatorRow[]>;
-  kernels: Record<'name' | 'launch', KernelRow[]>;
+  kernels: KernelRow[];
   memory: DeviceMemory[];
-  communication: Communication;
+  ranks: Job;
   timeline: TimelineWindow;
-  compare: { mismatch: string; onlyBefore: string[]; onlyAfter: string[]; metrics: MetricChange[] };
+  match: { count: number; next?: { position: number; id: number; start: number; duration: number } };
+  idle: { name: string; span: number; idle: number; gapCount: number; gaps: IdleGap[] }[];
+  compare: Comparison;
 }

@@ -1,36 +1,44 @@
 // Data comes from the server or, in a page that stands alone, from the page itself.
 
-export const isStandalone = document.getElementById('data-catalog') !== null;
+/** @param {string} base64 */
+const bytesOf = (base64) => Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0));
 
-/** @param {string} id */
-function unpack(id) {
-  const packed = Uint8Array.from(atob(document.getElementById(id)?.textContent ?? ''), (byte) => byte.charCodeAt(0));
-  return new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream('gzip')));
+/** The elements that hold saved answers, by question. */
+const saved = new Map(
+  [...document.querySelectorAll('script[data-question]')].map((script) => [
+    new TextDecoder().decode(bytesOf(script.getAttribute('data-question') ?? '')),
+    script,
+  ]),
+);
+
+export const isStandalone = saved.size > 0;
+export const hasSavedComparison = saved.has('compare');
+
+/** @param {string} question */
+function unpack(question) {
+  const packed = saved.get(question)?.textContent;
+  if (!packed) throw new Error('This file does not hold that. Open its reports with tilecheck serve.');
+  return new Response(new Blob([bytesOf(packed)]).stream().pipeThrough(new DecompressionStream('gzip'))).json();
 }
 
-/** @param {Profile} profile */
-export function parametersOf(profile, prefix = '') {
-  return { [`${prefix}run`]: profile.run, [`${prefix}worker`]: profile.worker, [`${prefix}span`]: profile.span };
+/** @param {string} route @param {Record<string, string>} parameters */
+async function fetchAnswer(route, parameters) {
+  try {
+    return await (await fetch(`/app/api/viewer/${route}?${new URLSearchParams(parameters)}`)).json();
+  } catch (cause) {
+    throw new Error('The server has stopped. Run tilecheck serve again, then reload this page.', { cause });
+  }
 }
 
 /**
  * @template {keyof Answers} Route
- * @param {Route} route @param {Profile} [profile] @param {Record<string, string>} parameters
+ * @param {Route} route @param {{ name: string }} [profile] @param {Record<string, string>} parameters
  * @returns {Promise<Answers[Route]>}
  */
 export async function ask(route, profile, parameters = {}) {
-  const query = new URLSearchParams({ ...(profile && parametersOf(profile)), ...parameters });
-  const response = isStandalone
-    ? unpack(profile ? `data-${route}-${profile.position}` : `data-${route}`)
-    : await fetch(`/app/api/viewer/${route}?${query}`);
-  const { status, msg, data } = await response.json();
+  const { status, msg, data } = await (isStandalone
+    ? unpack(profile ? `${route} ${profile.name}` : route)
+    : fetchAnswer(route, { ...(profile && { report: profile.name }), ...parameters }));
   if (status !== 0) throw new Error(msg);
-  if (data === null) throw new Error('This report is gone. Reload the page.');
   return data;
-}
-
-/** Seconds by op, in the latest run that has them. @param {Answers['report']} report */
-export function opSeconds(report) {
-  const run = report.execution?.runs.findLast((each) => each.ops?.length);
-  return new Map(run?.ops?.map(({ op, seconds }) => [op, seconds]));
 }

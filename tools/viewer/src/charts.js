@@ -4,6 +4,15 @@ import { colour, seriesColour } from 'viewer/theme.js';
 
 /** @typedef {(value: number) => string} Format */
 
+/**
+ * @typedef {object} BarOptions
+ * @property {boolean} [horizontal]
+ * @property {number} [height]
+ * @property {string} [title] Of the axis of names.
+ * @property {boolean} [hidesNames] They then show only under the pointer.
+ * @property {(index: number) => void} [select]
+ */
+
 /** Frees the charts that have left the page, and takes up the theme's colours. */
 export function resetCharts() {
   for (const each of Object.values(Chart.instances)) if (!each.canvas.isConnected) each.destroy();
@@ -41,14 +50,15 @@ export const axisTitle = (text) => ({ display: true, text });
 /**
  * @param {string} label @param {string[]} categories
  * @param {{ label: string, data: number[], colour?: string }[]} series @param {Format} format
- * @param {{ horizontal?: boolean, height?: number, title?: string, select?: (index: number) => void }} options
+ * @param {BarOptions} options
  */
-export function stackedBars(label, categories, series, format, { horizontal = false, height, title, select } = {}) {
+export function stackedBars(label, categories, series, format, options = {}) {
+  const { horizontal = false, height, title, hidesNames = false, select } = options;
   const values = { stacked: true, ticks: ticks(format), grid: { drawBorder: false } };
   const names = {
     stacked: true,
     grid: { display: false },
-    ticks: { maxRotation: 0, autoSkipPadding: 24 },
+    ticks: { display: !hidesNames, maxRotation: 0, autoSkipPadding: 24 },
     title: title ? axisTitle(title) : {},
   };
   const datasets = series

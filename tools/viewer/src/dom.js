@@ -26,7 +26,7 @@ export const box = (className, ...children) => element('div', { className }, ...
 /** @param {string} text */
 export const hint = (text) => element('p', { className: 'hint' }, text);
 
-/** @param {string} text @param {'warning' | 'error'} level */
+/** @param {string} text @param {'warning' | 'error' | 'good'} level */
 export const notice = (text, level = 'warning') => element('p', { className: `notice ${level}`, role: 'status' }, text);
 
 /** @param {string} title @param {Child[]} controls @param {Child[]} body */
@@ -39,7 +39,9 @@ export function card(title, controls, ...body) {
 export function figures(items) {
   return box(
     'figures',
-    ...items.map(([label, value, note]) => box('figure', box('label', label), box('value', value), box('note', note))),
+    ...items.map(([label, value, note]) =>
+      box('figure', box('label', label), box(value.length > 11 ? 'value long' : 'value', value), box('note', note)),
+    ),
   );
 }
 
@@ -49,20 +51,60 @@ export function facts(items) {
   return element('dl', {}, ...rows.flatMap(([term, value]) => [element('dt', {}, term), element('dd', {}, value)]));
 }
 
+/** @param {string} text @param {string} href */
+export const anchor = (text, href) => element('a', { href }, text);
+
+/** @param {string} text @param {() => unknown} onclick @param {string} [ariaLabel] */
+export const button = (text, onclick, ariaLabel) => element('button', { onclick, ariaLabel }, text);
+
+/** @param {string} text @param {Child} control */
+export const withLabel = (text, control) => element('label', {}, text, control);
+
 /**
- * Buttons of which one is pressed. `choose` is called for the first at once.
- * @param {string[]} labels @param {(index: number) => void} choose
+ * Buttons of which one is pressed. The address holds its label under `key`. `choose` is called at once too.
+ * @param {string[]} labels @param {Address} address @param {string} key @param {(index: number) => void} choose
  */
-export function segments(labels, choose) {
-  const buttons = labels.map((label, index) => element('button', { onclick: () => press(index) }, label));
+export function segments(labels, address, key, choose) {
+  const buttons = labels.map((label, index) =>
+    button(label, () => {
+      address.push({ [key]: index ? label : undefined });
+      press(index);
+    }),
+  );
   /** @param {number} chosen */
   function press(chosen) {
-    buttons.forEach((button, index) => (button.ariaPressed = String(index === chosen)));
+    buttons.forEach((each, index) => (each.ariaPressed = String(index === chosen)));
     choose(chosen);
   }
-  press(0);
+  press(Math.max(labels.indexOf(address.get(key)), 0));
   return labels.length > 1 ? box('segments', ...buttons) : null;
 }
+
+/** The details of what is selected. Its button and the Escape key close it. @param {() => void} deselect */
+export function detailsPanel(deselect) {
+  const root = box('panel');
+  const close = () => {
+    fill(root);
+    root.parentElement?.querySelector('.reveal [aria-selected=true]')?.setAttribute('aria-selected', 'false');
+    deselect();
+  };
+  return {
+    root,
+    /** @param {string} title @param {Child[]} controls @param {Child[]} body */
+    show(title, controls, ...body) {
+      const closer = element('button', { className: 'close', onclick: close, ariaLabel: 'Close' }, '×');
+      fill(root, card(title, [...controls, closer], ...body));
+    },
+    hide: () => fill(root),
+  };
+}
+
+/**
+ * Says so if the address selects what the report lacks.
+ * @param {string} noun @param {string} name @param {unknown} found
+ */
+export const ifMissing = (noun, name, found) =>
+  name && !found ? notice(`This link names the ${noun} “${name}”, which is not here.`) : null;
 
 /** @param {string} label @param {string[]} options @param {number} chosen @param {(index: number) => void} choose */
 export function menu(label, options, chosen, choose) {
@@ -77,9 +119,4 @@ export function searchBox(value, change) {
   const input = element('input', { type: 'search', placeholder: 'Search', ariaLabel: 'Search', value });
   input.oninput = () => change(input.value);
   return input;
-}
-
-/** @param {string} page @param {Profile} profile @param {Record<string, string>} parameters */
-export function address(page, profile, parameters = {}) {
-  return `#${page}?${new URLSearchParams({ profile: String(profile.position), ...parameters })}`;
 }

@@ -1,79 +1,134 @@
-// The frame around the pages. The address holds the page and the report, so views can be shared and gone back to.
-import { ask } from 'viewer/api.js';
+// The frame around the pages.
+import { Address, go, link, linkTo } from 'viewer/address.js';
+import { ask, hasSavedComparison } from 'viewer/api.js';
 import { resetCharts } from 'viewer/charts.js';
-import { address, box, element, fill, hint, menu, notice } from 'viewer/dom.js';
-import { profileName } from 'viewer/format.js';
-import { renderHistory } from 'viewer/pages/history.js';
-import { pages } from 'viewer/pages/index.js';
+import { anchor, box, card, element, fill, hint, menu, notice } from 'viewer/dom.js';
+import { reportLabels } from 'viewer/names.js';
+import { pages, pagesApart } from 'viewer/pages/index.js';
 import { isDark, startTheme } from 'viewer/theme.js';
 
 const bar = element('header', { className: 'top' });
 const content = element('main');
 document.body.append(bar, content);
 
-const catalog = ask('catalog').then(({ profiles, ...rest }) => ({
-  profiles: profiles.map((profile, position) => ({ ...profile, position })),
-  ...rest,
-}));
-const switchTheme = startTheme(show);
-let latestShowing = 0;
+/** @type {Catalog | undefined} */
+let known;
+let address = new Address();
+const switchTheme = startTheme(() => {
+  address.flush();
+  show({ keepsScroll: true });
+});
 
-/** @param {string} title @param {string} href @param {boolean} isCurrent */
-const tab = (title, href, isCurrent) => element('a', { href, ariaCurrent: isCurrent ? 'page' : null }, title);
-
-/** @param {Page | undefined} page None for the history. @param {PageContext} context @param {boolean} hasHistory */
-function drawBar(page, { profile, profiles }, hasHistory) {
-  const names = profiles.map((each) => profileName(each, profiles));
-  const tabs = pages
-    .filter((each) => profile && each.suits(profile, profiles))
-    .map((each) => tab(each.title, address(each.id, profile), each === page));
+/** @param {Catalog} catalog @param {Profile | undefined} profile @param {Page | PageApart | undefined} current */
+function drawBar(catalog, profile, current) {
+  const { profiles } = catalog;
+  const labels = reportLabels(profiles);
+  const position = profile ? profiles.indexOf(profile) : -1;
+  /** @param {Page | PageApart} page @param {string} href */
+  const tab = (page, href) => element('a', { href, ariaCurrent: page === current ? 'page' : null }, page.title);
+  const ownTabs = profile
+    ? pages.filter((page) => page.suits(profile, profiles)).map((page) => tab(page, linkTo(page.id, profile)))
+    : [];
+  const otherTabs = pagesApart
+    .filter((page) => page.suits(catalog))
+    .map((page) => tab(page, link(page.id, { report: profile?.name })));
+  /** @param {number} index */
+  const choose = (index) => {
+    const page = pages.find((each) => each === current && each.suits(profiles[index], profiles)) ?? pages[0];
+    go(linkTo(page.id, profiles[index]));
+  };
+  const isOfReport = profile && !pagesApart.some((page) => page === current);
   fill(
     bar,
     box('brand', box('logo'), 'tilecheck'),
-    element('nav', {}, ...tabs, hasHistory && tab('History', '#history', !page)),
-    page &&
-      (profiles.length > 1
-        ? menu('Report', names, profile.position, (index) => (location.hash = address(page.id, profiles[index])))
-        : box('report-name', profile.model || names[0])),
-    page && box(`badge ${profile.figures}`, `${profile.device}, ${profile.figures}`),
+    element('nav', {}, ...ownTabs, ...otherTabs),
+    isOfReport && (profiles.length > 1 ? menu('Report', labels, position, choose) : box('report-name', labels[0])),
+    isOfReport && box(`badge ${profile.figures}`, `${profile.device}, ${profile.figures}`),
     element('button', { className: 'theme', onclick: switchTheme }, isDark() ? 'Light' : 'Dark'),
   );
-  document.title = `${page ? `${page.title}: ${names[profile.position]}` : 'History'} - tilecheck`;
+  document.title = `${current?.title ?? 'Not found'}${isOfReport ? `: ${labels[position]}` : ''} - tilecheck`;
 }
 
-async function render() {
-  const { profiles, errors, histories } = await catalog;
-  const problems = errors.map((error) => notice(error, 'error'));
-  const [id, query] = location.hash.slice(1).split('?');
-  const parameters = new URLSearchParams(query);
-  const profile = profiles[Number(parameters.get('profile'))] ?? profiles[0];
-  if (histories.length > 0 && (id === 'history' || !profile)) {
-    drawBar(undefined, { profile, profiles, parameters }, true);
-    resetCharts();
-    return { id: 'history', nodes: await renderHistory(histories, parameters) };
+/** @param {Catalog} catalog @param {string} name */
+function missingReport(catalog, name) {
+  drawBar(catalog, undefined, undefined);
+  const links = catalog.profiles.map((profile) => box('', anchor(profile.name, linkTo(pages[0].id, profile))));
+  return [
+    notice(`The report “${name}” was not found. Serve it by the same path to follow this link.`, 'error'),
+    ...catalog.errors.map((error) => notice(error, 'error')),
+    links.length > 0 ? card('The reports that are here', [], ...links) : null,
+  ];
+}
+
+/** @param {Catalog} catalog @param {Profile} profile @param {Address} at */
+async function pageOfReport(catalog, profile, at) {
+  const { profiles, errors } = catalog;
+  const asked = pages.find((page) => page.id === at.page);
+  const page = asked && (asked.suits(profile, profiles) || asked.opensByLink?.(at)) ? asked : pages[0];
+  const lacking = at.page && page !== asked && `This report has no page “${at.page}”, so this is its overview.`;
+  at.page = page.id;
+  at.replace({ report: profile.name });
+  drawBar(catalog, profile, page);
+  return [
+    lacking ? notice(lacking) : null,
+    ...(page === pages[0] ? errors.map((error) => notice(error, 'error')) : []),
+    ...(await page.render({ profile, profiles, address: at })),
+  ];
+}
+
+/** @param {Address} at @returns {Promise<(Node | null)[]>} */
+async function render(at) {
+  const name = at.get('report');
+  const isAsked = (/** @type {Profile} */ profile) => !name || profile.name === name;
+  // The file may have come since the list was read.
+  if (!known?.profiles.some(isAsked)) known = await ask('catalog');
+  const catalog = known;
+  if (at !== address) return [];
+  const profile = catalog.profiles.find(isAsked);
+  const startsApart = !at.page && !name && (!profile || hasSavedComparison);
+  const apart = pagesApart.find((page) => page.suits(catalog) && (page.id === at.page || startsApart));
+  if (apart) {
+    at.page = apart.id;
+    drawBar(catalog, profile ?? catalog.profiles[0], apart);
+    return apart.render(catalog, at);
   }
-  if (profiles.length === 0) return { id: '', nodes: [...problems, hint('There is no report or trace here yet.')] };
-  const page = pages.find((each) => each.id === id && each.suits(profile, profiles)) ?? pages[0];
-  drawBar(page, { profile, profiles, parameters }, histories.length > 0);
-  resetCharts();
-  return {
-    id: page.id,
-    nodes: [...(page === pages[0] ? problems : []), ...(await page.render({ profile, profiles, parameters }))],
-  };
+  if (profile) return pageOfReport(catalog, profile, at);
+  if (name) return missingReport(catalog, name);
+  drawBar(catalog, undefined, undefined);
+  return [...catalog.errors.map((error) => notice(error, 'error')), hint('There is no report or trace here yet.')];
 }
 
-async function show() {
-  const showing = (latestShowing += 1);
+/** To the top, unless the selected row would then be out of sight or under the details. */
+function scrollToSelection() {
+  scrollTo(0, 0);
+  const top = content.querySelector('.reveal [aria-selected=true]')?.getBoundingClientRect().top ?? 0;
+  if (top > innerHeight / 2) scrollTo(0, top - innerHeight / 3);
+}
+
+async function show({ keepsScroll = false } = {}) {
+  address.leave();
+  const at = (address = new Address());
+  const scrolled = scrollY;
   content.ariaBusy = 'true';
-  const { id, nodes } = await render().catch((error) => {
-    console.error(error);
-    return { id: '', nodes: [notice(String(error.message), 'error')] };
+  resetCharts();
+  const nodes = await render(at).catch((error) => {
+    // Only a fault of the viewer's own is worth a trace.
+    if (error.constructor !== Error) console.error(error);
+    return [notice(String(error.message), 'error')];
   });
-  if (showing !== latestShowing) return;
+  if (at !== address) return;
   fill(content, ...nodes);
-  content.dataset.page = id;
+  if (keepsScroll) scrollTo(0, scrolled);
+  else scrollToSelection();
+  content.dataset.page = at.page;
   content.ariaBusy = 'false';
 }
 
-addEventListener('hashchange', show);
+history.scrollRestoration = 'manual';
+addEventListener('hashchange', () => show());
+// So that the entry which Back returns to has the latest zoom.
+addEventListener('click', () => address.flush(), { capture: true });
+addEventListener('keydown', ({ key }) => {
+  if (key === 'Escape') /** @type {HTMLElement | null} */ (content.querySelector('button.close'))?.click();
+});
 show();

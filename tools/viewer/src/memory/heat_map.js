@@ -1,23 +1,11 @@
 // A square for each tile, in a block for each chip.
 import { box, element, fill } from 'viewer/dom.js';
 import { count, largest } from 'viewer/format.js';
-import { beginDrawing, colour } from 'viewer/theme.js';
+import { beginDrawing, colour, heatRamp } from 'viewer/theme.js';
 
 /** @typedef {{ values: number[], format: (value: number) => string, limit?: number }} Layer */
 
-const CHIP_GAP = 10;
-const RAMP_STOPS = 5;
-
-/** Mixes the two nearest stops of the ramp. @param {string[]} ramp @param {number} position From 0 to 1. */
-function shade(ramp, position) {
-  const scaled = Math.min(Math.max(position, 0), 0.9999) * (ramp.length - 1);
-  const [low, high] = [ramp[Math.floor(scaled)], ramp[Math.floor(scaled) + 1]];
-  const channels = [1, 3, 5].map((at) => {
-    const [from, to] = [low, high].map((hex) => parseInt(hex.slice(at, at + 2), 16));
-    return Math.round(from + (to - from) * (scaled % 1));
-  });
-  return `rgb(${channels})`;
-}
+const LABEL_HEIGHT = 20;
 
 /** @param {number} tiles @param {number} tilesPerChip @param {(tile: number) => void} select */
 export function heatMap(tiles, tilesPerChip, select) {
@@ -35,40 +23,46 @@ export function heatMap(tiles, tilesPerChip, select) {
   let layer;
   let selected = -1;
   const size = () => Math.min(canvas.clientWidth / columns, 44);
-  const chipHeight = () => rows * size() + CHIP_GAP;
+  const labelHeight = chips > 1 ? LABEL_HEIGHT : 0;
+  const chipHeight = () => labelHeight + rows * size();
 
   /** @param {number} tile */
   function corner(tile) {
     const within = tile % tilesPerChip;
     return [
       (within % columns) * size(),
-      Math.floor(tile / tilesPerChip) * chipHeight() + Math.floor(within / columns) * size(),
+      Math.floor(tile / tilesPerChip) * chipHeight() + labelHeight + Math.floor(within / columns) * size(),
     ];
   }
 
   /** @param {MouseEvent} event */
   function tileAt({ offsetX, offsetY }) {
-    const [column, row] = [offsetX, offsetY % chipHeight()].map((offset) => Math.floor(offset / size()));
+    const [column, row] = [offsetX, (offsetY % chipHeight()) - labelHeight].map((offset) =>
+      Math.floor(offset / size()),
+    );
     const within = row * columns + column;
     const tile = Math.floor(offsetY / chipHeight()) * tilesPerChip + within;
-    return column < columns && within < tilesPerChip && tile < tiles ? tile : -1;
+    return row >= 0 && column < columns && within < tilesPerChip && tile < tiles ? tile : -1;
   }
 
   /** @param {number} tile */
   function read(tile) {
-    fill(reading, tile >= 0 && `Tile ${count(tile)}: ${layer.format(layer.values[tile])}`);
+    const chip = chips > 1 ? ` on IPU ${Math.floor(tile / tilesPerChip)}` : '';
+    fill(reading, tile >= 0 && `Tile ${count(tile)}${chip}: ${layer.format(layer.values[tile])}`);
   }
 
   function draw() {
-    canvas.style.height = `${chips * chipHeight() - CHIP_GAP}px`;
+    canvas.style.height = `${chips * chipHeight()}px`;
     const { pen } = beginDrawing(canvas);
-    const ramp = Array.from({ length: RAMP_STOPS }, (_, index) => colour(`heat-${index}`));
+    const ramp = heatRamp();
+    pen.fillStyle = colour('muted');
+    for (let chip = 0; chips > 1 && chip < chips; chip += 1) pen.fillText(`IPU ${chip}`, 0, chip * chipHeight() + 12);
     const { values, limit = Infinity } = layer;
     const [least, most] = [-largest(values.map((value) => -value)), largest(values)];
     const [side, over] = [size(), colour('bad')];
     const corners = values.map((_, tile) => corner(tile));
     values.forEach((value, tile) => {
-      pen.fillStyle = value > limit ? over : shade(ramp, most > least ? (value - least) / (most - least) : 0.5);
+      pen.fillStyle = value > limit ? over : `rgb(${ramp(most > least ? (value - least) / (most - least) : 0.5)})`;
       pen.fillRect(corners[tile][0], corners[tile][1], side - (side > 5 ? 1 : 0), side - (side > 5 ? 1 : 0));
     });
     if (selected >= 0) {
@@ -111,9 +105,14 @@ export function heatMap(tiles, tilesPerChip, select) {
   new ResizeObserver(() => requestAnimationFrame(draw)).observe(root);
   return {
     root,
-    /** @param {Layer} shown @param {number} tile */
-    show(shown, tile) {
-      [layer, selected] = [shown, tile];
+    /** @param {Layer} shown */
+    show(shown) {
+      layer = shown;
+      draw();
+    },
+    /** @param {number} tile */
+    mark(tile) {
+      selected = tile;
       draw();
     },
   };

@@ -3,16 +3,19 @@ import { axisTitle, byteStep, chart, ticks } from 'viewer/charts.js';
 import * as format from 'viewer/format.js';
 import { colour, seriesColour } from 'viewer/theme.js';
 
+/** @typedef {{ tile?: number, space?: MemorySpace }} Place With neither, all memory. */
+
+// A capacity further above the peak than this would flatten the chart.
+const MOST_HEADROOM = 2.5;
+
 /** @param {MemoryBuffer} buffer @param {number} step */
 export const isLive = (buffer, step) =>
   Boolean(buffer.alwaysLive) || ((buffer.firstStep ?? 0) <= step && step <= (buffer.lastStep ?? 0));
 
-/**
- * A buffer is spread evenly over its tiles. A tile of -1 means all.
- * @param {MemoryBuffer} buffer @param {number} tile
- */
-export function bytesOn({ bytes, tiles }, tile) {
-  if (tile < 0) return bytes;
+/** A buffer is spread evenly over its tiles. @param {MemoryBuffer} buffer @param {Place} place */
+export function bytesOn({ bytes, tiles, space }, { tile, space: wanted }) {
+  if (wanted && space !== wanted.name) return 0;
+  if (tile === undefined) return bytes;
   return tiles && tile >= tiles.first && tile < tiles.first + tiles.count ? Math.ceil(bytes / tiles.count) : 0;
 }
 
@@ -27,8 +30,12 @@ export function stepName({ steps = [] }, step) {
   return `step ${format.count(step)}${name ? `, ${name}` : ''}`;
 }
 
-/** By category, those that are always live first. @param {Compilation} compilation @param {number} tile */
-export function liveBytes(compilation, tile) {
+/** By category, those that are always live first. @param {Compilation} compilation @param {Place} place */
+export function liveBytes(compilation, place) {
+  if (!compilation.buffers && place.tile === undefined) {
+    const totals = (compilation.steps ?? []).map((step) => step.live ?? 0);
+    return { categories: totals.some(Boolean) ? [{ label: 'live', values: totals }] : [], totals };
+  }
   const steps = stepCount(compilation);
   /** @type {Map<string, number[]>} */
   const series = new Map();
@@ -36,8 +43,8 @@ export function liveBytes(compilation, tile) {
     const category = buffer.category || 'other';
     const changes = series.get(category) ?? new Array(steps + 1).fill(0);
     series.set(category, changes);
-    changes[buffer.alwaysLive ? 0 : (buffer.firstStep ?? 0)] += bytesOn(buffer, tile);
-    changes[buffer.alwaysLive ? steps : (buffer.lastStep ?? 0) + 1] -= bytesOn(buffer, tile);
+    changes[buffer.alwaysLive ? 0 : (buffer.firstStep ?? 0)] += bytesOn(buffer, place);
+    changes[buffer.alwaysLive ? steps : (buffer.lastStep ?? 0) + 1] -= bytesOn(buffer, place);
   }
   const categories = [...series].map(([label, changes]) => {
     let live = 0;
@@ -47,9 +54,13 @@ export function liveBytes(compilation, tile) {
   return { categories, totals };
 }
 
-/** @param {Compilation} compilation @param {number} tile @param {number} step @param {(step: number) => void} select */
-export function livenessChart(compilation, tile, step, select) {
-  const { categories, totals } = liveBytes(compilation, tile);
+/** @param {Compilation} compilation @param {Place} place @param {number} step @param {(step: number) => void} select */
+export function livenessChart(compilation, place, step, select) {
+  const { categories, totals } = liveBytes(compilation, place);
+  const peak = format.largest(totals);
+  const capacity = (place.tile === undefined ? place.space?.capacity : compilation.target?.bytesPerTile) || Infinity;
+  const showsCapacity = capacity < MOST_HEADROOM * peak;
+  const top = showsCapacity ? 1.08 * Math.max(peak, capacity) : peak;
   const datasets = categories.map(({ label, values }, index) => ({
     label,
     data: values.map((y, x) => ({ x, y })),
@@ -65,6 +76,16 @@ export function livenessChart(compilation, tile, step, select) {
     afterDatasetsDraw({ ctx, scales, chartArea }) {
       ctx.fillStyle = colour('text');
       ctx.fillRect(scales.x.getPixelForValue(step) - 0.75, chartArea.top, 1.5, chartArea.height);
+      if (!showsCapacity) return;
+      const y = scales.y.getPixelForValue(capacity);
+      const label = `capacity ${format.bytes(capacity)}`;
+      const room = ctx.measureText(label).width + 8;
+      ctx.fillStyle = colour('bad');
+      ctx.fillRect(chartArea.left, y - 0.75, chartArea.width, 1.5);
+      ctx.fillRect(chartArea.right - room, y - 16, room, 16);
+      ctx.fillStyle = colour('card');
+      [ctx.textAlign, ctx.textBaseline] = ['right', 'bottom'];
+      ctx.fillText(label, chartArea.right - 4, y - 1);
     },
   };
   return chart(
@@ -84,7 +105,7 @@ export function livenessChart(compilation, tile, step, select) {
             grid: { display: false },
             ticks: { precision: 0, includeBounds: false },
           },
-          y: { stacked: true, beginAtZero: true, ticks: ticks(format.bytes, byteStep(format.largest(totals))) },
+          y: { stacked: true, beginAtZero: true, suggestedMax: top, ticks: ticks(format.bytes, byteStep(top)) },
         },
         // Later, because choosing a step replaces the chart that is handling the click.
         onClick: (_event, [item]) => item && setTimeout(select, 0, item.index),

@@ -47,8 +47,8 @@ function curve({ curve: points }) {
   });
 }
 
-/** @param {DeviceMemory} device */
-function tables({ owners, allocations, allocationCount }) {
+/** @param {DeviceMemory} device @param {Address} address */
+function tables({ owners, allocations, allocationCount }, address) {
   const byOwner = () =>
     table(owners, [
       { title: 'Operator', value: (row) => row.name || '(outside operators)', wide: true },
@@ -70,19 +70,23 @@ function tables({ owners, allocations, allocationCount }) {
       },
     ]);
   const label = allocationCount > allocations.length ? `The largest ${format.count(allocations.length)}` : 'Each one';
-  return tableCard('Allocations', [
-    ['By operator', byOwner],
-    [label, bySize],
-  ]);
+  return tableCard(
+    'Allocations',
+    [
+      ['By operator', byOwner],
+      [label, bySize],
+    ],
+    address,
+  );
 }
 
-/** @param {DeviceMemory[]} devices */
-export function recordedMemory(devices) {
+/** @param {DeviceMemory[]} devices @param {Address} address */
+export function recordedMemory(devices, address) {
   const [plot, lists] = [box(''), box('')];
   const labels = devices.map((device) => `${device.name}, peak ${format.bytes(device.peak)}`);
-  const choice = segments(labels, (index) => {
+  const choice = segments(labels, address, 'device', (index) => {
     fill(plot, curve(devices[index]));
-    fill(lists, tables(devices[index]));
+    fill(lists, tables(devices[index], address));
   });
   return [card(choice ? 'Memory over time' : `Memory on ${labels[0]}`, [choice], plot), lists];
 }

@@ -1,102 +1,61 @@
 // Two reports side by side, as `tilecheck diff` sees them.
-import { ask, isStandalone, parametersOf } from 'viewer/api.js';
-import { address, box, card, element, fill, hint, menu, notice } from 'viewer/dom.js';
-import * as format from 'viewer/format.js';
-import { table, tableCard } from 'viewer/table.js';
-
-/**
- * @template {Change} Row
- * @param {(row: Row) => number} worseSign @param {boolean} bar @returns {import('viewer/table.js').Column<Row>[]}
- */
-function changeColumns(worseSign, bar) {
-  const className = (/** @type {Row} */ row) =>
-    ['better', 'muted', 'worse'][Math.sign(row.change * worseSign(row)) + 1];
-  const signed = (/** @type {number} */ value) => (value < 0 ? '−' : '+') + format.percent(Math.abs(value));
-  return [
-    { title: 'Before', value: (row) => row.before, format: (_, row) => row.beforeText ?? '' },
-    { title: 'After', value: (row) => row.after, format: (_, row) => row.afterText ?? '' },
-    bar
-      ? { title: 'Change', value: (row) => row.change, format: (_, row) => row.changeText, className, bar }
-      : {
-          title: 'Change',
-          value: (row) => (row.before ? row.change / row.before : row.change ? undefined : 0),
-          format: (value) => (value ? signed(value) : 'same'),
-          className,
-        },
-  ];
-}
-
-/** @param {MetricChange} metric */
-function blame(metric) {
-  const title = `What moved ${metric.name}`;
-  if (metric.rows.length === 0)
-    return card(title, [], hint(metric.changed ? 'This metric is not split into parts.' : 'Nothing did.'));
-  const list = () =>
-    table(
-      metric.rows,
-      [
-        { title: 'Name', value: (row) => row.name, wide: true, tooltip: (row) => `${row.name} (${row.type})` },
-        ...changeColumns(() => metric.worseSign, true),
-      ],
-      { page: 30 },
-    );
-  return tableCard(title, [['All', list]]);
-}
+import { go, linkTo } from 'viewer/address.js';
+import { ask, hasSavedComparison, isStandalone } from 'viewer/api.js';
+import { counterparts, usualPair } from 'viewer/compare/pair.js';
+import { comparisonView, fixedHeading } from 'viewer/compare/view.js';
+import { box, button, menu, notice, withLabel } from 'viewer/dom.js';
+import { reportLabels } from 'viewer/names.js';
 
 /** @type {Page} */
 export const compare = {
   id: 'compare',
   title: 'Compare',
-  suits: (_profile, profiles) => profiles.length > 1 && !isStandalone,
-  async render({ profile, profiles, parameters }) {
-    const others = profiles.filter((other) => other !== profile);
-    const usual = others.find((other) => other.device === profile.device) ?? others[0];
-    const after = profiles[Number(parameters.get('after') ?? usual.position)] ?? usual;
-    const diff = await ask('compare', undefined, { ...parametersOf(profile, 'base_'), ...parametersOf(after, 'exp_') });
+  suits: (profile, profiles) => !isStandalone && counterparts(profile, profiles).length > 0,
+  opensByLink: (address) => !isStandalone && Boolean(address.get('before') && address.get('after')),
+  async render({ profile, profiles, address }) {
+    const usual = usualPair(profile, profiles);
+    const [before, after] = ['before', 'after'].map((key, side) => {
+      const name = address.get(key) || usual[side].name;
+      const found = profiles.find((each) => each.name === name);
+      if (!found) throw new Error(`The report “${name}” was not found. Serve it by the same path to follow this link.`);
+      return found;
+    });
+    address.replace({ before: before.name, after: after.name });
+    const diff = await ask('compare', undefined, { before: before.name, after: after.name });
 
     /** @param {Profile} first @param {Profile} second */
-    const open = (first, second) =>
-      void (location.hash = address('compare', first, { after: String(second.position) }));
-    const names = profiles.map((each) => `${format.profileName(each, profiles)} (${each.figures})`);
+    const open = (first, second) => go(linkTo('compare', second, { before: first.name, after: second.name }));
+    const names = reportLabels(profiles).map((label, index) => `${label} (${profiles[index].figures})`);
     const pickers = box(
       'toolbar',
-      element(
-        'label',
-        {},
+      withLabel(
         'Before',
-        menu('Before', names, profile.position, (index) => open(profiles[index], after)),
+        menu('Before', names, profiles.indexOf(before), (index) => open(profiles[index], after)),
       ),
-      element('button', { onclick: () => open(after, profile) }, 'Swap'),
-      element(
-        'label',
-        {},
+      button('Swap', () => open(after, before)),
+      withLabel(
         'After',
-        menu('After', names, after.position, (index) => open(profile, profiles[index])),
+        menu('After', names, profiles.indexOf(after), (index) => open(before, profiles[index])),
       ),
     );
-    const panel = box('');
-    const selected = diff.metrics.find((metric) => metric.rows.length) ?? diff.metrics[0];
-    const select = (/** @type {MetricChange} */ metric) => fill(panel, blame(metric));
-    if (selected) select(selected);
-    const metrics = table(
-      diff.metrics,
-      [
-        { title: 'Metric', value: (metric) => metric.name, wide: true, className: () => 'code' },
-        ...changeColumns((/** @type {MetricChange} */ metric) => metric.worseSign, false),
-      ],
-      { select, selected },
-    );
-    const lacking = [...diff.onlyBefore, ...diff.onlyAfter];
+    const areRanks = before !== after && before.job !== undefined && before.job === after.job;
     return [
-      pickers,
-      diff.mismatch && diff.metrics.some((metric) => !metric.exact)
-        ? notice(`Times may not compare: ${diff.mismatch}.`)
-        : null,
-      box(
-        'columns top',
-        card('Metrics', [], metrics.root, lacking.length > 0 && hint(`Only one has ${lacking.join(', ')}.`)),
-        panel,
-      ),
+      areRanks ? notice('These are two ranks of one job, not a before and an after.') : null,
+      ...comparisonView(diff, { before, after }, address, pickers),
     ];
+  },
+};
+
+/** The comparison that `diff --html` saved. @type {PageApart} */
+export const savedComparison = {
+  id: 'compare',
+  title: 'Compare',
+  suits: () => hasSavedComparison,
+  async render({ profiles }, address) {
+    const diff = await ask('compare');
+    // The report of a folder has a profile for each rank.
+    const find = (/** @type {string} */ side) =>
+      profiles.find(({ name }) => name === side || name.startsWith(`${side}/`));
+    return comparisonView(diff, { before: find(diff.before), after: find(diff.after) }, address, fixedHeading(diff));
   },
 };

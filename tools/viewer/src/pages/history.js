@@ -1,12 +1,16 @@
 // A history's series, as the gate sees them, each with its past changes. It stands apart from any one report.
+import { go, link } from 'viewer/address.js';
 import { ask } from 'viewer/api.js';
 import { chart, resetCharts, ticks } from 'viewer/charts.js';
-import { box, card, element, facts, figures, fill, hint, menu, notice } from 'viewer/dom.js';
+import { comparisonView, fixedHeading } from 'viewer/compare/view.js';
+import { anchor, box, card, facts, figures, fill, hint, ifMissing, menu, notice, withLabel } from 'viewer/dom.js';
 import * as format from 'viewer/format.js';
 import { table, tableCard } from 'viewer/table.js';
 import { colour, seriesColour } from 'viewer/theme.js';
 
 const MOST_CHANGES = 20;
+// For the runs that named none. Git allows no space in a branch's name.
+const NO_BRANCH = '(no branch)';
 const MOST_DOTS = 150;
 const ticked = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 7 });
 
@@ -17,7 +21,7 @@ function axisFormat(unit, largest = 0) {
     s: [
       [1, 's'],
       [1e-3, 'ms'],
-      [1e-6, 'µs'],
+      [1e-6, 'us'],
       [1e-9, 'ns'],
     ],
     B: [
@@ -38,7 +42,7 @@ function axisFormat(unit, largest = 0) {
 /** @param {string} title @param {Answers['series']} series */
 function plot(title, { points, changes, unit, exact }) {
   const starts = new Map(changes.map((change) => [change.begin, change]));
-  const effects = { better: colour('good'), worse: colour('bad'), muted: colour('muted') };
+  const effects = { better: colour('good'), worse: colour('bad'), '': colour('muted') };
   const dots = points.map((_, index) => {
     const change = starts.get(index);
     if (change) return { colour: effects[change.effect], radius: 5 };
@@ -85,21 +89,33 @@ function plot(title, { points, changes, unit, exact }) {
         },
       },
     },
-    300,
+    220,
   );
 }
 
-/** @param {SeriesRow} row @param {string} history */
-async function details(row, history) {
+/** Unlike its number, this is the same in a history that was merged or moved. @param {SeriesRow} row */
+const seriesName = (row) => `${row.subject} ${row.metric}`.trim();
+
+/** @param {SeriesRow} row @param {{ history: string, branch: string }} source @param {Address} address */
+async function details(row, source, address) {
   const verdict = row.fails ? notice(row.verdict.trim(), 'error') : hint(row.verdict.split('\n')[0]);
   if (!row.metric) return [card(row.subject, [], verdict)];
-  const series = await ask('series', undefined, { history, series: String(row.id) });
+  const series = await ask('series', undefined, { ...source, series: String(row.id) });
   const title = `${row.metric} of ${row.subject}${row.figures ? ` (${row.figures})` : ''}`;
   const listed = series.changes.toReversed().slice(0, MOST_CHANGES);
+  /** @param {[number, number]} runs */
+  const comparison = ([before, after]) =>
+    address.with({ series: seriesName(row), before, after, metric: row.metric, search: '' });
   const changes = facts(
-    listed.map(({ commits, text, effect, versions, ops }) => [
+    listed.map(({ commits, beforeText, afterText, text, effect, versions, ops, runs }) => [
       commits,
-      box('', box(effect, text), versions && box('', versions), ops.trim()),
+      box(
+        '',
+        box(effect || 'muted', `${beforeText} → ${afterText} (${text})`),
+        versions && box('', versions),
+        ops && box('preformatted', ops.trim()),
+        runs && anchor('Compare the two reports', comparison(runs)),
+      ),
     ]),
   );
   const more = series.changes.length - listed.length;
@@ -109,52 +125,95 @@ async function details(row, history) {
   ];
 }
 
-/** @param {string[]} names Of the histories. @param {URLSearchParams} parameters */
-export async function renderHistory(names, parameters) {
-  const index = names[Number(parameters.get('history'))] ? Number(parameters.get('history')) : 0;
-  const history = String(index);
-  const { runs, newest, branch, series } = await ask('history', undefined, { history });
-  const rows = series.toSorted((first, second) => Number(second.fails) - Number(first.fails));
-  const panel = box('stack');
-  let chosen = rows.find((row) => String(row.id) === parameters.get('series')) ?? rows[0];
-
-  /** @param {SeriesRow} row */
-  async function select(row) {
-    chosen = row;
-    const nodes = await details(row, history).catch((error) => [notice(String(error.message), 'error')]);
-    if (chosen !== row) return;
-    fill(panel, ...nodes);
-    if (!panel.isConnected) return;
-    resetCharts();
-    window.history.replaceState(null, '', `#history?${new URLSearchParams({ history, series: String(row.id) })}`);
-  }
-
-  if (chosen) await select(chosen);
-  const list = () =>
-    table(
-      rows,
-      [
-        { title: 'Model', value: (row) => row.subject, wide: true, tooltip: (row) => row.subject },
-        { title: 'Metric', value: (row) => row.metric, className: () => 'code' },
-        { title: 'Latest', value: (row) => row.latest },
-        { title: 'Figures', value: (row) => row.figures, className: () => 'muted' },
-        {
-          title: 'Gate',
-          value: (row) => row.standing,
-          className: (row) => (row.fails ? 'worse' : row.standing === 'improved' ? 'better' : 'muted'),
-        },
-      ],
-      { select, selected: chosen, page: 25 },
-    );
-  const picker = menu('History', names, index, (next) => (location.hash = `#history?history=${next}`));
-  return [
-    names.length > 1 ? box('toolbar', element('label', {}, 'History', picker)) : null,
-    figures([
-      ['Failing', format.count(rows.filter((row) => row.fails).length), 'with the default tolerances'],
-      ['Series', format.count(rows.length), names[index]],
-      ['Runs', format.count(runs), branch],
-      ['Newest', newest],
-    ]),
-    box('columns top', tableCard('Series', [['All', list]]), panel),
-  ];
+/** @param {string} history @param {Address} address */
+async function twoRuns(history, address) {
+  const diff = await ask('runs', undefined, { history, before: address.get('before'), after: address.get('after') });
+  const heading = fixedHeading(diff);
+  heading.append(anchor('Back to the series', address.with({ before: '', after: '', metric: '', search: '' })));
+  return comparisonView(diff, {}, address, heading);
 }
+
+/** @param {SeriesRow[]} rows @param {SeriesRow | undefined} selected @param {(row: SeriesRow) => void} select */
+const seriesTable = (rows, selected, select) =>
+  table(
+    rows,
+    [
+      {
+        title: 'Gate',
+        value: (row) => row.standing,
+        className: (row) => (row.fails ? 'worse' : row.standing === 'improved' ? 'better' : 'muted'),
+      },
+      { title: 'Model', value: (row) => row.subject, wide: true },
+      { title: 'Metric', value: (row) => row.metric, className: () => 'code' },
+      { title: 'Latest', value: (row) => row.latest, format: (_, row) => row.latestText ?? '' },
+      { title: 'Figures', value: (row) => row.figures, className: () => 'muted' },
+    ],
+    { select, selected, reveal: true, page: 25 },
+  );
+
+/** @type {PageApart} */
+export const historyPage = {
+  id: 'history',
+  title: 'History',
+  suits: ({ histories }) => histories.length > 0,
+  async render({ histories }, address) {
+    const history = address.get('history') || histories[0];
+    if (!histories.includes(history))
+      throw new Error(`The history “${history}” was not found. Serve it by the same path to follow this link.`);
+    address.replace({ history });
+    if (address.get('before')) return twoRuns(history, address);
+    const asked = address.get('branch');
+    const { runs, newest, branch, branches, series } = await ask('history', undefined, {
+      history,
+      ...(asked && { branch: asked === NO_BRANCH ? '' : asked }),
+    });
+    const rows = series.toSorted((first, second) => Number(second.fails) - Number(first.fails));
+    const panel = box('stack beside');
+    const named = rows.find((row) => seriesName(row) === address.get('series'));
+    let chosen = named ?? rows[0];
+
+    /** @param {SeriesRow} row */
+    async function showSeries(row) {
+      chosen = row;
+      const nodes = await details(row, { history, branch }, address).catch((error) => [
+        notice(String(error.message), 'error'),
+      ]);
+      if (chosen !== row) return;
+      fill(panel, ...nodes);
+      if (panel.isConnected) resetCharts();
+    }
+    /** @param {SeriesRow} row */
+    function select(row) {
+      address.push({ series: seriesName(row) });
+      showSeries(row);
+    }
+
+    if (chosen) await showSeries(chosen);
+    const names = branches.map((name) => name || NO_BRANCH);
+    const pickers = [
+      histories.length > 1 &&
+        withLabel(
+          'History',
+          menu('History', histories, histories.indexOf(history), (index) =>
+            go(link('history', { history: histories[index] })),
+          ),
+        ),
+      branches.length > 1 &&
+        withLabel(
+          'Branch',
+          menu('Branch', names, branches.indexOf(branch), (index) => go(address.with({ branch: names[index] }))),
+        ),
+    ];
+    return [
+      ifMissing('series', address.get('series'), named),
+      box('toolbar', ...pickers),
+      figures([
+        ['Failing', format.count(rows.filter((row) => row.fails).length), 'with the default tolerances'],
+        ['Series', format.count(rows.length), history.split('/').at(-1)],
+        ['Runs', format.count(runs), branch && `on ${branch}`],
+        ['Newest', newest],
+      ]),
+      box('columns top', tableCard('Series', [['All', () => seriesTable(rows, chosen, select)]], address), panel),
+    ];
+  },
+};

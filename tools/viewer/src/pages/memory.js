@@ -6,9 +6,10 @@ import { recordedMemory } from 'viewer/memory/recorded.js';
 export const memory = {
   id: 'memory',
   title: 'Memory',
-  suits: ({ has }) => has.tiles || has.buffers || has.memoryEvents,
-  async render({ profile, parameters }) {
-    if (profile.has.memoryEvents) return recordedMemory(await ask('memory', profile));
-    return compiledMemory((await ask('report', profile)).compilation ?? {}, profile, parameters);
+  suits: ({ has }) => has.memoryPlan || has.memoryEvents,
+  async render(context) {
+    const { profile, address } = context;
+    if (profile.has.memoryEvents) return recordedMemory(await ask('memory', profile), address);
+    return compiledMemory((await ask('report', profile)).compilation ?? {}, context);
   },
 };

@@ -1,45 +1,72 @@
 // The operators and annotated ranges of a trace.
+import { linkTo } from 'viewer/address.js';
 import { ask } from 'viewer/api.js';
-import { address, box, card, element, facts, fill } from 'viewer/dom.js';
+import { anchor, detailsPanel, facts, ifMissing } from 'viewer/dom.js';
 import * as format from 'viewer/format.js';
 import { table, tableCard } from 'viewer/table.js';
 import { workColumns } from 'viewer/work_columns.js';
 
-/** @param {OperatorRow} row @param {OperatorRow[]} stacks @param {Profile} profile */
-function details(row, stacks, profile) {
+const MOST_STACKS = 5;
+
+/** Tells a row from the others of its view. @param {OperatorRow} row */
+const variantOf = (row) => [row.label, row.shapes, row.stack].filter(Boolean).join(' ');
+
+/** @param {OperatorRow} row @param {OperatorRow[]} stacks */
+function operatorFacts(row, stacks) {
   const callers = row.stack ? [row] : stacks.filter((each) => each.name === row.name && each.stack);
-  const links = [
-    profile.has.kernels &&
-      row.selfDevice > 0 &&
-      element('a', { href: address('kernels', profile, { search: row.name }) }, 'Its kernels'),
-    element('a', { href: address('timeline', profile, { search: row.name }) }, 'On the timeline'),
-  ];
   /** @type {[string, string][]} */
   const traces = callers
     .toSorted((a, b) => b.host - a.host)
-    .slice(0, 5)
-    .map((each) => [`${format.count(each.calls)} calls from`, each.stack.replaceAll(';', '\n')]);
-  const mean = format.timeIn(profile)(row.host / row.calls);
-  return card(
-    row.name,
-    links,
-    facts([['Node', row.label], ['Shapes', row.shapes], ['Mean call', `${mean} on the host`], ...traces]),
-  );
+    .slice(0, MOST_STACKS)
+    .map((each) => [`${format.plural(each.calls, 'call')} from`, each.stack.replaceAll(';', '\n')]);
+  const mean = `${format.time(row.host / row.calls)} on the host`;
+  return facts([['Node', row.label], ['Shapes', row.shapes], ['Mean call', mean], ...traces]);
+}
+
+/**
+ * Each operator's share of operators.time, in work and in waiting, as Overview and the command have them.
+ * @param {Answers['operators']['parts']} parts
+ */
+function hostShares(parts) {
+  const total = format.sum(parts, (part) => part.value) || 1;
+  /** @type {Map<string, number>} */
+  const shares = new Map();
+  for (const { name, kind, value } of parts) {
+    // The parts of a runtime's trace are its nodes, and their kind is the operator.
+    const operator = kind === 'operator' || kind === 'waiting' ? name : kind;
+    shares.set(operator, (shares.get(operator) ?? 0) + value / total);
+  }
+  return shares;
 }
 
 /** @type {Page} */
 export const operators = {
   id: 'operators',
   title: 'Operators',
-  suits: (profile) => profile.has.operators && !profile.has.ops,
-  async render({ profile, parameters }) {
+  suits: (profile) => profile.has.operators || profile.has.ranges,
+  async render({ profile, address }) {
     const data = await ask('operators', profile);
-    const panel = box('panel');
-    const onDevice = data.name.some((row) => row.device > 0);
-    const time = format.timeIn(profile);
+    const onDevice = [...data.name, ...data.ranges].some((row) => row.device > 0);
+    const shares = hostShares(data.parts);
+    const panel = detailsPanel(() => address.push({ operator: undefined, variant: undefined }));
+    /** @param {OperatorRow} row */
+    function showDetails(row) {
+      const launches = profile.has.kernels && row.selfDevice > 0 && !data.ranges.includes(row);
+      const links = [
+        launches && anchor('Its kernels', linkTo('kernels', profile, { search: row.name })),
+        anchor('On the timeline', linkTo('timeline', profile, { only: row.label || row.name })),
+      ];
+      panel.show(row.name, links, operatorFacts(row, data.stack));
+    }
+    const selectedIn = (/** @type {OperatorRow[]} */ rows) =>
+      rows.find((row) => row.name === address.get('operator') && variantOf(row) === address.get('variant'));
+    const first = selectedIn([...data.name, ...data.shapes, ...data.stack, ...data.ranges]);
+    if (first) showDetails(first);
+
     /** @param {OperatorRow[]} rows */
-    const view = (rows) => () =>
-      table(
+    const view = (rows) => () => {
+      const shareOf = (/** @type {string} */ name) => (rows === data.name ? shares.get(name) : undefined);
+      return table(
         rows,
         [
           { title: 'Name', value: (row) => row.name, wide: true },
@@ -54,22 +81,36 @@ export const operators = {
           {
             title: 'Device self',
             value: (row) => (onDevice ? row.selfDevice : undefined),
-            format: time,
+            format: format.time,
             bar: true,
             sorted: true,
           },
-          { title: 'Device total', value: (row) => (onDevice ? row.device : undefined), format: time },
-          { title: 'Host self', value: (row) => row.selfHost, format: time, bar: true, sorted: true },
-          { title: 'Host total', value: (row) => row.host, format: time },
+          { title: 'Device total', value: (row) => (onDevice ? row.device : undefined), format: format.time },
+          { title: 'Host self', value: (row) => row.selfHost, format: format.time, bar: !onDevice, sorted: true },
+          { title: 'Host total', value: (row) => row.host, format: format.time },
+          { title: 'Host share', value: (row) => shareOf(row.name), format: format.percent },
+          { title: 'Waiting share', value: (row) => shareOf(`${row.name} (waiting)`), format: format.percent },
           ...workColumns((/** @type {OperatorRow} */ row) => row.device || row.host),
         ],
-        { select: (row) => fill(panel, details(row, data.stack, profile)) },
+        {
+          selected: selectedIn(rows),
+          reveal: true,
+          select(row) {
+            address.push({ operator: row.name, variant: variantOf(row) });
+            showDetails(row);
+          },
+        },
       );
-    /** @type {Parameters<typeof tableCard>[1]} */
-    const views = [['By name', view(data.name)]];
-    if (data.shapes.some((row) => row.shapes || row.label)) views.push(['By shapes', view(data.shapes)]);
-    if (data.stack.some((row) => row.stack)) views.push(['By call stack', view(data.stack)]);
+    };
+    /** @type {import('viewer/table.js').TableView[]} */
+    const views = data.name.length ? [['By name', view(data.name)]] : [];
+    if (data.shapes.some(variantOf)) views.push(['By shapes', view(data.shapes)]);
+    if (data.stack.some(variantOf)) views.push(['By call stack', view(data.stack)]);
     if (data.ranges.length) views.push(['Ranges', view(data.ranges)]);
-    return [tableCard(format.labelled('Operators', profile), views, parameters.get('search') ?? ''), panel];
+    return [
+      ifMissing('operator', address.get('operator'), first),
+      tableCard(format.labelled(data.name.length ? 'Operators' : 'Ranges', profile), views, address),
+      panel.root,
+    ];
   },
 };

@@ -1,37 +1,52 @@
 // Each op's rate against its FLOPs per byte, under the most that the hardware could do.
-import { ask, opSeconds } from 'viewer/api.js';
+import { go, linkTo } from 'viewer/address.js';
+import { ask } from 'viewer/api.js';
 import { axisTitle, chart } from 'viewer/charts.js';
-import { address, box, card, element, fill, hint } from 'viewer/dom.js';
+import { box, card, element, fill, hint } from 'viewer/dom.js';
 import * as format from 'viewer/format.js';
-import { innermost } from 'viewer/nesting.js';
+import { loadOps } from 'viewer/ops/metrics.js';
+import { innermost } from 'viewer/ops/nesting.js';
 import { table, tableCard } from 'viewer/table.js';
 import { colour, seriesColour } from 'viewer/theme.js';
 
-/** @typedef {{ name: string, type: string, x: number, y: number, time: number, link: string }} Point */
+/** @typedef {{ name: string, type: string, x: number, y: number, time: number, link: string, ipus?: string }} Point */
 /** @typedef {{ label: string, peak: number, bandwidth: number }} Roof In FLOPs and bytes a second. */
 
 const MOST_TYPES = 7;
 
-/** @param {Profile} profile @returns {Promise<{ points: Point[], roofs: Roof[] }>} */
+/** The chips that an op's tiles are on. @param {Op} op @param {Compilation['target']} target */
+function chipsOf({ tiles }, target) {
+  if (!tiles || !target?.tilesPerIPU) return { first: 0, count: target?.ipus ?? 1 };
+  const [first, last] = [tiles.first, tiles.first + tiles.count - 1].map((tile) =>
+    Math.floor(tile / (target.tilesPerIPU ?? 1)),
+  );
+  return { first, count: last - first + 1 };
+}
+
+/**
+ * The roof is that of one chip, and an op on several has its rate on each.
+ * @param {Profile} profile @returns {Promise<{ points: Point[], roofs: Roof[] }>}
+ */
 async function fromCompilation(profile) {
-  const report = await ask('report', profile);
-  const { ops = [], target } = report.compilation ?? {};
-  const seconds = opSeconds(report);
+  const { compilation, ops, metrics } = await loadOps(profile);
+  const { target } = compilation;
+  const seconds = metrics.find((metric) => metric.title === 'Time');
   const clock = target?.clockHz ?? 0;
-  const points = innermost(ops).flatMap(({ name, type, flops, bytes, cycles }) => {
-    const time = seconds.get(name) ?? (cycles && clock ? cycles / clock : 0);
+  const hasSeveral = (target?.ipus ?? 1) > 1;
+  const points = innermost(ops).flatMap((op) => {
+    const { name, type, flops, bytes, cycles } = op;
+    const time = seconds?.of([op]) ?? (cycles && clock ? cycles / clock : 0);
     if (!flops || !bytes || !time) return [];
-    return [
-      { name, type, x: flops / bytes, y: flops / time, time: time * 1e9, link: address('ops', profile, { op: name }) },
-    ];
+    const chips = chipsOf(op, target);
+    const [link, ipus] = [linkTo('ops', profile, { op: name }), hasSeveral ? format.tileRange(chips) : ''];
+    return [{ name, type, x: flops / bytes, y: flops / time / chips.count, time: time * 1e9, link, ipus }];
   });
-  const scale = clock * (target?.ipus ?? 1);
   const roofs = Object.entries(target?.peakFlopsPerCycle ?? {})
-    .filter(([type]) => scale && ops.some((op) => op.dtype === type))
+    .filter(([type]) => clock && ops.some((op) => op.dtype === type))
     .map(([type, peak]) => ({
-      label: `${type} peak and exchange`,
-      peak: peak * scale,
-      bandwidth: (target?.exchangeBytesPerCycle || Infinity) * scale,
+      label: `${type} roof${hasSeveral ? ' of one IPU' : ''}: ${format.flopRate(peak * clock)}`,
+      peak: peak * clock,
+      bandwidth: (target?.exchangeBytesPerCycle || Infinity) * clock,
     }));
   return { points, roofs };
 }
@@ -43,7 +58,11 @@ async function fromTrace(profile) {
   const points = rows.flatMap(({ name, label, shapes, flops, bytes, host, device, isOutermost }) => {
     const time = onDevice ? device : host;
     if (!flops || !bytes || !time || !isOutermost) return [];
-    const link = address('operators', profile, { search: name });
+    const link = linkTo('operators', profile, {
+      view: 'By shapes',
+      operator: name,
+      variant: [label, shapes].filter(Boolean).join(' '),
+    });
     return [{ name: `${label || name} ${shapes}`, type: name, x: flops / bytes, y: (flops / time) * 1e9, time, link }];
   });
   return { points, roofs: [] };
@@ -114,17 +133,16 @@ function plot(points, roofs) {
           x: { ...logAxis('FLOPs per byte', format.number), min: left, max: right },
           y: { ...logAxis('Rate', format.flopRate), suggestedMax: 2 * format.largest(roofs.map((roof) => roof.peak)) },
         },
-        onClick: (_event, [item]) =>
-          void (dots[item?.datasetIndex] && (location.hash = dots[item.datasetIndex].data[item.index].link)),
+        onClick: (_event, [item]) => dots[item?.datasetIndex] && go(dots[item.datasetIndex].data[item.index].link),
         plugins: { tooltip: { callbacks: { label: (item) => describe(/** @type {Point} */ (item.raw)) } } },
       },
     },
-    460,
+    420,
   );
 }
 
-/** @param {Point[]} points @param {Roof[]} roofs @param {Profile} profile */
-function rooflineCard(points, roofs, profile) {
+/** @param {Point[]} points @param {Roof[]} roofs @param {PageContext} context */
+function rooflineCard(points, roofs, { profile, address }) {
   const title = format.labelled('Roofline', profile);
   const about =
     'A dot’s area grows with its time. Bytes are the sizes of tensors, not measured traffic, ' +
@@ -135,10 +153,17 @@ function rooflineCard(points, roofs, profile) {
     peak: format.largest(points.map(({ y }) => y)),
     bandwidth: format.largest(points.map(({ x, y }) => y / x)),
   };
-  /** @param {string} placeholder */
-  const field = (placeholder) =>
-    element('input', { type: 'number', min: '0', step: 'any', placeholder, ariaLabel: placeholder, onchange: draw });
-  const [peak, bandwidth] = [field('Peak TFLOP/s'), field('Peak GB/s')];
+  /** @param {string} key @param {string} placeholder */
+  function field(key, placeholder) {
+    const input = element('input', { type: 'number', min: '0', step: 'any', placeholder, ariaLabel: placeholder });
+    input.value = address.get(key);
+    input.onchange = () => {
+      address.replace({ [key]: input.value });
+      draw();
+    };
+    return input;
+  }
+  const [peak, bandwidth] = [field('peak', 'Peak TFLOP/s'), field('bandwidth', 'Peak GB/s')];
   function draw() {
     const given = {
       peak: Math.max(Number(peak.value), 0) * 1e12,
@@ -160,29 +185,26 @@ function rooflineCard(points, roofs, profile) {
 export const roofline = {
   id: 'roofline',
   title: 'Roofline',
-  suits: (profile) => profile.has.operators && !profile.inCycles,
-  async render({ profile }) {
+  suits: (profile) => profile.has.roofline,
+  async render(context) {
+    const { profile, address } = context;
     const { points, roofs } = await (profile.has.ops ? fromCompilation(profile) : fromTrace(profile));
-    if (points.length === 0) {
-      return [
-        card(
-          'Roofline',
-          [],
-          hint('No operator here has known FLOPs, bytes and time. In PyTorch, record with record_shapes=True.'),
-        ),
-      ];
-    }
+    if (points.length === 0) return [hint('No op that holds no others has FLOPs, bytes and a time.')];
     const list = () =>
       table(
         points,
         [
           { title: 'Name', value: (point) => point.name, wide: true },
+          { title: 'IPU', value: (point) => point.ipus },
           { title: 'Time', value: (point) => point.time, format: format.time, bar: true, sorted: true },
           { title: 'FLOP/byte', value: (point) => point.x, format: format.number },
           { title: 'Rate', value: (point) => point.y, format: format.flopRate },
         ],
-        { select: (point) => void (location.hash = point.link), page: 25 },
+        { href: (point) => point.link, page: 25 },
       );
-    return [rooflineCard(points, roofs, profile), tableCard(format.labelled('On the plot', profile), [['All', list]])];
+    return [
+      rooflineCard(points, roofs, context),
+      tableCard(format.labelled('On the plot', profile), [['All', list]], address),
+    ];
   },
 };

@@ -5,22 +5,35 @@ export class Events {
   constructor(data) {
     this.data = data;
     this.starts = new Float64Array(data.startChange.length);
+    /** The server's number for each event, which is the same in every window. They rise. */
+    this.ids = new Uint32Array(this.starts.length);
     /** Events in a row do not overlap, and are in time order. @type {number[][][]} */
     this.rows = data.tracks.map((track) => Array.from({ length: track.rows }, () => []));
-    /** The summed duration of each event and those before it in its row. */
+    /** The summed duration of each event and those before it in its row, with the unsent ones that they stand for. */
     this.busyUntilEnd = new Float64Array(this.starts.length);
-    this.stepTrack = data.track[data.kind.indexOf(data.kinds.indexOf('step'))];
-    let start = 0;
+    /** The same sum, of one for each match of the search. Null if there is no search. @type {Uint32Array | null} */
+    this.matchesUntilEnd = null;
+    /** By description. @type {boolean[]} */
+    this.matches = [];
+    this.stepTrack = data.track[data.description.findIndex((each) => data.descriptions[each].kind === 'step')];
+    let [start, id] = [0, 0];
     data.startChange.forEach((change, event) => {
       this.starts[event] = start += change;
+      this.ids[event] = id += data.idChange[event];
       const row = this.rows[data.track[event]][data.row[event]];
-      this.busyUntilEnd[event] = (row.length ? this.busyUntilEnd[row[row.length - 1]] : 0) + data.duration[event];
+      this.busyUntilEnd[event] = (row.length ? this.busyUntilEnd[row[row.length - 1]] : 0) + this.weight(event);
       row.push(event);
     });
   }
 
+  /** Whether it has every event of its window. */
   get isComplete() {
     return this.starts.length === this.data.inWindow;
+  }
+
+  /** @param {number} event */
+  weight(event) {
+    return this.data.duration[event] + this.data.hidden[event];
   }
 
   /** @param {number} event */
@@ -29,8 +42,8 @@ export class Events {
   }
 
   /** @param {number} event */
-  name(event) {
-    return this.data.texts[this.data.name[event]];
+  describe(event) {
+    return this.data.descriptions[this.data.description[event]];
   }
 
   /** The position of a row's first event that ends at or after a time. @param {number[]} row @param {number} time */
@@ -55,13 +68,25 @@ export class Events {
     return near.sort((a, b) => distance(a) - distance(b))[0] ?? -1;
   }
 
-  /** The events whose name or details hold the text, in time order. @param {string} text */
-  search(text) {
-    const matches = this.data.texts.map((each) => each.toLowerCase().includes(text.toLowerCase()));
-    const found = [];
-    for (let event = 0; event < this.starts.length; event += 1) {
-      if (matches[this.data.name[event]] || matches[this.data.detail[event]]) found.push(event);
+  /** Marks a search's matches, or clears them. @param {((description: EventDescription) => boolean) | null} test */
+  mark(test) {
+    this.matches = test ? this.data.descriptions.map(test) : [];
+    const sums = (this.matchesUntilEnd = test && new Uint32Array(this.starts.length));
+    if (!sums) return;
+    for (const row of this.rows.flat()) {
+      let sum = 0;
+      for (const event of row) sums[event] = sum += Number(this.isMatch(event));
     }
+  }
+
+  /** @param {number} event */
+  isMatch(event) {
+    return this.matches[this.data.description[event]] === true;
+  }
+
+  /** In time order. */
+  allMatches() {
+    const found = [...this.starts.keys()].filter((event) => this.isMatch(event));
     return found.sort((a, b) => this.starts[a] - this.starts[b]);
   }
 }

@@ -1,5 +1,7 @@
 // Draws a window of the timeline. A row costs at most one event for each pixel, however many it holds.
+import { exactTimeIn } from 'viewer/format.js';
 import { beginDrawing, colour, isDark } from 'viewer/theme.js';
+import { DEVICE_ROW, GUTTER, layOut, ROW, RULER } from 'viewer/timeline/tracks.js';
 
 /** @typedef {import('viewer/timeline/events.js').Events} Events */
 /**
@@ -9,28 +11,10 @@ import { beginDrawing, colour, isDark } from 'viewer/theme.js';
  * @property {number} scroll
  * @property {Set<number>} collapsed Tracks that show only their first row.
  * @property {number} selected
- * @property {Uint8Array | null} highlighted By event.
+ * @property {[from: number, to: number]} [measured]
  */
 
-export const GUTTER = 176;
-export const RULER = 26;
-export const ROW = 19;
-const TRACK_PADDING = 8;
 const HUES = [212, 168, 262, 190, 142, 330, 232, 88, 290, 46];
-
-/** Where each track is, below the ruler and before scrolling. @param {Events} events @param {View} view */
-export function layOut({ data, stepTrack }, view) {
-  let bottom = 0;
-  const rank = (/** @type {number} */ track) =>
-    track === stepTrack ? 0 : data.tracks[track].name.endsWith(' Python') ? 2 : 1;
-  const order = [...data.tracks.keys()].sort((a, b) => rank(a) - rank(b));
-  return order.map((track) => {
-    const rows = view.collapsed.has(track) ? 1 : data.tracks[track].rows;
-    const top = bottom;
-    bottom += Math.max(rows * ROW, 28) + TRACK_PADDING;
-    return { track, rows, top, bottom, firstRow: top + TRACK_PADDING / 2 };
-  });
-}
 
 /** The same name always has the same colour, and communication is orange. @param {string} name @param {boolean} dark */
 function colourOf(name, dark) {
@@ -51,14 +35,18 @@ function tickLabel(time, step, end) {
 }
 
 export class Painter {
-  /** @param {HTMLCanvasElement} canvas @param {boolean} inCycles */
-  constructor(canvas, inCycles) {
+  /** @param {HTMLCanvasElement} canvas @param {Profile} profile */
+  constructor(canvas, profile) {
     this.canvas = canvas;
-    this.inCycles = inCycles;
+    this.inCycles = profile.inCycles;
+    this.exactTime = exactTimeIn(profile);
     /** @type {Map<string, string>} */
     this.colours = new Map();
     this.theme = Object.fromEntries(
-      ['text', 'muted', 'line', 'card', 'stripe', 'inert'].map((name) => [name, colour(name)]),
+      ['text', 'muted', 'line', 'card', 'stripe', 'inert', 'accent', 'tint', 'series-0', 'series-1'].map((name) => [
+        name,
+        colour(name),
+      ]),
     );
     this.dark = isDark();
     this.surface = beginDrawing(canvas);
@@ -73,7 +61,7 @@ export class Painter {
   draw(events, view) {
     this.surface = beginDrawing(this.canvas);
     const { pen, width, height } = this.surface;
-    const tracks = layOut(events, view);
+    const tracks = layOut(events, view.collapsed);
     const shift = RULER - view.scroll;
     const visible = tracks.filter(({ top, bottom }) => bottom + shift > RULER && top + shift < height);
     for (const { track, rows, firstRow, bottom } of visible) {
@@ -84,20 +72,41 @@ export class Painter {
       pen.fillStyle = this.theme.line;
       pen.fillRect(0, bottom + shift - 1, width, 1);
     }
+    events.data.devices.forEach((device, index) => this.drawDevice(device, shift + index * DEVICE_ROW, view));
     this.drawSelection(events, view, tracks);
     for (const { track, top, bottom } of visible)
       this.drawLabel(events.data.tracks[track], view.collapsed.has(track), top + shift, bottom + shift);
     this.drawRuler(view);
-    const content = (tracks.at(-1)?.bottom ?? 0) + RULER;
-    pen.fillStyle = this.theme.muted;
-    if (content > height + 1) pen.fillRect(width - 3, (view.scroll / content) * height, 3, (height / content) * height);
+    this.drawMeasure(view);
   }
 
-  /** @param {Events} events @param {number} event @param {View} view */
-  fillOf(events, event, view) {
-    const isQuiet = ['step', 'device_other'].includes(events.data.kinds[events.data.kind[event]]);
-    if (view.highlighted ? !view.highlighted[event] : isQuiet) return this.theme.inert;
-    const name = events.name(event);
+  /**
+   * Each pixel is as high as the share of its time in which any stream ran.
+   * @param {TimelineWindow['devices'][0]} device @param {number} top @param {View} view
+   */
+  drawDevice({ name, starts, ends, busy }, top, view) {
+    const { pen, width } = this.surface;
+    const shares = new Float64Array(Math.max(width, 0));
+    for (let span = 0; span < starts.length && starts[span] <= view.to; span += 1) {
+      if (ends[span] < view.from) continue;
+      const [left, right] = [Math.max(this.x(starts[span], view), GUTTER), Math.min(this.x(ends[span], view), width)];
+      const density = busy[span] / (ends[span] - starts[span] || 1);
+      for (let x = Math.floor(left); x < right; x += 1)
+        shares[x] += density * (Math.min(x + 1, right) - Math.max(x, left));
+    }
+    pen.fillStyle = this.theme['series-0'];
+    shares.forEach((share, x) => {
+      const height = Math.max(Math.min(share, 1) * (DEVICE_ROW - 8), 1);
+      if (share > 0) pen.fillRect(x, top + DEVICE_ROW - 4 - height, 1, height);
+    });
+    pen.fillStyle = this.theme.line;
+    pen.fillRect(0, top + DEVICE_ROW - 1, width, 1);
+    this.drawLabel({ name: 'Any stream', process: name, rows: 1 }, false, top, top + DEVICE_ROW);
+  }
+
+  /** @param {EventDescription} description */
+  fillOf({ name, kind }) {
+    if (kind === 'step' || kind === 'device_other') return this.theme.inert;
     if (!this.colours.has(name)) this.colours.set(name, colourOf(name, this.dark));
     return this.colours.get(name) ?? '';
   }
@@ -105,6 +114,7 @@ export class Painter {
   /** @param {Events} events @param {number[]} row @param {number} y @param {View} view */
   drawRow(events, row, y, view) {
     const { pen, width } = this.surface;
+    const { busyUntilEnd, matchesUntilEnd } = events;
     const timePerPixel = (view.to - view.from) / (width - GUTTER);
     let position = events.firstReaching(row, view.from);
     while (position < row.length && events.starts[row[position]] <= view.to) {
@@ -112,16 +122,37 @@ export class Painter {
       const left = Math.floor(Math.max(this.x(events.starts[event], view), GUTTER));
       const right = Math.max(Math.floor(Math.min(this.x(events.end(event), view), width)), left + 1);
       const next = events.firstReaching(row, view.from + (right - GUTTER) * timePerPixel, position + 1);
+      const last = row[next - 1];
       // A pixel that stands for short events is as strong as they fill it, so that a sparse row does not look busy.
-      const busy = events.busyUntilEnd[row[next - 1]] - events.busyUntilEnd[event] + events.data.duration[event];
-      pen.globalAlpha = view.highlighted?.[event] ? 1 : Math.min(0.3 + (0.7 * busy) / timePerPixel, 1);
-      pen.fillStyle = this.fillOf(events, event, view);
+      const busy = busyUntilEnd[last] - busyUntilEnd[event] + events.weight(event);
+      const hasMatch = matchesUntilEnd && (events.isMatch(event) || matchesUntilEnd[last] > matchesUntilEnd[event]);
+      pen.globalAlpha = hasMatch ? 1 : Math.min(0.3 + (0.7 * busy) / timePerPixel, 1);
+      if (matchesUntilEnd) pen.fillStyle = this.theme[hasMatch ? 'series-1' : 'inert'];
+      else pen.fillStyle = this.fillOf(events.describe(event));
       pen.fillRect(left, y, right - left - (right - left > 3 ? 1 : 0), ROW - 1);
-      if (right - left > 30)
-        this.drawText(events.name(event), left + 4, y + ROW / 2, right - left - 8, this.theme.text);
+      const ink = hasMatch ? '#101620' : this.theme.text;
+      if (right - left > 30) this.drawText(events.describe(event).name, left + 4, y + ROW / 2, right - left - 8, ink);
       position = next;
     }
     pen.globalAlpha = 1;
+  }
+
+  /** @param {View} view */
+  drawMeasure(view) {
+    if (!view.measured) return;
+    const { pen, width, height } = this.surface;
+    const [left, right] = view.measured.map((time) => Math.min(Math.max(this.x(time, view), GUTTER), width));
+    if (right <= GUTTER || left >= width) return;
+    pen.fillStyle = this.theme.tint;
+    pen.fillRect(left, RULER, right - left, height);
+    const label = this.exactTime(view.measured[1] - view.measured[0]);
+    const room = pen.measureText(label).width + 12;
+    const x = Math.min(Math.max((left + right - room) / 2, GUTTER), width - room);
+    pen.fillStyle = this.theme.accent;
+    for (const edge of [left, right]) pen.fillRect(edge - 0.5, RULER, 1, height);
+    pen.fillRect(x, 3, room, RULER - 6);
+    pen.fillStyle = this.theme.card;
+    pen.fillText(label, x + 6, RULER / 2);
   }
 
   /** @param {string} text @param {number} x @param {number} y @param {number} room @param {string} shade */
@@ -132,7 +163,7 @@ export class Painter {
   }
 
   /**
-   * @param {TimelineWindow['tracks'][0]} track
+   * @param {{ process: string, name: string, rows: number }} track
    * @param {boolean} isCollapsed @param {number} top @param {number} bottom
    */
   drawLabel({ process, name, rows }, isCollapsed, top, bottom) {
@@ -190,7 +221,8 @@ export class Painter {
       const x = Math.round(this.x(time, view));
       pen.fillStyle = this.theme.muted;
       pen.fillRect(x, RULER - 7, 1, 6);
-      pen.fillText(this.inCycles ? `${time} cycles` : tickLabel(time, step, view.to), x + 4, RULER / 2);
+      const label = this.inCycles ? this.exactTime(time) : tickLabel(time, step, view.to);
+      if (x + 4 + pen.measureText(label).width < width) pen.fillText(label, x + 4, RULER / 2);
     }
   }
 }

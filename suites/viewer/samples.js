@@ -11,9 +11,12 @@ export function tiledReport(slowdown = 1) {
     ['stem', 'Conv', 1000],
     [MARKUP, 'MatMul', 4000 * slowdown],
     ['tail', 'Relu', 200],
-  ].map(([name, type, compute]) => ({
+  ].map(([name, type, compute], position) => ({
     name,
     type,
+    module: `net.${type.toLowerCase()}`,
+    inputs: [`t${position}`],
+    outputs: [`t${position + 1}`],
     dtype: 'float16',
     flops: 64 * compute,
     bytes: 16 * KIB,
@@ -61,6 +64,61 @@ export function tiledReport(slowdown = 1) {
       tiles: { alwaysLive: byTile(8 * KIB, 8 * KIB), withoutGaps: peaks, withGaps: peaks, peakStep: byTile(1, 3) },
     },
   };
+}
+
+/** A report of another compiler, with these ops. */
+export const reportOf = (ops, compilation = {}, rest = {}) => ({
+  format: 'tilecheck-report',
+  version: 1,
+  device: { name: 'npu', figures: 'simulated' },
+  compilation: { ops, ...compilation },
+  ...rest,
+});
+
+/** Each op reads what the one before it wrote. */
+export const chained = (ops) =>
+  ops.map((op, position) => ({ inputs: [ops[position - 1]?.name ?? 'x'], outputs: [op.name], ...op }));
+
+/** An embedding of 50 cycles, layers of four ops and 100 cycles, and a head of 50. */
+export function layeredOps(layers) {
+  const layer = (_, number) =>
+    [
+      ['attention.query', 'MatMul', 10],
+      ['attention.softmax', 'Softmax', 20],
+      ['mlp.up', 'MatMul', 30],
+      ['mlp.down', 'MatMul', 40],
+    ].map(([path, type, cycles]) => {
+      const module = `model.encoder.layer.${number}.${path}`;
+      return { name: `/${module.replaceAll('.', '/')}/${type}`, type, module, cycles };
+    });
+  return chained([
+    { name: 'embed', type: 'Gather', module: 'model.embed', cycles: 50 },
+    ...Array.from({ length: layers }, layer).flat(),
+    { name: 'head', type: 'MatMul', module: 'model.head', cycles: 50 },
+  ]);
+}
+
+/** Events as [category, name, start, duration, correlation, stream], in microseconds. Kernels are on a GPU. */
+export const traceOf = (events, distributedInfo = undefined) => ({
+  schemaVersion: 1,
+  distributedInfo,
+  traceEvents: events.map(([cat, name, ts, dur, correlation, stream = 7]) => {
+    const [pid, tid] = cat === 'kernel' ? [0, stream] : [100, 1];
+    return { ph: 'X', cat, name, pid, tid, ts, dur, args: { correlation } };
+  }),
+});
+
+/** Three steps. In each, a rank computes for `compute` us from 20 us, then waits in a collective until 990 us. */
+export function rankTrace(rank, worldSize, compute = 500) {
+  const step = (number) =>
+    [
+      ['user_annotation', `ProfilerStep#${number}`, 0, 1000],
+      ['cuda_runtime', 'cudaLaunchKernel', 5, 5, 2 * number],
+      ['cuda_runtime', 'cudaLaunchKernel', 12, 5, 2 * number + 1],
+      ['kernel', 'gemm', 20, compute, 2 * number],
+      ['kernel', 'ncclDevKernel_AllReduce', 20 + compute, 970 - compute, 2 * number + 1],
+    ].map(([cat, name, start, ...rest]) => [cat, name, 1000 * number + start, ...rest]);
+  return traceOf([0, 1, 2].flatMap(step), { rank, world_size: worldSize });
 }
 
 /** Steps of 1 ms and 8 slices. In each, a product of `gemm` us from 100 us, and a collective of 200 us from 300 us. */

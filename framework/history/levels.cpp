@@ -1,9 +1,10 @@
-// The fit has three stages:
+// The fit has four stages:
 //  1. Dynamic programming finds the cheapest level for each point. A point costs its squared distance from the level,
 //     up to a cap, which makes spikes harmless; a switch of level has a fixed price.
 //  2. Noise and autocorrelation are measured around those levels, so that a large step does not pass for noise, and
 //     the search runs again.
 //  3. Steps that the noise near them could explain are merged away, weakest first.
+//  4. In a long series, so are episodes: short levels that are over, and that were not far off.
 #include "history/levels.h"
 
 #include <algorithm>
@@ -26,6 +27,17 @@ constexpr double kLeastStandardErrors = 5.5;
 constexpr double kNewestSwitchCost = 6;
 constexpr double kNewestStandardErrors = 3.6;
 
+// Real machines wander by fractions of a percent, and have bad spells. The longer a series is, the more of both it
+// holds. So each doubling of its length asks more of a step that is slight, or that has not yet lasted.
+constexpr double kShortSeries = 128;
+constexpr double kSlightStep = 0.01;  // As a share of the value.
+constexpr double kSlightStepPerDoubling = 1.5;
+constexpr std::size_t kLastingLevel = 40;
+constexpr double kYoungStepPerDoubling = 0.5;
+constexpr double kEpisodeShare = 1.0 / 40;  // Of the series' length.
+constexpr double kLongestEpisode = 16;
+constexpr double kLargestEpisode = 0.1;  // As a share of the value.
+
 constexpr double kLeastDigits = 1.4;
 constexpr double kMostCorrelation = 0.7;
 constexpr std::size_t kNeighbourhood = 15;  // Points on each side of a step that give its local noise.
@@ -38,8 +50,9 @@ constexpr double kNormalSpread = 1.2816;
 
 struct Noise {
   double sigma = 0;
-  double correlation = 0;  // Between one point and the next.
-  double digit = 0;        // The last one printed. A step of one may be a value that barely crossed a rounding edge.
+  double correlation = 0;    // Between one point and the next.
+  double digit = 0;          // The last one printed. A step of one may be a value that barely crossed a rounding edge.
+  bool is_relative = false;  // Whether the points are logarithms, so that a difference is a share of the value.
 };
 
 std::size_t length(const Level& level) { return level.end - level.begin; }
@@ -183,6 +196,18 @@ double variance_of_mean(std::size_t count, double r) {
   return (((1 + r) / (1 - r)) - (2 * r * (1 - std::pow(r, n)) / (n * (1 - r) * (1 - r)))) / n;
 }
 
+bool is_slight(const Level& before, const Level& after, const Noise& noise) {
+  return noise.is_relative && std::abs(after.value - before.value) < kSlightStep;
+}
+
+// In units of the noise.
+double least_step(std::size_t points, const Level& before, const Level& after, const Noise& noise) {
+  const double doublings = std::max(0.0, std::log2(static_cast<double>(points) / kShortSeries));
+  if (is_slight(before, after, noise)) return kLeastStep + (kSlightStepPerDoubling * doublings);
+  if (std::min(length(before), length(after)) < kLastingLevel) return kLeastStep + (kYoungStepPerDoubling * doublings);
+  return kLeastStep;
+}
+
 // The evidence for a step, where 1 is just enough.
 double strength(std::span<const double> x, const Level& before, const Level& after, const Noise& noise) {
   std::vector<double> distances;
@@ -194,7 +219,8 @@ double strength(std::span<const double> x, const Level& before, const Level& aft
   const double error = std::sqrt(variance_of_mean(length(before), noise.correlation) +
                                  variance_of_mean(length(after), noise.correlation));
   const bool newest = after.begin + kShortestLevel == x.size();
-  return std::min({size / kLeastStep, size / error / (newest ? kNewestStandardErrors : kLeastStandardErrors),
+  return std::min({size / least_step(x.size(), before, after, noise),
+                   size / error / (newest ? kNewestStandardErrors : kLeastStandardErrors),
                    std::abs(after.value - before.value) / (kLeastDigits * noise.digit)});
 }
 
@@ -213,6 +239,43 @@ void merge_weak_steps(std::span<const double> x, std::vector<Level>& levels, con
     if (i > 0) strengths[i - 1] = strength(x, levels[i - 1], levels[i], noise);
     if (i < strengths.size()) strengths[i] = strength(x, levels[i], levels[i + 1], noise);
   }
+}
+
+bool is_brief(const Level& level, std::size_t points) {
+  return static_cast<double>(length(level) + 1) <=
+         std::min(kLongestEpisode, kEpisodeShare * static_cast<double>(points));
+}
+
+// Gives each episode's points to the nearer of its neighbours, shortest first. The first level is never one.
+void absorb_episodes(std::size_t points, std::vector<Level>& levels) {
+  const auto distance = [&](std::size_t a, std::size_t b) { return std::abs(levels[a].value - levels[b].value); };
+  while (true) {
+    std::size_t shortest = 0;
+    for (std::size_t i = 1; i + 1 < levels.size(); ++i) {
+      const bool is_episode =
+          is_brief(levels[i], points) && std::min(distance(i, i - 1), distance(i, i + 1)) <= kLargestEpisode;
+      if (is_episode && (shortest == 0 || length(levels[i]) < length(levels[shortest]))) shortest = i;
+    }
+    if (shortest == 0) return;
+    if (distance(shortest, shortest - 1) <= distance(shortest, shortest + 1))
+      levels[shortest - 1].end = levels[shortest].end;
+    else
+      levels[shortest + 1].begin = levels[shortest].begin;
+    levels.erase(levels.begin() + static_cast<std::ptrdiff_t>(shortest));
+  }
+}
+
+void merge_episodes(std::span<const double> x, std::vector<Level>& levels, const Noise& noise) {
+  if (!noise.is_relative) return;
+  const std::size_t count = levels.size();
+  absorb_episodes(x.size(), levels);
+  if (levels.size() < count) merge_weak_steps(x, levels, noise);
+  // A slight step at the end can wait until it has outlasted an episode. A larger one is raised at once.
+  if (levels.size() < 2 || !is_brief(levels.back(), x.size()) ||
+      !is_slight(levels[levels.size() - 2], levels.back(), noise))
+    return;
+  levels.pop_back();
+  levels.back().end = x.size();
 }
 
 }  // namespace
@@ -242,8 +305,10 @@ LevelFit fit_levels(std::span<const double> values) {
   fit.sigma = noise.sigma;
   fit.digit = digit;
   noise.digit = digit;
+  noise.is_relative = fit.logarithmic;
   fit.levels = without_short_levels(x, fit.levels);
   merge_weak_steps(x, fit.levels, noise);
+  merge_episodes(x, fit.levels, noise);
   for (Level& level : fit.levels) level.value = median_of(values, level);
   return fit;
 }

@@ -148,6 +148,46 @@ TEST(Changes, ARegressionThatComesAndGoesIsNotNoise) {
   }
 }
 
+TEST(Changes, ABriefSpellInALongHistoryIsNoChangeOnceItIsOver) {
+  for (const double spell : {-6.0, 6.0}) {
+    std::vector<double> values = noisy(600, 8);
+    shift(values, 300, spell);
+    shift(values, 310, -spell);
+    EXPECT_THAT(steps_in(values), IsEmpty());
+    EXPECT_FALSE(assess(values, {}).regression) << "a lucky spell must not become the level to beat";
+    EXPECT_EQ(assess(std::span(values).first(305), {}).regression.has_value(), spell > 0);
+  }
+}
+
+TEST(Changes, AGainThatLastedOrWasLargeIsMissedWhenItIsLost) {
+  for (const auto& [gain, nights] : {std::pair(6.0, 20U), std::pair(20.0, 5U)}) {
+    std::vector<double> values = noisy(600, 8);
+    shift(values, 300, -gain);
+    shift(values, 300 + nights, gain);
+    EXPECT_THAT(steps_in(values), ElementsAre(300, 300 + nights));
+    EXPECT_TRUE(assess(values, {}).regression);
+  }
+}
+
+TEST(Changes, FlappingBetweenTwoLevelsDoesNotHideAStep) {
+  std::vector<double> values = noisy(800, 9);
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] += i % 70 >= 62 ? 7 : 0;
+  EXPECT_THAT(steps_in(values), IsEmpty());
+  shift(values, 730, 7);
+  EXPECT_THAT(steps_in(values), ElementsAre(730));
+}
+
+TEST(Changes, SmallStepsInALongHistoryFailOnceTheyHaveLasted) {
+  // Three times the noise; and 0.8% where the noise is 0.1%.
+  for (const auto& [noise, step, nights] : {std::tuple(1.0, 3.0, 45U), std::tuple(0.1, 0.8, 16U)}) {
+    std::vector<double> values = noisy(900 + nights, 10);
+    for (double& value : values) value = 100 + (noise * (value - 100));
+    EXPECT_FALSE(assess(values, {}).regression);
+    shift(values, 900, step);
+    EXPECT_TRUE(assess(values, {}).regression) << step;
+  }
+}
+
 TEST(Changes, CreepWithNoStepInItIsBounded) {
   std::vector<double> values = noisy(8000, 4);  // 1% in the thousand runs that are searched for steps.
   for (std::size_t i = 0; i < values.size(); ++i) values[i] += static_cast<double>(i) / 1000;

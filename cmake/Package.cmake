@@ -11,6 +11,6 @@ set(CPACK_PACKAGE_DESCRIPTION "Checks that a model fits, and what it costs, on a
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libgmock-dev, fonts-dejavu-core")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libgmock-dev, fonts-dejavu-core, libpq5")
 set(CPACK_STRIP_FILES ON)
 include(CPack)

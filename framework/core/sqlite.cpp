@@ -68,8 +68,6 @@ void Database::require(int status) const {
 }
 
 void Database::execute(const char* sql) const { require(sqlite3_exec(handle_.get(), sql, nullptr, nullptr, nullptr)); }
-std::int64_t Database::last_row() const { return sqlite3_last_insert_rowid(handle_.get()); }
-int Database::changed_rows() const { return sqlite3_changes(handle_.get()); }
 
 Statement::Statement(const Database& database, const char* sql)
     : database_(database), handle_(nullptr, sqlite3_finalize) {
@@ -78,22 +76,24 @@ Statement::Statement(const Database& database, const char* sql)
   handle_.reset(handle);
 }
 
-void Statement::reset() { sqlite3_reset(handle_.get()); }
-
 void Statement::bind(int index, std::int64_t value) {
   database_.require(sqlite3_bind_int64(handle_.get(), index, value));
 }
 
-void Statement::bind(int index, std::optional<double> value) {
-  database_.require(value ? sqlite3_bind_double(handle_.get(), index, *value)
-                          : sqlite3_bind_null(handle_.get(), index));
-}
+void Statement::bind(int index, double value) { database_.require(sqlite3_bind_double(handle_.get(), index, value)); }
+
+void Statement::bind_null(int index) { database_.require(sqlite3_bind_null(handle_.get(), index)); }
 
 void Statement::bind(int index, std::string_view value) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): SQLITE_TRANSIENT
   const sqlite3_destructor_type copy = SQLITE_TRANSIENT;
   database_.require(
       sqlite3_bind_text64(handle_.get(), index, value.empty() ? "" : value.data(), value.size(), copy, SQLITE_UTF8));
+}
+
+void Statement::bind_bytes(int index, std::string_view bytes) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): SQLITE_TRANSIENT
+  database_.require(sqlite3_bind_blob64(handle_.get(), index, bytes.data(), bytes.size(), SQLITE_TRANSIENT));
 }
 
 bool Statement::step() {
@@ -108,24 +108,8 @@ std::int64_t Statement::integer(int column) const { return sqlite3_column_int64(
 double Statement::real(int column) const { return sqlite3_column_double(handle_.get(), column); }
 
 std::string Statement::text(int column) const {
-  const unsigned char* bytes = sqlite3_column_text(handle_.get(), column);
+  const auto* bytes = static_cast<const char*>(sqlite3_column_blob(handle_.get(), column));
   return {bytes, bytes + sqlite3_column_bytes(handle_.get(), column)};
-}
-
-Transaction::Transaction(const Database& database, Kind kind) : database_(database) {
-  database.execute(kind == Kind::kWrite ? "BEGIN IMMEDIATE" : "BEGIN");
-}
-
-Transaction::~Transaction() {
-  try {
-    if (open_) database_.execute("ROLLBACK");
-  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): SQLite rolled back by itself, as on a full disk.
-  }
-}
-
-void Transaction::commit() {
-  database_.execute("COMMIT");
-  open_ = false;
 }
 
 }  // namespace tilecheck

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -28,8 +27,6 @@ class Database {
 
   const std::string& path() const { return path_; }
   void execute(const char* sql) const;
-  std::int64_t last_row() const;
-  int changed_rows() const;
 
  private:
   friend class Statement;
@@ -45,14 +42,12 @@ class Statement {
  public:
   Statement(const Database& database, const char* sql);
 
-  // Starts again with these parameters.
-  template <class... Values>
-  Statement& with(const Values&... values) {
-    reset();
-    [[maybe_unused]] int index = 0;
-    (bind(++index, values), ...);
-    return *this;
-  }
+  // Parameters count from 1.
+  void bind(int index, std::int64_t value);
+  void bind(int index, double value);
+  void bind(int index, std::string_view value);
+  void bind_bytes(int index, std::string_view bytes);
+  void bind_null(int index);
   bool step();  // True while there is a row.
 
   bool is_null(int column) const;
@@ -62,28 +57,8 @@ class Statement {
   std::string text(int column) const;
 
  private:
-  void reset();
-  void bind(int index, std::int64_t value);
-  void bind(int index, std::optional<double> value);
-  void bind(int index, std::string_view value);
-
   const Database& database_;
   std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_;
-};
-
-// Rolls back unless committed. A writer takes the lock at once, waiting for others if it must.
-class Transaction {
- public:
-  enum class Kind : std::uint8_t { kRead, kWrite };
-  Transaction(const Database& database, Kind kind);
-  Transaction(const Transaction&) = delete;
-  Transaction& operator=(const Transaction&) = delete;
-  ~Transaction();
-  void commit();
-
- private:
-  const Database& database_;
-  bool open_ = true;
 };
 
 }  // namespace tilecheck

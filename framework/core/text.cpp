@@ -8,6 +8,7 @@ namespace tilecheck {
 namespace {
 
 constexpr std::size_t kLongestQuote = 200;
+constexpr std::size_t kLongestSearchForPassword = 8192;
 constexpr std::size_t kMostCandidatesListed = 12;
 
 char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
@@ -106,7 +107,26 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
   return result.append(text);
 }
 
-std::string quote(std::string_view text) {
+// An address may be mistyped, so it hides all that could be a password: up to the last '@', or to the end of the line.
+std::string without_password(std::string_view text) {
+  constexpr std::string_view kHidden = "***", kParameter = "password=";
+  std::vector<std::string> lines;
+  for (const std::string_view whole : split(text, '\n')) {
+    std::string& line = lines.emplace_back(whole);
+    const std::string lower = to_lower(line);
+    const std::size_t slash = lower.find(":/", std::min(lower.find("postg"), lower.find("sql")));
+    const std::size_t colon = slash == std::string::npos ? slash : lower.find(':', slash + 1);
+    const std::size_t parameter = lower.find(kParameter), at = lower.rfind('@', parameter);
+    if (parameter != std::string::npos && !lower.substr(parameter + kParameter.size()).starts_with(kHidden))
+      line.replace(parameter + kParameter.size(), std::string::npos, kHidden);
+    if (at != std::string::npos && colon < at) line.replace(colon + 1, at - colon - 1, kHidden);
+  }
+  return join(lines, "\n");
+}
+
+std::string quote(std::string_view whole) {
+  const std::string shown = without_password(whole.substr(0, kLongestSearchForPassword));
+  const std::string_view text = shown;
   std::string result = "'";
   for (const char c : clean_utf8(text.substr(0, kLongestQuote))) result += is_control(c) ? escaped_byte(c) : str_cat(c);
   return result + (text.size() > kLongestQuote ? "...'" : "'");

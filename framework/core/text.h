@@ -75,6 +75,9 @@ std::string to_lower(std::string_view text);
 bool equals_ignoring_case(std::string_view a, std::string_view b);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 
+// With "***" for the password of any database address in it.
+std::string without_password(std::string_view text);
+
 // In single quotes, with control characters escaped and very long text cut short: for messages.
 std::string quote(std::string_view text);
 

@@ -3,23 +3,17 @@
 #include <algorithm>
 #include <set>
 
+#include "history/branches.h"
 #include "history/levels.h"
 
 namespace tilecheck::history {
 namespace {
 
-constexpr std::int64_t kNightMicroseconds = std::int64_t{12} * 3600 * 1'000'000;
-
 // Tells whether a run is part of the newest night, which parallel jobs may have stored as many runs.
 class Tonight {
  public:
   Tonight(const StoredHistory& history, const Selection& selection)
-      : history_(history), rerun_(history.runs.size(), false) {
-    // The commit that was first seen last: a slow job for an older commit may finish after it.
-    std::set<std::string_view> seen;
-    for (const StoredRun& run : history.runs)
-      if (seen.insert(run.commit).second || run.commit.empty()) commit_ = run.commit;
-    if (!selection.commit.empty()) commit_ = history.runs.back().commit;
+      : history_(history), commit_(newest_commit(history.runs, selection)), rerun_(history.runs.size(), false) {
     for (const Series& series : history.series)
       for (std::size_t i = 0; i + 1 < series.points.size(); ++i) rerun_[series.points[i].run] = true;
   }
@@ -82,6 +76,8 @@ void assess_series(Judgement& judgement, const GateOptions& options) {
 
 }  // namespace
 
+Question gate_question(const Selection& selection) { return {.selection = selection, .adds_tonight = true}; }
+
 std::vector<Judgement> judge_history(const StoredHistory& history, const GateOptions& options) {
   const Tonight tonight(history, options.selection);
   const auto last_results = last_runs(history, false), last_failures = last_runs(history, true);
@@ -91,7 +87,7 @@ std::vector<Judgement> judge_history(const StoredHistory& history, const GateOpt
   std::vector<Judgement> judgements;
   std::vector<MetricInfo> metrics;
   for (const Series& series : history.series) {
-    if (!selects(options.selection, series) || (series.traits.minor && options.selection.metric.empty())) continue;
+    if (!selects_leading(options.selection, series)) continue;
     Judgement judgement{.series = &series, .metric = series.info(), .points = series.kept_points()};
     const std::uint8_t marks = series.points.back().marks;
     if (!series.is_failures()) metrics.push_back(judgement.metric);

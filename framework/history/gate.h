@@ -3,8 +3,9 @@
 
 #include <tilecheck/results.h>
 #include "check/amount.h"
+#include "check/diff.h"
 #include "history/assess.h"
-#include "history/store.h"
+#include "history/question.h"
 
 namespace tilecheck::history {
 
@@ -28,7 +29,9 @@ struct Judgement {
   bool fails() const { return standing >= Standing::kRegressed; }
 };
 
-// `history` has been narrowed to the selection, and has to outlive the result.
+// What the gate needs to read.
+Question gate_question(const Selection& selection);
+// `history` is the answer to that, and has to outlive the result.
 std::vector<Judgement> judge_history(const StoredHistory& history, const GateOptions& options);
 
 // A failure, and the results that are missing because of it, are one event. This leaves the latter, which then say why.
@@ -49,6 +52,8 @@ std::string commit_range(const StoredRun& before, const StoredRun& after);
 std::string run_name(const StoredRun& run);  // Its short commit, or its time.
 // "sdk 1.4 -> 1.5" for each version that differs; empty if none does.
 std::string version_changes(const StoredRun& before, const StoredRun& after);
+// Of two runs that were stored from reports.
+Diff diff_of_runs(const Store& store, const StoredRun& before, const StoredRun& after);
 // The ops behind a change between two runs, or "" if they were not stored from reports.
 std::string blame_between(const Store& store, const StoredRun& before, const StoredRun& after,
                           const std::string& metric);

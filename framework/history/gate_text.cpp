@@ -110,11 +110,16 @@ std::string version_changes(const StoredRun& before, const StoredRun& after) {
   return join(changes, ", ");
 }
 
+Diff diff_of_runs(const Store& store, const StoredRun& before, const StoredRun& after) {
+  const Reader reader = store.read();
+  return diff_snapshots(decode_snapshot(reader.snapshot(before.snapshot), before.source),
+                        decode_snapshot(reader.snapshot(after.snapshot), after.source));
+}
+
 std::string blame_between(const Store& store, const StoredRun& before, const StoredRun& after,
                           const std::string& metric) {
   if (before.snapshot == 0 || after.snapshot == 0) return "";
-  const Diff diff = diff_snapshots(decode_snapshot(store.snapshot(before.snapshot), before.source),
-                                   decode_snapshot(store.snapshot(after.snapshot), after.source));
+  const Diff diff = diff_of_runs(store, before, after);
   const auto change =
       std::ranges::find_if(diff.metrics, [&](const MetricChange& each) { return each.metric.name == metric; });
   return change == diff.metrics.end() ? "" : blame(*change);

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/text.h"
+#include "history/branches.h"
 #include "history/gate.h"
 #include "history/intake.h"
 #include "report/metrics.h"
@@ -14,7 +15,7 @@ namespace history {
 namespace {
 
 HistoryAdded store_intake(const std::string& path, const Intake& intake) {
-  HistoryAdded added{.new_runs = Store(path, Store::IfAbsent::kCreate).add(intake.runs(), intake.histories()),
+  HistoryAdded added{.new_runs = Store(path, IfAbsent::kCreate).add(intake.runs(), intake.histories()),
                      .notes = intake.notes()};
   if (intake.histories().empty()) added.known_runs = std::ssize(intake.runs()) - added.new_runs;
   for (const Run& run : intake.runs())
@@ -75,6 +76,19 @@ std::vector<PointMark> results_of_runs(const StoredHistory& stored, const Select
   return marks;
 }
 
+bool names_series(const Selection& selection) {
+  return !selection.model.empty() || !selection.metric.empty() || !selection.device.empty() || !selection.tags.empty();
+}
+
+// Which of a subject's runs is its newest depends on all its metrics.
+Question drop_question(const Selection& selection, bool names_run_number) {
+  return {.selection = selection,
+          .runs = names_run_number ? Question::Runs::kAll : Question::Runs::kLine,
+          .wants = [](const Selection& asked, const Series& series) {
+            return names_series(asked) && selects({.model = asked.model}, series);
+          }};
+}
+
 std::vector<std::int64_t> runs_to_drop(const StoredHistory& stored, const Selection& selection,
                                        std::optional<std::int64_t> number) {
   if (!number && selection.commit.empty()) return {stored.runs.back().id};
@@ -107,14 +121,14 @@ HistoryPreview History::preview(const std::vector<std::string>& paths, const His
   intake.take_files(paths);
   HistoryPreview preview{.notes = intake.notes()};
   for (const history::Run& run : intake.runs()) preview.text += history::list_run(run);
-  for (const std::string& path : intake.histories()) preview.text += path + ": a history to merge\n";
+  for (const std::string& path : intake.histories()) preview.text += without_password(path) + ": a history to merge\n";
   return preview;
 }
 
 HistoryVerdict History::gate(const HistoryGateOptions& options) const {
   const history::GateOptions parsed = history::parse_gate_options(options);
-  const history::Store store(path_, history::Store::IfAbsent::kFail);
-  const history::StoredHistory stored = history::narrow(store.load(), options.selection);
+  const history::Store store(path_);
+  const history::StoredHistory stored = history::answer(store, history::gate_question(options.selection));
   const std::vector<history::Judgement> judgements =
       history::count_failures_once(history::judge_history(stored, parsed));
   history::require_something_to_judge(judgements);
@@ -129,8 +143,8 @@ HistoryVerdict History::gate(const HistoryGateOptions& options) const {
 
 std::vector<std::string> History::accept(const HistoryGateOptions& options) {
   const history::GateOptions parsed = history::parse_gate_options(options);
-  history::Store store(path_, history::Store::IfAbsent::kFail);
-  const history::StoredHistory stored = history::narrow(store.load(), options.selection);
+  history::Store store(path_);
+  const history::StoredHistory stored = history::answer(store, history::gate_question(options.selection));
   std::vector<history::PointMark> marks;
   std::vector<std::string> lines;
   for (const history::Judgement& judgement : history::judge_history(stored, parsed)) {
@@ -143,10 +157,10 @@ std::vector<std::string> History::accept(const HistoryGateOptions& options) {
 }
 
 HistoryDropped History::drop(const HistorySelection& selection, std::optional<std::int64_t> run) {
-  history::Store store(path_, history::Store::IfAbsent::kFail);
-  const history::StoredHistory stored = run ? store.load() : history::narrow(store.load(), selection);
+  history::Store store(path_);
+  const history::StoredHistory stored = history::answer(store, history::drop_question(selection, run.has_value()));
   const std::vector<std::int64_t> runs = history::runs_to_drop(stored, selection, run);
-  if (selection.model.empty() && selection.metric.empty() && selection.device.empty() && selection.tags.empty()) {
+  if (!history::names_series(selection)) {
     store.drop_runs(runs);
     return {.runs = std::ssize(runs)};
   }

@@ -6,9 +6,11 @@
 
 #include "core/files.h"
 #include "core/format.h"
+#include "core/sqlite.h"
 #include "core/text.h"
 #include "history/result_file.h"
-#include "history/store.h"
+#include "history/store/address.h"
+#include "history/store/rows.h"
 #include "import/importer.h"
 #include "report/metrics.h"
 
@@ -18,7 +20,7 @@ namespace {
 InputError no_results_in(const std::string& path) {
   return InputError({.where = path,
                      .what = "holds no results; nothing was stored",
-                     .fix = "for a log, give its patterns with --log-format and try them with --dry-run"});
+                     .fix = "for a log, give its patterns or a preset with --log-format, and try them with --dry-run"});
 }
 
 bool any_glob_matches(const std::vector<std::string>& globs, const std::string& metric) {
@@ -52,13 +54,12 @@ bool is_history(const std::string& path) {
 
 }  // namespace
 
-Intake::Intake(const HistoryAddOptions& options, Purpose purpose)
-    : options_(options),
-      purpose_(purpose),
-      log_format_(load_log_format(options.log_format.empty() ? "cvitek" : options.log_format)) {}
+Intake::Intake(const HistoryAddOptions& options, Purpose purpose) : options_(options), purpose_(purpose) {
+  if (!options.log_format.empty()) log_format_ = load_log_format(options.log_format);
+}
 
 void Intake::take_report(const Report& report) {
-  Run run = run_of_report(report, "report", options_.allow_skipped);
+  Run run = run_with_report(report, "report");
   if (options_.commit.empty() && options_.time.empty()) run.time = now();
   label_run(run, {}, true);
   label_results(run, {});
@@ -69,7 +70,9 @@ void Intake::take_report(const Report& report) {
 
 void Intake::take_files(const std::vector<std::string>& paths) {
   for (const std::string& path : paths) {
-    if (is_history(path)) {
+    if (!file_exists(path) && is_server_address(path)) {
+      histories_.push_back(path);
+    } else if (is_history(path)) {
       histories_.push_back(history_files_.emplace_back(path).inflated_path());
     } else if (is_folder(path)) {
       take_folder(path);
@@ -148,13 +151,17 @@ std::vector<Run> Intake::runs_in(const std::string& path) {
       notes_.push_back(path + ": some rows have the same name, metric and run, so their median is used");
     return std::move(table.runs);
   }
-  if (has_log_extension(path) || has_own_patterns)
-    return {run_of_log(read_log(path, log_format_, options_.model), path)};
-  return {open_as_report(path)};
+  if (!has_log_extension(path) && !has_own_patterns) return {open_as_report(path)};
+  const std::optional<Log> log = log_format_ ? read_log(path, *log_format_, options_.model) : read_known_log(path);
+  return {log ? run_of_log(*log, path) : Run{path}};
 }
 
-Run Intake::open_as_report(const std::string& path) const {
-  return run_of_report(open(path, options_.open), path, options_.allow_skipped);
+Run Intake::open_as_report(const std::string& path) const { return run_with_report(open(path, options_.open), path); }
+
+Run Intake::run_with_report(const Report& report, const std::string& source) const {
+  Run run = run_of_report(report, source, options_.allow_skipped);
+  if (options_.keep_reports && purpose_ == Purpose::kStore) run.report = pack_report(report, source);
+  return run;
 }
 
 void Intake::label_run(Run& run, const DatedFile& file, bool is_only_run) const {

@@ -30,6 +30,7 @@ class Intake {
   bool take_file(const DatedFile& file);  // Returns whether it had any result.
   std::vector<Run> runs_in(const std::string& path);
   Run open_as_report(const std::string& path) const;
+  Run run_with_report(const Report& report, const std::string& source) const;
   void label_run(Run& run, const DatedFile& file, bool is_only_run) const;
   void label_results(Run& run, const DatedFile& file) const;
   void require_globs_match() const;
@@ -37,7 +38,7 @@ class Intake {
 
   const HistoryAddOptions& options_;
   Purpose purpose_;
-  LogFormat log_format_;
+  std::optional<LogFormat> log_format_;
   std::vector<Run> runs_;
   std::vector<std::string> histories_, notes_;
   std::list<InputFile> history_files_;  // They own the inflated copies.

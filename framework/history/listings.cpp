@@ -18,7 +18,11 @@ namespace history {
 namespace {
 
 bool is_listed(const Selection& selection, const Series& series) {
-  return selects(selection, series) && !series.is_failures() && (!series.traits.minor || !selection.metric.empty());
+  return selects_leading(selection, series) && !series.is_failures();
+}
+
+bool is_exported(const Selection& selection, const Series& series) {
+  return selects(selection, series) && !series.is_failures();
 }
 
 std::string percent_cell(const Change& change) {
@@ -132,34 +136,28 @@ HistorySeries public_series(const Series& series, const StoredHistory& stored) {
 }  // namespace history
 
 std::vector<HistorySeries> History::series(const HistorySelection& selection) const {
-  const history::Store store(path_, history::Store::IfAbsent::kFail);
-  const history::StoredHistory stored = history::narrow(store.load(), selection);
+  const history::StoredHistory stored =
+      history::answer(history::Store(path_), {.selection = selection, .wants = history::is_listed});
   std::vector<HistorySeries> all;
-  for (const history::Series& each : stored.series)
-    if (history::is_listed(selection, each)) all.push_back(history::public_series(each, stored));
+  all.reserve(stored.series.size());
+  for (const history::Series& each : stored.series) all.push_back(history::public_series(each, stored));
   return all;
 }
 
 std::string History::list_changes(const HistorySelection& selection, const ChangeListOptions& options) const {
-  const history::Store store(path_, history::Store::IfAbsent::kFail);
-  const history::StoredHistory stored = history::narrow(store.load(), selection);
+  const history::Store store(path_);
+  const history::StoredHistory stored = history::answer(store, {.selection = selection, .wants = history::is_listed});
   std::string text;
   if (options.csv)
     text = "series,index,before,after,percent,unit,figures,last_commit_before,first_commit_after,time,versions\n";
-  for (const history::Series& each : stored.series)
-    if (history::is_listed(selection, each)) text += history::list_changes_of(each, stored, store, options);
+  for (const history::Series& each : stored.series) text += history::list_changes_of(each, stored, store, options);
   return text;
 }
 
 std::string History::to_csv(const HistorySelection& selection) const {
-  history::StoredHistory stored = history::Store(path_, history::Store::IfAbsent::kFail).load();
-  if (!selection.branch.empty() || !selection.commit.empty())
-    stored = history::narrow(std::move(stored), selection);
-  else if (!stored.series.empty())
-    history::require_match(stored, selection);
-  std::erase_if(stored.series,
-                [&](const history::Series& each) { return each.is_failures() || !history::selects(selection, each); });
-  return history::table_of_values(stored);
+  using Runs = history::Question::Runs;
+  const Runs runs = selection.branch.empty() && selection.commit.empty() ? Runs::kAll : Runs::kLine;
+  return history::table_of_values(history::answer(history::Store(path_), {selection, runs, history::is_exported}));
 }
 
 std::string list_changes_in_table(const std::string& path, const ChangeListOptions& options) {

@@ -48,6 +48,9 @@ struct Log {
 // Colour codes and a leading time stamp are set aside. Without a test pattern, results go to `default_test`.
 Log read_log(const std::string& path, const LogFormat& format, const std::string& default_test = "");
 
+// A log in the layout of a preset, which is known by its content. Nothing for any other text.
+std::optional<Log> read_known_log(const std::string& path);
+
 // A test that failed, or gave no result, has a failure and no values.
 Run run_of_log(const Log& log, const std::string& path);
 

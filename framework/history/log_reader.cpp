@@ -148,6 +148,19 @@ Log read_log(const std::string& path, const LogFormat& format, const std::string
   return log.tests.empty() ? LogReader(format, path, test).read(text, true) : log;
 }
 
+// Any text may have a line such as "test passed". A CVITEK board's also has a time, a crash or its runtime's version,
+// unless it hung at once. It then has no other lines, or is known by the name that CVITEK's script gives it.
+std::optional<Log> read_known_log(const std::string& path) {
+  static const LogFormat cvitek = load_log_format("cvitek");
+  Log log = read_log(path, cvitek);
+  const auto has_ended = [](const LogTest& test) { return !test.samples.empty() || !test.failure.empty(); };
+  const auto has_only_tests = [&] { return split(trim(read_result_text(path)), '\n').size() == log.tests.size(); };
+  const bool is_known = std::ranges::any_of(log.tests, has_ended) ||
+                        (!log.tests.empty() && (!log.versions.empty() || has_only_tests())) ||
+                        file_name(without_gzip_extension(path)) == "performance.log";
+  return is_known ? std::optional(std::move(log)) : std::nullopt;
+}
+
 Run run_of_log(const Log& log, const std::string& path) {
   Run run{.source = path, .versions = log.versions};
   for (const LogTest& test : log.tests) {

@@ -36,6 +36,13 @@ struct Result {
   std::string failure{};
 };
 
+// A whole report, as compressed CBOR.
+struct PackedReport {
+  std::string digest;
+  std::int64_t size = 0;  // Of the CBOR.
+  std::string deflated;
+};
+
 struct Run {
   std::string source;            // The file that it came from.
   std::optional<Moment> time{};  // If absent, when it is stored.
@@ -43,8 +50,9 @@ struct Run {
   std::string sequence{};  // Tells apart runs that have the same results and neither commit nor time.
   Labels versions{};       // Of tools and SDKs.
   std::vector<Result> results{};
-  std::string snapshot{};            // Of a report, to name the ops behind a change.
-  std::vector<std::string> notes{};  // For the user, and not stored.
+  std::string snapshot{};                // Of a report, to name the ops behind a change.
+  std::optional<PackedReport> report{};  // If it is to be kept.
+  std::vector<std::string> notes{};      // For the user, and not stored.
 
   // Converts to the base unit. With no unit, one at the end of the name counts, as in "latency_ms" or "Size (KiB)".
   Result& add(Subject subject, std::string metric, double value, std::string_view unit);

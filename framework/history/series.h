@@ -13,6 +13,7 @@ struct StoredRun {
   std::string commit, branch, source;
   Labels versions;
   std::int64_t snapshot = 0;  // Zero if it has none.
+  std::int64_t report = 0;    // Zero unless the whole of it was kept.
 };
 
 // What `history accept` decided about a point. These are bits, so that merging two files is an OR.
@@ -49,21 +50,13 @@ struct StoredHistory {
 
 using Selection = HistorySelection;
 
+bool selects_place(const Selection& selection, const Subject& subject);  // By device and tags.
 // A subject's failures belong to every choice of metric.
 bool selects(const Selection& selection, const Series& series);
+// The same, but a series that only restates another has to be asked for by its metric.
+bool selects_leading(const Selection& selection, const Series& series);
 // Throws InputError, with what was probably meant, if no series is selected.
-void require_match(const StoredHistory& history, const Selection& selection);
-
-bool is_commit(const StoredRun& run, std::string_view commit_or_start);
-
-// Each branch that has a run, the main one first. A run that named none is on the branch "".
-std::vector<std::string> branches_of(const StoredHistory& history);
-
-// Keeps one line of development on the selected devices and tags: the branch's runs, after those of the main branch
-// that came before them. Throws InputError if the selection matches nothing.
-StoredHistory narrow(StoredHistory history, const Selection& selection);
-// The same for the whole of one branch, which may be "".
-StoredHistory narrow_to_branch(StoredHistory history, const std::string& branch);
+void require_match(const std::vector<Series>& all, const Selection& selection);
 
 std::vector<double> values_of(const std::vector<Point>& points);
 

@@ -1,5 +1,6 @@
 #include "views/catalog.h"
 
+#include <tilecheck/history.h>
 #include <tilecheck/open.h>
 
 #include <algorithm>
@@ -8,6 +9,8 @@
 
 #include "core/files.h"
 #include "core/text.h"
+#include "history/store/address.h"
+#include "history/store/store.h"
 #include "profile/derive.h"
 #include "views/jobs.h"
 
@@ -62,7 +65,8 @@ std::string common_start(const std::string& first, const std::string& second) {
   return end == std::string::npos || end == 0 || first[end] == '/' ? "" : first.substr(0, end);
 }
 
-bool is_history_file(const std::string& path) {
+bool is_history(const std::string& path) {
+  if (history::is_server_address(path)) return true;
   try {
     return format_of(path) == "history";
   } catch (const InputError&) {
@@ -73,16 +77,23 @@ bool is_history_file(const std::string& path) {
 }  // namespace
 
 std::string name_of_path(const std::string& path) {
+  if (path.starts_with("postgres") && path.find("://") != std::string::npos) return clean_utf8(without_password(path));
   return clean_utf8(std::filesystem::path(path).lexically_normal().string());
 }
 
+std::string name_of_kept_report(const std::string& history, std::int64_t run) { return str_cat(history, "@run", run); }
+
 Catalog::Catalog(std::vector<std::string> paths, Loader load) : paths_(std::move(paths)), load_(std::move(load)) {
-  for (std::string& path : paths_)
-    while (path.size() > 1 && path.ends_with('/')) path.pop_back();
+  for (std::string& path : paths_) {
+    if (history::is_server_address(path))
+      history::Store(path).read();  // To fail now, and not on the first page.
+    else
+      while (path.size() > 1 && path.ends_with('/')) path.pop_back();
+  }
   keep_first_of_each(paths_);
   scan();
   std::vector<std::string> named = paths_;
-  std::erase_if(named, [](const std::string& path) { return is_folder(path) || is_history_file(path); });
+  std::erase_if(named, [](const std::string& path) { return is_folder(path) || is_history(path); });
   require_readable(named);
 }
 
@@ -117,7 +128,7 @@ void Catalog::scan() {
   for (const std::string& path : paths_) {
     if (is_folder(path))
       scanner_.scan(path, found_);
-    else if (is_history_file(path))
+    else if (is_history(path))
       found_.histories.push_back(path);
     else
       found_.sources_by_folder[clean_utf8(path)].push_back({path, {path}});
@@ -149,7 +160,7 @@ std::vector<std::string> Catalog::histories() {
   return found_.histories;
 }
 
-Contents Catalog::contents() {
+Contents Catalog::contents(const std::string& kept_report) {
   Contents contents;
   std::set<std::string> names;
   for (const std::string& name : run_names()) {
@@ -161,6 +172,7 @@ Contents Catalog::contents() {
   }
   const std::lock_guard lock(mutex_);
   contents.unclaimed = found_.unclaimed;
+  std::ranges::move(kept_profiles(kept_report), std::back_inserter(contents.profiles));
   return contents;
 }
 
@@ -205,6 +217,21 @@ const Catalog::Loaded& Catalog::loaded(const Source& source) {
   return loaded = std::move(fresh);
 }
 
+// `name` may go on to one rank of the report.
+std::vector<Profile> Catalog::kept_profiles(const std::string& name) {
+  constexpr std::size_t kMostHeld = 4;
+  for (const std::string& address : found_.histories) {
+    const std::string start = name_of_path(address) + "@";
+    if (!name.starts_with(start + "run")) continue;
+    const std::string report = name.substr(0, name.find('/', start.size()));
+    if (const auto held = kept_.find(report); held != kept_.end()) return held->second;
+    if (kept_.size() == kMostHeld) kept_.clear();
+    std::vector<Profile> profiles = profiles_of(History(address).report(report.substr(start.size())), report);
+    return kept_[report] = std::move(profiles);
+  }
+  return {};
+}
+
 std::shared_ptr<const Run> Catalog::run(const std::string& name) {
   const std::lock_guard lock(mutex_);
   const auto sources = found_.sources_by_folder.find(name);
@@ -229,6 +256,8 @@ std::optional<Profile> Catalog::profile(const std::string& name) {
         if (profile.name == name) return profile;
     }
   }
+  for (Profile& profile : kept_profiles(name))
+    if (profile.name == name) return std::move(profile);
   return std::nullopt;
 }
 

@@ -40,8 +40,10 @@ struct Contents {
   std::vector<std::string> unclaimed;
 };
 
-// The name by which addresses know a file.
+// The name by which addresses know a file or a server.
 std::string name_of_path(const std::string& path);
+// Of the report that a history has kept for a run. It is in no list, but can be asked for by this name.
+std::string name_of_kept_report(const std::string& history, std::int64_t run);
 
 // A file that was named is a run. So is each folder, at or below one that was named, that holds reports or traces.
 // Requests only ever choose among these by name. Safe to use from several threads.
@@ -57,7 +59,7 @@ class Catalog {
   // These three look for new files.
   std::vector<std::string> run_names();
   std::vector<std::string> histories();
-  Contents contents();
+  Contents contents(const std::string& kept_report = "");  // With that one too, if there is one of that name.
 
   // These two read the files that are new or have changed. They give nothing for an unknown name.
   std::shared_ptr<const Run> run(const std::string& name);
@@ -75,6 +77,7 @@ class Catalog {
   bool make_one_report(const std::vector<std::string>& files) const;
   std::vector<Source> split_by_compilation(const Source& source) const;
   const Loaded& loaded(const Source& source);
+  std::vector<Profile> kept_profiles(const std::string& name);
 
   std::vector<std::string> paths_;
   Loader load_;
@@ -82,6 +85,7 @@ class Catalog {
   FolderScanner scanner_;
   Found found_;
   std::map<std::string, Loaded> loaded_;
+  std::map<std::string, std::vector<Profile>> kept_;
 };
 
 }  // namespace tilecheck::views

@@ -16,6 +16,7 @@ void bind_history_requests(nb::module_& module) {
       .def_rw("config", &HistoryAddOptions::config)
       .def_rw("tags", &HistoryAddOptions::tags)
       .def_rw("versions", &HistoryAddOptions::versions)
+      .def_rw("keep_reports", &HistoryAddOptions::keep_reports)
       .def_rw("higher_is_better", &HistoryAddOptions::higher_is_better)
       .def_rw("lower_is_better", &HistoryAddOptions::lower_is_better);
   nb::class_<HistorySelection>(module, "HistorySelection")
@@ -76,6 +77,15 @@ void bind_history(nb::module_& module) {
       .def("series",
            [](const History& self, const HistorySelection& selection) {
              return without_gil([&] { return self.series(selection); });
+           })
+      .def("report",
+           [](const History& self, const std::string& night, const HistorySelection& selection) {
+             return without_gil([&] { return self.report(night, selection); });
+           })
+      .def("diff",
+           [](const History& self, const std::string& before, const std::string& after,
+              const HistorySelection& selection) {
+             return to_str(without_gil([&] { return self.diff(before, after, selection); }));
            })
       .def("changes", [](const History& self, const HistorySelection& selection) {
         return to_str(without_gil([&] { return self.list_changes(selection); }));

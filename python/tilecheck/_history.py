@@ -47,7 +47,7 @@ def _selection(fields: Selection) -> _core.HistorySelection:
 
 
 class History:
-    """A history's file, which is made when something is first added. Each call is one transaction."""
+    """A history in a file, which is made when first added to, or at "postgresql://...". A call is one transaction."""
 
     def __init__(self, path: Path) -> None:
         self._native = _core.History(path)
@@ -66,6 +66,7 @@ class History:
         versions: Mapping[str, str] | None = None,
         higher_is_better: Sequence[str] = (),
         lower_is_better: Sequence[str] = (),
+        keep_reports: bool = False,
     ) -> int:
         """Stores a report, or any file or folder that `tilecheck history add` takes. Gives the number of new runs."""
         options = _core.HistoryAddOptions()
@@ -73,6 +74,7 @@ class History:
         options.model, options.device, options.config = model, device, config
         options.tags, options.versions = dict(tags or {}), dict(versions or {})
         options.higher_is_better, options.lower_is_better = strings(higher_is_better), strings(lower_is_better)
+        options.keep_reports = keep_reports
         if isinstance(results, Report):
             added = self._native.add(results._native, options)
         else:
@@ -96,6 +98,14 @@ class History:
     def changes(self, **selection: Unpack[Selection]) -> str:
         """Past changes, with their commits, versions and ops. It is empty if there are none."""
         return Text(self._native.changes(_selection(selection)))
+
+    def report(self, night: str, **selection: Unpack[Selection]) -> Report:
+        """The report that was kept for a commit, a day such as "2026-03-01", or a run such as "run12"."""
+        return Report(self._native.report(night, _selection(selection)))
+
+    def diff(self, old: str, new: str, **selection: Unpack[Selection]) -> str:
+        """What changed between two nights, and which ops account for it."""
+        return Text(self._native.diff(old, new, _selection(selection)))
 
     def results(self, **selection: Unpack[Selection]) -> list[Result]:
         """Every value, oldest first within each series, as records that `pandas.DataFrame` takes."""

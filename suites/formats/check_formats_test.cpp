@@ -28,6 +28,28 @@ TEST(Formats, HistoryVersion1) {
   const CommandResult result = run_tilecheck({"history", "gate", "--db", folder / "copy.db"});
   EXPECT_EQ(result.status, 1);
   EXPECT_THAT(result.out, ::testing::HasSubstr("+100 cycles  conv2"));
+  EXPECT_EQ(read_file(folder / "copy.db"), read_file(sample("history-v1.db"))) << "reading must not change it";
+}
+
+TEST(Formats, HistoryVersion1IsBroughtUpToDateByTheFirstWrite) {
+  const TemporaryFolder folder;
+  const std::string copy = folder / "copy.db";
+  write_file(copy, read_file(sample("history-v1.db")));
+  const std::string values = run_tilecheck({"history", "export", "--db", copy}).out;
+  EXPECT_THAT(run_tilecheck({"history", "add", "--db", copy, sample("history-v1.db")}).out,
+              ::testing::HasSubstr("Stored 0 runs"));
+  EXPECT_NE(read_file(copy), read_file(sample("history-v1.db")));
+  EXPECT_EQ(run_tilecheck({"history", "export", "--db", copy}).out, values);
+  EXPECT_THAT(run_tilecheck({"history", "gate", "--db", copy}).out, ::testing::HasSubstr("+100 cycles  conv2"));
+}
+
+TEST(Formats, HistoryVersion2) {
+  const TemporaryFolder folder;
+  const std::string copy = folder / "copy.db";
+  write_file(copy, read_file(sample("history-v2.db")));
+  EXPECT_THAT(run_tilecheck({"history", "changes", "--db", copy}).out, ::testing::HasSubstr("conv2"));
+  EXPECT_EQ(run_tilecheck({"history", "report", "--db", copy, "kept"}).out,
+            run_tilecheck({"show", sample("report-v1.cbor")}).out);
 }
 
 }  // namespace

@@ -42,7 +42,7 @@ INSTANTIATE_TEST_SUITE_P(Each, BenchmarkTool,
 TEST_F(HistoryTest, ABenchmarkThatFailedIsNotAFastOne) {
   for (const std::string& failed : {replace_all(tool_sample("hyperfine.json"), "[0, 0, 0]", "[0, 139, 0]"),
                                     replace_all(tool_sample("catch2.xml"), "success=\"true\"", "success=\"false\"")}) {
-    database = folder / str_cat("history", ++commits);
+    database = new_history();
     ASSERT_EQ(history("add", {file("results.dat", failed)}).status, 0);
     EXPECT_EQ(history("gate").status, 1) << failed;
   }

@@ -175,13 +175,12 @@ TEST_F(Gate, ABranchIsJudgedAgainstMainAndDoesNotSpoilIt) {
 }
 
 TEST_F(Gate, ABranchIsJudgedAgainstMainHoweverManyRunsItHas) {
-  for (const char* trunk : {"main", "nightly"}) {
-    database = folder / (std::string(trunk) + ".db");
+  for (const char* trunk : {"nightly", "main"}) {
+    database = new_history();
     nights("latency_ms", repeated(2, {"10.5", "10.52"}), {"--branch", trunk});
     nights("latency_ms", repeated(8, {"21.1", "21.03"}), {"--branch", "another"});
     EXPECT_EQ(gate(), 1) << trunk;
   }
-  database = folder / "main.db";
   nights("latency_ms", {"21.1"}, {"--branch", "third"});
   EXPECT_EQ(gate(), 1);
 }
@@ -245,8 +244,8 @@ TEST_F(Gate, AnyResultFileMayBeGzipped) {
     EXPECT_EQ(replace_all(packed.out, ".gz", ""), plain.out);
   }
   EXPECT_EQ(history("add", {folder / "logs"}).status, 0);
-  const std::string other = gzipped(database);
-  EXPECT_EQ(history("add", {other}).status, 0);
+  run_tilecheck({"history", "add", "--db", folder / "other.db", database});
+  EXPECT_EQ(history("add", {gzipped(folder / "other.db")}).status, 0);
   EXPECT_EQ(stored_values(), 1);
 }
 
@@ -266,7 +265,7 @@ TEST_F(Gate, SeriesThatCannotRegressAreNoPass) {
 
 TEST_F(Gate, AnAbsentHistoryIsAnErrorNotAPass) {
   EXPECT_EQ(gate(), 2);
-  EXPECT_FALSE(file_exists(database));
+  EXPECT_FALSE(history_was_made());
 }
 
 TEST_F(Gate, PlotsInEachFormat) {

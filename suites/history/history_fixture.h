@@ -1,15 +1,37 @@
-// A history in a temporary folder, driven through the command line.
+// A history that is driven through the command line. It is a file or, where TILECHECK_TEST_STORE is "postgresql", a
+// database on a server that the tests start.
 #pragma once
 
+#include "core/environment.h"
 #include "core/files.h"
 #include "core/text.h"
-#include "support/support.h"
+#include "support/postgres.h"
 
 namespace tilecheck::suite {
 
 class HistoryTest : public ::testing::Test {
  protected:
   using Words = std::vector<std::string>;
+
+  void SetUp() override {
+    SUITE_NEEDS(!is_on_server() || PostgresServer::is_installed(), PostgresServer::kAbsent);
+    database = new_history();
+  }
+
+  static bool is_on_server() { return environment("TILECHECK_TEST_STORE") == "postgresql"; }
+
+  static PostgresServer& server() {
+    static PostgresServer shared;
+    return shared;
+  }
+
+  // The address of one to which nothing was added yet.
+  std::string new_history() { return is_on_server() ? server().new_database() : folder / str_cat(++files_, ".db"); }
+
+  bool history_was_made() const {
+    return is_on_server() ? PostgresServer::sql(database, "SELECT to_regclass('runs')") == "runs"
+                          : file_exists(database);
+  }
 
   std::string file(const std::string& name, const std::string& content) {
     write_file(folder / name, content);
@@ -39,8 +61,11 @@ class HistoryTest : public ::testing::Test {
   int stored_values() { return static_cast<int>(split(history("export").out, '\n').size()) - 2; }
 
   TemporaryFolder folder;
-  std::string database = folder / "perf.db";
+  std::string database;
   int commits = 0;
+
+ private:
+  int files_ = 0;
 };
 
 inline std::string board_test(const std::string& name, const std::string& milliseconds) {

@@ -2,6 +2,7 @@
 #include <tilecheck/history.h>
 #include <tilecheck/report_builder.h>
 
+#include "history/store/connection.h"
 #include "history_fixture.h"
 
 namespace tilecheck::suite {
@@ -48,10 +49,42 @@ TEST_F(HistoryLibrary, AReportWithNoCommitOrTimeIsANewRunEachTime) {
   EXPECT_FALSE(perf.gate().passed);
 }
 
+TEST_F(HistoryLibrary, AnyTwoNightsCanBeDiffedAndAKeptReportComesBackWhole) {
+  History perf(database);
+  perf.add(report_with_cycles(900), {.commit = "plain", .time = "2026-03-01", .model = "net"});
+  for (const auto& [commit, day, cycles] : {std::tuple("aaa", 2, 1000), {"bbb", 3, 1000}, {"ccc", 4, 1100}})
+    perf.add(report_with_cycles(cycles),
+             {.commit = commit, .time = str_cat("2026-03-0", day), .model = "net", .keep_reports = true});
+  EXPECT_EQ(perf.report("ccc").to_cbor(), report_with_cycles(1100).to_cbor());
+  EXPECT_EQ(perf.report("2026-03-02").to_cbor(), report_with_cycles(1000).to_cbor());
+  EXPECT_EQ(perf.diff("aaa", "run4"), diff_reports(report_with_cycles(1000), report_with_cycles(1100)));
+  EXPECT_THAT(history("diff", {"plain", "ccc"}).out, HasSubstr("+200 cycles  conv"));
+  EXPECT_THAT([&] { perf.report("plain"); }, Refuses("--keep-reports"));
+  EXPECT_THAT([&] { perf.report("zzz"); }, Refuses("no report was stored for 'zzz'"));
+
+  // The two nights that were the same share one copy, and a move keeps it.
+  const std::string copy = folder / "copy.db";
+  History(copy).add_files({database});
+  EXPECT_EQ(history::open_sqlite(copy, history::IfAbsent::kFail)->integer("SELECT count(*) FROM reports"), 2);
+  EXPECT_EQ(run_tilecheck({"history", "report", "--db", copy, "bbb", "-o", folder / "r.cbor"}).status, 0);
+  EXPECT_EQ(read_file(folder / "r.cbor"), report_with_cycles(1000).to_cbor());
+}
+
+TEST_F(HistoryLibrary, ANightOfSeveralModelsIsDiffedModelByModel) {
+  History perf(database);
+  for (const auto& [commit, model, cycles] :
+       {std::tuple("aaa", "net", 10), {"aaa", "gone", 20}, {"bbb", "net", 15}, {"bbb", "new", 30}})
+    perf.add(report_with_cycles(cycles), {.commit = commit, .model = model, .keep_reports = true});
+  EXPECT_THAT(perf.diff("aaa", "bbb"), ::testing::AllOf(HasSubstr("+5 cycles"), HasSubstr("gone [toy]\nOnly the old"),
+                                                        HasSubstr("new [toy]\nOnly the new")));
+  EXPECT_THAT([&] { perf.report("aaa"); }, Refuses("several reports"));
+  EXPECT_EQ(perf.report("aaa", {.model = "gone"}).to_cbor(), report_with_cycles(20).to_cbor());
+}
+
 TEST_F(HistoryLibrary, APreviewStoresNothing) {
   const std::string table = file("t.csv", "model,fps\nnet,30\n");
   EXPECT_THAT(History::preview({table}).text, HasSubstr("higher is better"));
-  EXPECT_FALSE(file_exists(database));
+  EXPECT_FALSE(history_was_made());
   EXPECT_EQ(History(database).add_files({table}).new_runs, 1);
   EXPECT_THROW(History(database).add_files({}), InputError);
 }

@@ -1,12 +1,13 @@
-#include "history/store.h"
-
+#include <tilecheck/history.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <filesystem>
+#include <set>
 #include <thread>
 #include <utility>
 
+#include "core/sqlite.h"
 #include "history_fixture.h"
 
 namespace tilecheck::suite {
@@ -16,7 +17,8 @@ using ::testing::AllOf;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-class Add : public HistoryTest {};
+using Add = HistoryTest;
+using HistoryFile = HistoryTest;  // What only a file can suffer.
 
 TEST_F(Add, TheSameRunTwiceChangesNothing) {
   const std::string log = file("a.log", board_test("net", "1.50"));
@@ -29,7 +31,7 @@ TEST_F(Add, TheSameRunTwiceChangesNothing) {
   EXPECT_EQ(stored_values(), 2);
 }
 
-TEST_F(Add, EightWritersOfOneNewFileLoseNothing) {
+TEST_F(Add, EightWritersOfOneNewHistoryLoseNothing) {
   std::vector<std::jthread> jobs;
   for (int job = 0; job < 8; ++job) {
     const std::string log =
@@ -40,7 +42,7 @@ TEST_F(Add, EightWritersOfOneNewFileLoseNothing) {
   EXPECT_EQ(stored_values(), 16);
 }
 
-TEST_F(Add, AKillInMidWriteLeavesTheFileWhole) {
+TEST_F(HistoryFile, AKillInMidWriteLeavesTheFileWhole) {
   nights("cycles", {"1000", "1000"});
   const auto size = std::filesystem::file_size(database);
   const auto die_while_writing = [&] {
@@ -58,9 +60,9 @@ TEST_F(Add, AKillInMidWriteLeavesTheFileWhole) {
 TEST_F(Add, ShardsMergeWithTheirAcceptedLevels) {
   nights("cycles", {"1000", "1000", "1000", "2000"});
   history("accept");
-  const std::string first = std::exchange(database, folder / "second.db");
+  const std::string first = std::exchange(database, new_history());
   history("add", {file("b.csv", "model,metric,value,commit\nother,cycles,7,c3\n")});
-  const std::string second = std::exchange(database, folder / "all.db");
+  const std::string second = std::exchange(database, new_history());
   EXPECT_THAT(history("add", {first, second}).out, HasSubstr("Stored 5 runs"));
   EXPECT_THAT(history("add", {second, first, database}).out, HasSubstr("Stored 0 runs"));
   EXPECT_EQ(stored_values(), 5);
@@ -77,7 +79,7 @@ TEST_F(Add, ANumberThatIsNotFiniteStoresNoHalfRun) {
   EXPECT_EQ(stored_values(), 1);
 }
 
-TEST_F(Add, RefusesAFileThatIsNotOursOrIsNewer) {
+TEST_F(HistoryFile, RefusesAFileThatIsNotOursOrIsNewer) {
   nights("cycles", {"1"});
   tilecheck::Database(database, tilecheck::Access::kExisting).execute("PRAGMA user_version = 99");
   EXPECT_THAT(history("gate").err, HasSubstr("upgrade tilecheck"));
@@ -115,7 +117,7 @@ TEST_F(Add, ReadsATableAsASpreadsheetSavesIt) {
 TEST_F(Add, AnExportCanBeAddedToAnotherHistory) {
   nights("latency", {"1.5 ms", "1.6 ms"}, {"--tag", "board=a'; DROP TABLE runs; --", "--tool-version", "sdk=2"});
   const std::string exported = history("export").out;
-  database = folder / "copy.db";
+  database = new_history();
   history("add", {file("all.csv", exported)});
   EXPECT_EQ(history("export").out, exported);
 }
@@ -139,8 +141,54 @@ pattern = fw (?<value>\S+)
   EXPECT_THAT(result.out,
               AllOf(HasSubstr("2024-03-01/run.log (2024-03-01): nothing matched"), HasSubstr("firmware=7"),
                     HasSubstr("1.5 ms"), HasSubstr("higher is better"), HasSubstr("'PANIC'"), Not(HasSubstr("3 ms"))));
-  EXPECT_FALSE(file_exists(database));
+  EXPECT_FALSE(history_was_made());
   EXPECT_EQ(history("add", {folder / "daily/2024-03-01/run.log", "--log-format", format}).status, 2);
+}
+
+TEST_F(Add, CviteksLayoutIsKnownByItsContentAndIsNoDefault) {
+  EXPECT_EQ(history("add", {file("board.txt", board_test("net", "1.50"))}).status, 0);
+  const std::string other = file("ci.log", "test setup\nall done\n");
+  const CommandResult refused = history("add", {other});
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.err, HasSubstr("--log-format"));
+  EXPECT_THAT(history("add", {other, "--log-format", "cvitek"}).err, HasSubstr("setup_bs1 failed"));
+}
+
+TEST_F(Add, TheEnvironmentNamesTheHistoryUnlessTheFlagDoes) {
+  const Words named{"TILECHECK_DB=" + database};
+  const std::string table = file("t.csv", "model,cycles,commit\nnet,1,a\nnet,1,b\nnet,2,c\n");
+  EXPECT_EQ(run_tilecheck({"history", "add", table}, named).status, 0);
+  EXPECT_EQ(stored_values(), 3);
+  EXPECT_THAT(run_tilecheck({"history", "gate"}, named).err, HasSubstr("history accept --model NAME"));
+  EXPECT_THAT(run_tilecheck({"history", "gate", "--db", new_history()}, named).err, HasSubstr("no such history"));
+  EXPECT_EQ(run_tilecheck({"history", "changes", "--csv", file("s.csv", "series,index,value\na,0,1\n")}, named).status,
+            0);
+  EXPECT_THAT(run_tilecheck({"history", "gate"}).err, HasSubstr("TILECHECK_DB"));
+}
+
+TEST_F(Add, WritersThatAreKilledLeaveNoHalfRunAndLoseNoAcknowledgedOne) {
+  constexpr int kModels = 3000, kWriters = 16;
+  std::string table = "model,cycles\n";
+  for (int model = 0; model < kModels; ++model) table += str_cat("net", model, ",7\n");
+  const std::string path = file("night.csv", table);
+  const auto add_within = [&](std::chrono::duration<double> limit, const std::string& commit) {
+    return run_program({"timeout", "--signal=KILL", str_cat(limit.count()), build_path("tilecheck"), "history", "add",
+                        "--db", database, "--commit", commit, path})
+               .status == 0;
+  };
+  const auto start = std::chrono::steady_clock::now();
+  ASSERT_TRUE(add_within(std::chrono::minutes(5), "whole"));
+  const auto whole = std::chrono::steady_clock::now() - start;
+  std::set<std::string> acknowledged{"whole"};
+  for (int writer = 1; writer <= kWriters; ++writer)
+    if (add_within(whole * writer / kWriters, str_cat("c", writer))) acknowledged.insert(str_cat("c", writer));
+  ASSERT_LE(std::ssize(acknowledged), kWriters) << "no writer was killed";
+
+  std::map<std::string, int> results;
+  for (const HistorySeries& series : History(database).series())
+    for (const HistoryPoint& point : series.points) ++results[point.commit];
+  for (const std::string& commit : acknowledged) EXPECT_TRUE(results.contains(commit)) << commit;
+  for (const auto& [commit, count] : results) EXPECT_EQ(count, kModels) << commit;
 }
 
 TEST_F(Add, AFaultInALogFormatGivesItsLine) {

@@ -37,6 +37,20 @@ def test_a_file_is_added(history, tmp_path):
     assert history.results(metric="ops.count")[-1]["value"] == 1
 
 
+def test_two_nights_are_diffed_and_a_kept_report_comes_back(history):
+    assert "extra" in history.diff("c1", "2025-01-03")
+    with pytest.raises(tc.InputError, match="was not kept"):
+        history.report("c3")
+    history.add(tc.compile(GROWN), commit="c4", keep_reports=True)
+    assert history.report("c4")["ops.count"] == 2
+
+
+def test_a_servers_address_is_not_taken_for_a_file(tmp_path):
+    with pytest.raises(tc.DeviceError) as refusal:
+        tc.History(f"postgresql://me:my-word@/perf?host={tmp_path}").gate()
+    assert "my-word" not in str(refusal.value)
+
+
 def test_a_gate_on_nothing_is_an_error(history, tmp_path):
     for gate in (
         tc.History(tmp_path / "absent.db").gate,

@@ -21,7 +21,8 @@ bool exists(const std::string& path) { return file_exists(path); }
 bool everything_is_required() { return std::getenv("TILECHECK_REQUIRE_ALL") != nullptr; }
 
 CommandResult run_program(const std::vector<std::string>& arguments, const std::vector<std::string>& environment) {
-  std::vector<std::string> words{"env"};
+  // No test may reach the history of whoever runs it.
+  std::vector<std::string> words{"env", "-u", "TILECHECK_DB"};
   words.insert(words.end(), environment.begin(), environment.end());
   words.insert(words.end(), arguments.begin(), arguments.end());
   std::vector<char*> argv;

@@ -157,3 +157,24 @@ test("a change leads to the comparison of its two runs' reports", () => {
     onHistory,
   );
 });
+
+test('any two runs can be compared, and a report that was kept opens from a link', () => {
+  const kept = scratch('kept.db');
+  for (const [night, slowdown] of [1, 2, 2].entries()) {
+    const report = scratch('night.json', tiledReport(slowdown));
+    tilecheck('history', 'add', '--db', kept, report, '--commit', `c${night}`, '--keep-reports');
+  }
+  return serve(
+    [kept],
+    async (page) => {
+      await page.getByLabel('Before').selectOption({ index: 2 });
+      await leading(page, 'history', () => page.getByRole('link', { name: 'Compare these runs' }).click());
+      assert.match(await mainText(page), /Before: c0 .* After: c2/);
+      await leading(page, 'history', () => page.getByRole('link', { name: 'Back to the series' }).click());
+      await leading(page, 'overview', () => page.getByRole('link', { name: 'Open the report of c2' }).click());
+      await open(page, 'Ops');
+      assert.match(await (await pasted(page)).locator('header').innerText(), /kept\.db@run3/);
+    },
+    onHistory,
+  );
+});

@@ -16,7 +16,7 @@ class HistoryAdd : public Command {
     std::vector<Flag> all = compile_.with_run_flags_after(
         {{"FILE", &files_, "Reports, traces, models, logs, benchmark JSON, CSV, folders of them, or histories to merge",
           "", true},
-         {"--db", &database_, "The history; it is made if absent", "FILE"},
+         {"--db", &database_, "A file, made if absent, or postgresql://... (default $TILECHECK_DB)", "DB"},
          {"--commit", &options_.commit, "The commit that was measured", "SHA"},
          {"--branch", &options_.branch, "Its branch", "NAME"},
          {"--time,--date", &options_.time, "When; the default is the file's own date, or else now", "DATE"},
@@ -24,12 +24,13 @@ class HistoryAdd : public Command {
          {"--config", &options_.config, "The configuration, in place of a report's target, shapes and options", "TEXT"},
          {"--tag", &tags_, "Part of each series' key, such as board=evb3", "NAME=VALUE"},
          {"--tool-version", &versions_, "Recorded, and shown at each change", "NAME=VERSION"},
-         {"--log-format", &options_.log_format, "A file of patterns for reading logs, or cvitek (the default)", "FILE"},
+         {"--log-format", &options_.log_format, "A file of patterns for reading logs, or cvitek", "FILE"},
          {"--higher-is-better", &options_.higher_is_better, "For these metrics", "GLOB"},
          {"--lower-is-better", &options_.lower_is_better, "For these metrics", "GLOB"},
          {"--exact", &options_.exact, "These metrics have no noise", "GLOB"},
          {"--noisy", &options_.noisy, "These metrics vary from run to run", "GLOB"},
          {"--allow-skipped", &allow_skipped_, "Store the figures of a trace whose trace.skipped is at most this", "N"},
+         {"--keep-reports", &options_.keep_reports, "Store each report whole, to diff and view it later"},
          {"--dry-run", &dry_run_, "List what matched, and store nothing"}});
     std::ranges::find(all, "--device", &Flag::names)->help =
         "The device that a log or table is from, or to compile a model for";
@@ -37,8 +38,6 @@ class HistoryAdd : public Command {
   }
 
   Status run() override {
-    if (database_.empty() && !dry_run_)
-      throw InputError({.what = "--db is required", .fix = "name the history, or add --dry-run"});
     options_.tags = parse_labels(tags_, "--tag");
     options_.versions = parse_labels(versions_, "--tool-version");
     options_.allow_skipped = allow_skipped_.value_or(0);
@@ -59,14 +58,14 @@ class HistoryAdd : public Command {
   }
 
   void store() const {
-    const HistoryAdded added = History(database_).add_files(files_, options_);
+    const HistoryAdded added = open_history(database_).add_files(files_, options_);
     for (const std::string& line : added.notes) note(line);
-    print(str_cat("Stored ", plural(added.new_runs, "run"), " in ", database_,
+    print(str_cat("Stored ", plural(added.new_runs, "run"), " in ", without_password(database_),
                   added.known_runs > 0 ? str_cat("; it already had ", added.known_runs) : "", ".\n"));
   }
 
   std::vector<std::string> files_, tags_, versions_;
-  std::string database_;
+  std::string database_ = default_history();
   std::optional<std::int64_t> allow_skipped_;
   bool dry_run_ = false;
   CompileFlags compile_;

@@ -1,5 +1,6 @@
 #include "cli/history_flags.h"
 
+#include "core/environment.h"
 #include "core/text.h"
 
 namespace tilecheck::cli {
@@ -12,8 +13,16 @@ const Registration kHistory({"history", "Keep results over time, and fail on rea
 
 }  // namespace
 
-std::vector<Flag> HistoryFlags::before(const std::vector<Flag>& own, bool needs_database) {
-  std::vector<Flag> flags{{"--db", &database, "The history", "FILE", needs_database},
+std::string default_history() { return environment("TILECHECK_DB"); }
+
+History open_history(const std::string& address) {
+  if (address.empty())
+    throw InputError({.what = "--db is required", .fix = "name a file or postgresql://..., or set TILECHECK_DB"});
+  return History(address);
+}
+
+std::vector<Flag> HistoryFlags::before(const std::vector<Flag>& own) {
+  std::vector<Flag> flags{{"--db", &database, "The history: a file or postgresql://... (default $TILECHECK_DB)", "DB"},
                           {"--model", &partial.model, "Only these models", "GLOB"},
                           {"--metric", &partial.metric, "Only these metrics, minor ones included", "GLOB"},
                           {"--device", &partial.device, "Only these devices", "GLOB"},

@@ -1,4 +1,4 @@
-// The flags with which history commands choose a file and a part of it.
+// The flags with which history commands choose a history and a part of it.
 #pragma once
 
 #include <tilecheck/history.h>
@@ -7,12 +7,18 @@
 
 namespace tilecheck::cli {
 
+// The history that TILECHECK_DB names, if any.
+std::string default_history();
+// Throws InputError if there is none.
+History open_history(const std::string& address);
+
 struct HistoryFlags {
-  std::string database;
+  std::string database = default_history();
   HistorySelection partial;
   std::vector<std::string> tags;
 
-  std::vector<Flag> before(const std::vector<Flag>& own, bool needs_database = true);
+  std::vector<Flag> before(const std::vector<Flag>& own);
+  History open() const { return open_history(database); }
   HistorySelection selection() const;
 };
 

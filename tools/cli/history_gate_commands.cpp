@@ -40,12 +40,14 @@ class Gate : public Command {
   }
 
   Status run() override {
-    const HistoryVerdict verdict = History(gate_.history.database).gate(gate_.options());
+    const HistoryVerdict verdict = gate_.history.open().gate(gate_.options());
     const Status status = results_.write(verdict.suites, "tilecheck history gate");
     for (const SuiteResult& suite : verdict.suites) print(to_text(suite, !all_));
     print(verdict.summary + "\n");
+    const std::string& database = gate_.history.database;
     if (!verdict.passed)
-      note("If a change is intended: tilecheck history accept --db " + gate_.history.database + " --model NAME");
+      note(str_cat("If a change is intended: tilecheck history accept",
+                   database == default_history() ? "" : " --db " + without_password(database), " --model NAME"));
     return status;
   }
 
@@ -65,7 +67,7 @@ class Accept : public Command {
   Status run() override {
     if (run_ && !drop_) throw InputError({.where = "--run", .what = "needs --drop"});
     const HistoryGateOptions options = gate_.options();
-    History history(gate_.history.database);
+    History history = gate_.history.open();
     if (drop_) {
       const HistoryDropped dropped = history.drop(options.selection, run_);
       print("Dropped " + (dropped.runs > 0 ? plural(dropped.runs, "run") : plural(dropped.results, "result")) + ".\n");

@@ -17,14 +17,14 @@ class Changes : public Command {
     return history_.before(
         {{"--csv", &csv_, "Read series,index,value from this file, not from a history", "FILE"},
          {"--replay", &replay_, "List the nights on which the gate would newly have raised a change"},
-         {"--format", &format_, "How to print them", "", false, {"text", "csv"}}},
-        false);
+         {"--format", &format_, "How to print them", "", false, {"text", "csv"}}});
   }
 
   Status run() override {
-    if (csv_.empty() == history_.database.empty()) throw InputError({.what = "give either --db or --csv"});
+    if (csv_.empty() ? history_.database.empty() : history_.database != default_history())
+      throw InputError({.what = "give either --db or --csv"});
     const ChangeListOptions options{.replay = replay_, .csv = format_ == "csv"};
-    const std::string text = csv_.empty() ? History(history_.database).list_changes(history_.selection(), options)
+    const std::string text = csv_.empty() ? history_.open().list_changes(history_.selection(), options)
                                           : list_changes_in_table(csv_, options);
     print_or_write("", text.empty() ? "No changes.\n" : text,
                    options.csv ? Content::kForPrograms : Content::kForPeople);
@@ -44,7 +44,7 @@ class Export : public Command {
   }
 
   Status run() override {
-    print_or_write(output_, History(history_.database).to_csv(history_.selection()), Content::kForPrograms);
+    print_or_write(output_, history_.open().to_csv(history_.selection()), Content::kForPrograms);
     return Status::kPassed;
   }
 
@@ -63,7 +63,7 @@ class Plot : public Command {
   Status run() override {
     constexpr std::size_t kMostPanels = 48;
     const plots::ImageFormat format = plots::image_format_of(output_);
-    std::vector<HistorySeries> chosen = History(history_.database).series(history_.selection());
+    std::vector<HistorySeries> chosen = history_.open().series(history_.selection());
     if (chosen.empty()) throw InputError({.what = "the selected series have no values to draw"});
     if (chosen.size() > kMostPanels) {
       note(str_cat("Drawing ", kMostPanels, " of ", chosen.size(),

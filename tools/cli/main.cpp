@@ -58,7 +58,8 @@ void declare(CLI::App& app, Command& command) {
 
 // The parser's own complaint about an unknown word does not say what was meant.
 void refuse_extras(const CLI::App& app) {
-  const std::vector<std::string> extras = app.remaining();
+  std::vector<std::string> extras = app.remaining();
+  std::erase(extras, "--");
   if (extras.empty()) return;
   const std::string word = extras.front().substr(0, extras.front().find('='));
   const bool is_flag = word.starts_with('-');

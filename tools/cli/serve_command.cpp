@@ -1,4 +1,5 @@
 #include "cli/compile_flags.h"
+#include "cli/history_flags.h"
 #include "core/text.h"
 #include "server/http.h"
 
@@ -11,12 +12,15 @@ class Serve : public Command {
  public:
   std::vector<Flag> flags() override {
     return compile_.with_run_flags_after(
-        {{"PATH", &paths_, "Models, reports, traces, histories, or folders of reports and traces", "", true},
+        {{"PATH", &paths_, "Models, reports, traces, histories, or folders of them (default $TILECHECK_DB)"},
          {"--port", &port_, "8040 by default; 0 picks a free one", "N"},
          {"--host", &host_, "Listen here, not on loopback. Anyone who can reach it can read the files", "ADDRESS"}});
   }
 
   Status run() override {
+    if (paths_.empty() && default_history().empty())
+      throw InputError({.what = "PATH is required", .fix = "name what to serve, or set TILECHECK_DB"});
+    if (paths_.empty()) paths_ = {default_history()};
     if (port_ && (*port_ < 0 || *port_ > kLastPort))
       throw InputError({"--port", str_cat("there is no port ", *port_), "use 0 to 65535"});
     if (host_.empty()) throw InputError({"--host", "is empty", "leave it out to listen on loopback"});

@@ -358,12 +358,24 @@ interface SeriesChange {
   ops: string;
 }
 
+interface SeriesPoint {
+  run: string;
+  time: string;
+  value: number;
+  text: string;
+  accepted: boolean;
+  /** The number of its run, if that was stored from a report. */
+  comparable?: number;
+  /** The name of that report, if it was kept whole. */
+  report?: string;
+}
+
 interface Answers {
   history: { runs: number; newest: string; branch: string; branches: string[]; series: SeriesRow[] };
   series: {
     unit: string;
     exact: boolean;
-    points: { run: string; time: string; value: number; text: string; accepted: boolean }[];
+    points: SeriesPoint[];
     changes: SeriesChange[];
   };
   runs: Comparison;

@@ -51,7 +51,7 @@ void write_profile(const Profile& profile, TreeWriter& out) {
 }
 
 void write_catalog(const Request& request, TreeWriter& out) {
-  const Contents contents = request.catalog.contents();
+  const Contents contents = request.catalog.contents(request.text("report"));
   const std::vector<Job> jobs = find_jobs(contents);
   std::map<const Profile*, std::pair<const Job*, const JobRank*>> places;
   for (const Job& job : jobs)

@@ -3,6 +3,7 @@
 
 #include "check/diff.h"
 #include "core/text.h"
+#include "history/branches.h"
 #include "history/gate.h"
 #include "report/metrics.h"
 #include "views/routes.h"
@@ -16,20 +17,25 @@ using namespace history;
 // Opened for each request, so a reload shows the newest night.
 Store open_store(const Request& request) {
   for (const std::string& path : request.catalog.histories())
-    if (name_of_path(path) == request.text("history")) return {path, Store::IfAbsent::kFail};
+    if (name_of_path(path) == request.text("history")) return Store(path);
   throw InputError(
       {.what = str_cat("the history ", quote(request.text("history")), " is gone"), .fix = "reload the page"});
 }
 
 // The branch that the request names, or else the main one.
-std::string chosen_branch(const Request& request, const StoredHistory& all) {
-  require_match(all, {});
-  const std::vector<std::string> branches = branches_of(all);
+std::string chosen_branch(const Request& request, const std::vector<std::string>& branches) {
+  if (branches.empty()) throw InputError({.what = "the history has no run", .fix = "store one with `history add`"});
   const auto asked = request.parameters.find("branch");
-  if (asked == request.parameters.end() && !branches.empty()) return branches.front();
-  if (asked != request.parameters.end() && std::ranges::count(branches, asked->second) > 0) return asked->second;
-  throw InputError({.what = "no run is stored on branch " + quote(request.text("branch")),
-                    .fix = suggest(request.text("branch"), branches)});
+  if (asked == request.parameters.end()) return branches.front();
+  if (std::ranges::count(branches, asked->second) > 0) return asked->second;
+  throw InputError(
+      {.what = "no run is stored on branch " + quote(asked->second), .fix = suggest(asked->second, branches)});
+}
+
+StoredHistory answer_on_branch(const Store& store, Question question, const std::string& branch) {
+  question.selection.branch = branch;
+  question.runs = branch.empty() ? Question::Runs::kUnnamedBranch : Question::Runs::kLine;
+  return history::answer(store, question);
 }
 
 const char* word_of(Standing standing) {
@@ -58,10 +64,10 @@ void write_judgement(const Judgement& judgement, const StoredHistory& line, cons
 
 void write_history_overview(const Request& request, TreeWriter& out) {
   const Store store = open_store(request);
-  StoredHistory all = store.load();
-  const std::string branch = chosen_branch(request, all);
-  out.begin_object().field("branch", branch).key("branches").list(branches_of(all));
-  const StoredHistory line = narrow_to_branch(std::move(all), branch);
+  const std::vector<std::string> branches = branches_of(store.read().runs());
+  const std::string branch = chosen_branch(request, branches);
+  const StoredHistory line = answer_on_branch(store, gate_question({}), branch);
+  out.begin_object().field("branch", branch).key("branches").list(branches);
   out.field("runs", line.runs.size()).field("newest", run_name(line.runs.back())).key("series").begin_array();
   for (const Judgement& judgement : count_failures_once(judge_history(line, {})))
     write_judgement(judgement, line, store, out);
@@ -70,21 +76,25 @@ void write_history_overview(const Request& request, TreeWriter& out) {
 
 void write_series(const Request& request, TreeWriter& out) {
   const Store store = open_store(request);
-  StoredHistory all = store.load();
-  const std::string branch = chosen_branch(request, all);
-  const StoredHistory line = narrow_to_branch(std::move(all), branch);
-  const auto series = std::ranges::find(line.series, request.integer("series"), &Series::id);
-  if (series == line.series.end()) throw InputError({.what = "this series is gone", .fix = "reload the page"});
-  const std::vector<Point> points = series->kept_points();
-  const MetricInfo metric = series->info();
-  out.begin_object().field("unit", series->traits.unit).field("exact", metric.exact).key("points").begin_array();
+  const std::string branch = chosen_branch(request, branches_of(store.read().runs()));
+  const std::int64_t id = request.integer("series");
+  const auto is_asked = [&](const HistorySelection& /*all*/, const Series& each) { return each.id == id; };
+  const StoredHistory line = answer_on_branch(store, {.wants = is_asked}, branch);
+  if (line.series.empty()) throw InputError({.what = "this series is gone", .fix = "reload the page"});
+  const Series& series = line.series.front();
+  const std::vector<Point> points = series.kept_points();
+  const MetricInfo metric = series.info();
+  out.begin_object().field("unit", series.traits.unit).field("exact", metric.exact).key("points").begin_array();
   for (const Point& point : points) {
     const StoredRun& run = line.runs[point.run];
     out.begin_object().field("run", run_name(run)).field("time", to_string(run.time)).field("value", point.value);
-    out.field("text", format_value(point.value, metric)).field("accepted", (point.marks & kStartsLevel) != 0).end();
+    out.field("text", format_value(point.value, metric)).field("accepted", (point.marks & kStartsLevel) != 0);
+    if (run.snapshot != 0) out.field("comparable", run.id);
+    if (run.report != 0) out.field("report", name_of_kept_report(request.text("history"), run.id));
+    out.end();
   }
   out.end().key("changes").begin_array();
-  for (const Change& change : changes_of(*series)) {
+  for (const Change& change : changes_of(series)) {
     const StoredRun &before = line.runs[points[change.reference].run], &after = line.runs[points[change.begin].run];
     out.begin_object().field("begin", change.begin).field("before", change.before).field("after", change.after);
     out.field("commits", commit_range(before, after)).field("text", format_change(change.before, change.after, metric));
@@ -102,17 +112,15 @@ void write_series(const Request& request, TreeWriter& out) {
 
 void compare_runs(const Request& request, TreeWriter& out) {
   const Store store = open_store(request);
-  const StoredHistory all = store.load();
+  const StoredRuns runs = store.read().runs();
   const auto run_for = [&](const char* key) {
-    const auto run = std::ranges::find(all.runs, request.integer(key), &StoredRun::id);
-    if (run == all.runs.end() || run->snapshot == 0)
+    const auto run = std::ranges::find(runs, request.integer(key), &StoredRun::id);
+    if (run == runs.end() || run->snapshot == 0)
       throw InputError({.what = str_cat("the history holds no report of run ", request.integer(key))});
     return *run;
   };
   const StoredRun before = run_for("before"), after = run_for("after");
-  const Diff diff = diff_snapshots(decode_snapshot(store.snapshot(before.snapshot), before.source),
-                                   decode_snapshot(store.snapshot(after.snapshot), after.source));
-  write_comparison(diff, {run_name(before), run_name(after)}, false, out);
+  write_comparison(diff_of_runs(store, before, after), {run_name(before), run_name(after)}, false, out);
 }
 
 const RouteRegistration kHistoryRoutes = {

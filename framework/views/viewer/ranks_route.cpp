@@ -57,7 +57,7 @@ void write_job(const Job& job, TreeWriter& out) {
 }
 
 void write_ranks(const Request& request, const Profile& profile, TreeWriter& out) {
-  const Contents contents = request.catalog.contents();
+  const Contents contents = request.catalog.contents(request.text("report"));
   const auto is_asked_for = [&](const JobRank& rank) { return rank.profile->name == profile.name; };
   for (const Job& job : find_jobs(contents))
     if (std::ranges::any_of(job.ranks, is_asked_for)) return write_job(job, out);

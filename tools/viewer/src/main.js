@@ -79,12 +79,15 @@ async function pageOfReport(catalog, profile, at) {
 /** @param {Address} at @returns {Promise<(Node | null)[]>} */
 async function render(at) {
   const name = at.get('report');
-  const isAsked = (/** @type {Profile} */ profile) => !name || profile.name === name;
-  // The file may have come since the list was read.
-  if (!known?.profiles.some(isAsked)) known = await ask('catalog');
+  /** A report of several ranks opens at the first. @param {Profile[]} profiles */
+  const asked = (profiles) =>
+    profiles.find((profile) => !name || profile.name === name) ??
+    profiles.find((profile) => profile.name.startsWith(`${name}/`));
+  // The file may have come since the list was read, and a history's reports are listed only when asked for.
+  if (!known || !asked(known.profiles)) known = await ask('catalog', undefined, { report: name });
   const catalog = known;
   if (at !== address) return [];
-  const profile = catalog.profiles.find(isAsked);
+  const profile = asked(catalog.profiles);
   const startsApart = !at.page && !name && (!profile || hasSavedComparison);
   const apart = pagesApart.find((page) => page.suits(catalog) && (page.id === at.page || startsApart));
   if (apart) {

@@ -1,10 +1,11 @@
-// Results over time, in one file, and the gate that fails when they get worse.
+// Results over time, in a file or on a PostgreSQL server, and the gate that fails when they get worse.
 //
 //   tilecheck::History history("perf.db");
 //   history.add(report, {.commit = sha});
 //   if (!history.gate().passed) return 1;
 #pragma once
 
+#include <tilecheck/diff.h>
 #include <tilecheck/open.h>
 #include <tilecheck/report.h>
 #include <tilecheck/results.h>
@@ -37,8 +38,9 @@ struct HistoryAddOptions {
 
   /// A trace whose `trace.skipped` is above this is stored as a failed run, since its totals are too low.
   std::int64_t allow_skipped = 0;
-  std::string log_format{};  ///< A file of patterns for reading logs. The default is the preset "cvitek".
-  OpenOptions open{};        ///< For reports, traces and models.
+  std::string log_format{};   ///< A file of patterns for reading logs, or "cvitek", which is also known by content.
+  OpenOptions open{};         ///< For reports, traces and models.
+  bool keep_reports = false;  ///< Whether to store each report whole, for report(), diff() and the viewer.
 };
 
 struct HistoryAdded {
@@ -108,11 +110,11 @@ struct ChangeListOptions {
   bool csv = false;
 };
 
-/// Each call opens the file and is one transaction. All but adding throw InputError if there is no such history, or
-/// if the selection matches nothing.
+/// Each call connects afresh, and stores all or nothing. All but adding throw InputError if there is no such history,
+/// or if the selection matches nothing. A server that cannot be reached, or that is lost, gives DeviceError.
 class History {
  public:
-  /// The file is made when something is first added.
+  /// A file, or "postgresql://...". The file or the tables are made when something is first added.
   explicit History(std::string path) : path_(std::move(path)) {}
   const std::string& path() const { return path_; }
 
@@ -134,6 +136,12 @@ class History {
   std::string list_changes(const HistorySelection& selection = {}, const ChangeListOptions& options = {}) const;
   /// Every value, in a table that add_files() reads back.
   std::string to_csv(const HistorySelection& selection = {}) const;
+
+  /// The report that was kept for a night: a commit, a day such as "2026-03-01", or a run such as "run12".
+  Report report(const std::string& night, const HistorySelection& selection = {}) const;
+  /// What changed between two nights, in each selected model that was stored from reports.
+  std::string diff(const std::string& before, const std::string& after, const HistorySelection& selection = {},
+                   const DiffOptions& options = {}) const;
 
  private:
   std::string path_;

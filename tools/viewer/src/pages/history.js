@@ -96,6 +96,38 @@ function plot(title, { points, changes, unit, exact }) {
 /** Unlike its number, this is the same in a history that was merged or moved. @param {SeriesRow} row */
 const seriesName = (row) => `${row.subject} ${row.metric}`.trim();
 
+/**
+ * Chooses any two runs that were stored from reports, to compare or to open.
+ * @param {SeriesPoint[]} points @param {(runs: [number, number]) => string} comparison
+ */
+function runsCard(points, comparison) {
+  const runs = points.filter((point) => point.comparable).reverse();
+  if (runs.length < 2 && !runs[0]?.report) return null;
+  const labels = runs.map(({ run, time, text }) => `${run === time ? run : `${run}, ${time}`}: ${text}`);
+  const chosen = [runs[1] ?? runs[0], runs[0]];
+  const links = box('toolbar');
+  const showLinks = () => {
+    const [before, after] = chosen;
+    const opened = [...new Set(chosen)].filter((point) => point.report);
+    fill(
+      links,
+      before !== after && anchor('Compare these runs', comparison([before.comparable ?? 0, after.comparable ?? 0])),
+      ...opened.map(({ run, report }) => anchor(`Open the report of ${run}`, link('overview', { report }))),
+    );
+  };
+  const pickers = ['Before', 'After'].map((label, side) =>
+    withLabel(
+      label,
+      menu(label, labels, runs.indexOf(chosen[side]), (index) => {
+        chosen[side] = runs[index];
+        showLinks();
+      }),
+    ),
+  );
+  showLinks();
+  return card('Runs', [], box('toolbar', ...pickers), links);
+}
+
 /** @param {SeriesRow} row @param {{ history: string, branch: string }} source @param {Address} address */
 async function details(row, source, address) {
   const verdict = row.fails ? notice(row.verdict.trim(), 'error') : hint(row.verdict.split('\n')[0]);
@@ -122,6 +154,7 @@ async function details(row, source, address) {
   return [
     card(title, [], plot(title, series), verdict),
     card('Changes', [], listed.length > 0 ? changes : hint('None.'), more > 0 && hint(`And ${more} older ones.`)),
+    runsCard(series.points, comparison),
   ];
 }
 

@@ -1,8 +1,9 @@
-// The history in one SQLite file. Each call is one transaction: it happens whole or not at all.
+// A history, in a SQLite file or on a PostgreSQL server. Each call is one transaction: it happens whole or not at all.
 #pragma once
 
-#include "core/sqlite.h"
-#include "history/series.h"
+#include <tilecheck/report.h>
+
+#include "history/store/reader.h"
 
 namespace tilecheck::history {
 
@@ -14,21 +15,20 @@ struct PointMark {
 
 class Store {
  public:
-  enum class IfAbsent : std::uint8_t { kFail, kCreate };
-  Store(const std::string& path, IfAbsent if_absent);
+  explicit Store(const std::string& address, IfAbsent if_absent = IfAbsent::kFail);
 
   // Stores the runs, and everything in the other histories, that it does not yet have. Returns how many runs that was.
   // Throws InputError if a result's unit cannot be converted to that of its series.
   std::int64_t add(const std::vector<Run>& runs, const std::vector<std::string>& histories = {});
 
   void mark(const std::vector<PointMark>& marks);
-  void drop_runs(const std::vector<std::int64_t>& runs);
+  void drop_runs(const Ids& runs);
 
-  StoredHistory load() const;
-  std::string snapshot(std::int64_t id) const;
+  Reader read() const { return Reader(*connection_); }
+  Report report(const StoredRun& run) const;  // Of a run that has kept one.
 
  private:
-  Database database_;
+  std::unique_ptr<Connection> connection_;
 };
 
 }  // namespace tilecheck::history

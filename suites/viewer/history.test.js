@@ -147,7 +147,7 @@ test("a change leads to the comparison of its two runs' reports", () => {
   return serve(
     [scratch('reports.db')],
     async (page) => {
-      await page.getByRole('cell', { name: 'cycles.total', exact: true }).click();
+      await page.getByTitle('cycles.total', { exact: true }).click();
       await cardOf(page, 'cycles.total of').waitFor();
       await leading(page, 'history', () => page.getByRole('link', { name: 'Compare the two reports' }).click());
       const other = await pasted(page);
@@ -173,7 +173,7 @@ test('any two runs can be compared, and a report that was kept opens from a link
       await leading(page, 'history', () => page.getByRole('link', { name: 'Back to the series' }).click());
       await leading(page, 'overview', () => page.getByRole('link', { name: 'Open the report of c2' }).click());
       await open(page, 'Ops');
-      assert.match(await (await pasted(page)).locator('header').innerText(), /kept\.db@run3/);
+      assert.match(await (await pasted(page)).locator('header.top').innerText(), /kept\.db@run3/);
     },
     onHistory,
   );

@@ -23,7 +23,7 @@ test('every page of a GPU trace opens and shows markup as text', () =>
 test('an operator leads to its stack and its kernels', () =>
   serve([trace], async (page) => {
     await open(page, 'Operators');
-    await page.getByRole('cell', { name: 'aten::mm' }).click();
+    await page.getByTitle('aten::mm', { exact: true }).click();
     assert.ok((await page.locator('.panel').innerText()).includes(`${MARKUP}\ntrain.py(3)`));
     await leading(page, 'kernels', () => page.getByRole('link', { name: 'Its kernels' }).click());
     assert.deepEqual(await page.locator('td.wide').allTextContents(), ['ampere_h16816gemm']);

@@ -5,9 +5,19 @@
 
 #include "core/text.h"
 #include "device_sim/plan.h"
+#include "report/ops.h"
 
 namespace tilecheck::sim {
 namespace {
+
+// By its name or, after "module=", by its module.
+bool answers_to_placement(const NodeInfo& node, const std::string& glob) {
+  constexpr std::string_view kModule = "module=";
+  if (glob.starts_with(kModule)) return in_module(node.module, std::string_view(glob).substr(kModule.size()));
+  const auto names = [&](const std::string& name) { return glob_matches(glob, name); };
+  return names(node.name) || std::ranges::any_of(node.sources, names) ||
+         (node.whole && answers_to_placement(*node.whole, glob));
+}
 
 // An op that no glob names stays on the IPU of the op before it. Where several name it, the longest glob wins.
 std::vector<int> as_assigned(const Graph& graph, int ipus, const std::map<std::string, int>& ipu_of_ops) {
@@ -21,11 +31,7 @@ std::vector<int> as_assigned(const Graph& graph, int ipus, const std::map<std::s
         throw InputError({.where = "option ipu." + glob,
                           .what = str_cat("there is no IPU ", wanted),
                           .fix = str_cat("use --ipus ", wanted + 1)});
-      const auto names = [&](const std::string& name) { return glob_matches(glob, name); };
-      bool named = false;
-      for (const NodeInfo* op = &node; op != nullptr && !named; op = op->whole.get())
-        named = names(op->name) || std::ranges::any_of(op->sources, names);
-      if (!named) continue;
+      if (!answers_to_placement(node, glob)) continue;
       unused.erase(glob);
       if (glob.size() >= longest) {
         ipu = wanted;
@@ -36,7 +42,7 @@ std::vector<int> as_assigned(const Graph& graph, int ipus, const std::map<std::s
   }
   if (!unused.empty())
     throw InputError({.where = "option ipu." + unused.begin()->first,
-                      .what = "no op has such a name",
+                      .what = "no op has such a name or module",
                       .fix = "`tilecheck show --format csv` lists the ops"});
   return assigned;
 }

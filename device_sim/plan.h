@@ -60,6 +60,7 @@ struct OpPlan {
   BufferId partials = BufferId::kNone, gathered = BufferId::kNone;
   int compute_step = 0, last_step = 0;
   bool matrix_unit = false;
+  bool widens = false;  // It is a product of 8-bit integers, on a target that has no unit for those.
 };
 
 // Tiles that hold the same buffers, and so have the same addresses, counted from the end of the always-live bytes.

@@ -1,8 +1,12 @@
 // The figures that follow from a plan.
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <unordered_map>
+#include <utility>
 
+#include "core/format.h"
+#include "core/text.h"
 #include "device_sim/plan.h"
 #include "graph/placed_ops.h"
 
@@ -116,10 +120,37 @@ void describe_memory(const Plan& plan, Compilation& compilation) {
   compilation.fits = std::ranges::max(tiles.with_gaps) <= Bytes{plan.machine.target.bytes_per_tile};
 }
 
+// Shares each stream's cycles out by bytes, rounded so that they add up.
+ValueMap<Cycles> host_cycles_of(const Plan& plan) {
+  ValueMap<Cycles> cycles;
+  for (const Step& step : plan.steps) {
+    if (step.kind != StepKind::kHost) continue;
+    double all = 0, so_far = 0;
+    for (const Transfer& transfer : step.transfers) all += static_cast<double>(transfer.value->type.bytes().count());
+    Cycles given;
+    for (const Transfer& transfer : step.transfers) {
+      so_far += static_cast<double>(transfer.value->type.bytes().count());
+      const Cycles due{all == 0 ? 0 : std::llround(static_cast<double>(step.cycles.count()) * (so_far / all))};
+      cycles[transfer.value] += due - std::exchange(given, due);
+    }
+  }
+  return cycles;
+}
+
+void warn_of_widening(ReportData& report) {
+  const std::vector<OpRecord>& ops = report.compilation->ops;
+  const auto widens = [](const OpRecord& op) { return !op.fallback.empty(); };
+  if (const auto first = std::ranges::find_if(ops, widens); first != ops.end())
+    report.warnings.push_back(str_cat("the operands of ", plural(std::ranges::count_if(ops, widens), "product"),
+                                      " are ", first->fallback, ": quantising saves memory there, but no arithmetic"));
+}
+
 void describe_tensors(const Graph& graph, const Plan& plan, Compilation& compilation) {
+  const ValueMap<Cycles> streamed = host_cycles_of(plan);
   auto record = compilation.tensors.begin();
   for (const Value* value : graph.values()) {
     TensorRecord& tensor = *record++;
+    if (streamed.contains(value)) tensor.host_cycles = streamed.at(value);
     if (!plan.homes.contains(value)) continue;
     for (const BufferId id : plan.homes.at(value).buffers) {
       const TileRange tiles = plan[id].tiles, so_far = tensor.tiles.value_or(tiles);
@@ -157,7 +188,13 @@ class OpTimer {
 
  private:
   void add_plan(const Plan& plan) {
-    for (const OpPlan& op : plan.ops) records_[indices_.at(op.node)].matrix_unit = op.matrix_unit;
+    for (const OpPlan& op : plan.ops) {
+      OpRecord& record = records_[indices_.at(op.node)];
+      record.matrix_unit = op.matrix_unit;
+      if (op.widens)
+        record.fallback =
+            str_cat("widened to float16, as ", plan.machine.target.name, " cannot multiply 8-bit integers");
+    }
     for (const Step& step : plan.steps) {
       if (step.op == nullptr) continue;
       const std::size_t index = indices_.at(step.op);
@@ -216,6 +253,7 @@ void describe_plan(const Graph& graph, const Plan& plan, ReportData& report) {
   describe_memory(plan, compilation);
   describe_tensors(graph, plan, compilation);
   describe_cycles(graph, plan, report);
+  warn_of_widening(report);
 }
 
 }  // namespace tilecheck::sim

@@ -96,8 +96,11 @@ class Planner {
     TensorPlacement home;
     for (std::size_t i = 0; i < node.inputs.size(); ++i) {
       if (!reads_input(node, i)) continue;
-      const TensorPlacement& source = program_.is_placed(*node.inputs[i]) ? program_.plan.homes.at(node.inputs[i])
-                                                                          : program_.fetch(*node.inputs[i], &node, ipu);
+      // A view of a weight needs a copy on its own IPU, or that would cross the links in every inference.
+      const Value& input = *node.inputs[i];
+      const TensorPlacement& source = program_.is_placed(input) && !input.is_weight()
+                                          ? program_.plan.homes.at(&input)
+                                          : program_.fetch(input, &node, ipu);
       home.buffers.insert(home.buffers.end(), source.buffers.begin(), source.buffers.end());
       if (source.grid && is(node, kKeepsOrder)) home.grid = source.grid->reshaped(node.output().shape);
       if (source.grid && node.def->permutation) home.grid = source.grid->permuted(node.def->permutation(node));
@@ -136,6 +139,7 @@ class Planner {
     const auto [work, schedule] = choose(job, signature, ipu);
     OpPlan op{&node, work, schedule.passes, std::vector(node.inputs.size(), BufferId::kNone)};
     op.matrix_unit = schedule.matrix_unit;
+    op.widens = job.space.product && machine_.widens(node.input(job.space.product->left).dtype);
     const bool exchanges = deliver_inputs(job, schedule, ipu, op);
 
     // With several passes the results pile up from the first on. Otherwise they take the place of the inputs.

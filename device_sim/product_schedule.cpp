@@ -54,8 +54,8 @@ class ProductPlanner {
         extents_(job.extents()),
         piece_(extents_),
         type_(job.node.input(product_.left).dtype),
-        stored_size_(element_size(type_)),
-        matrix_size_(Machine::matrix_element_size(type_)),
+        stored_size_(machine.widens(type_) ? 2 : element_size(type_)),
+        matrix_size_(machine.matrix_element_size(type_)),
         partial_size_(machine.partial_size(type_)),
         unit_columns_(machine.matrix_columns(type_)) {
     assign_roles();
@@ -201,7 +201,8 @@ class ProductPlanner {
     const auto passes = static_cast<double>(c.passes.count);
     const std::int64_t unit_loads = (padded_inner / unit_inner) * (padded_columns / unit_columns_);
     const double cycles_per_load =
-        static_cast<double>(2 * matrix_size_ * round_up(c.rows, target_.workers)) + target_.matrix_load_cycles;
+        static_cast<double>(2 * std::max<std::int64_t>(matrix_size_, 2) * round_up(c.rows, target_.workers)) +
+        target_.matrix_load_cycles;
     const double as_vector_code =
         static_cast<double>(c.rows * inner) * static_cast<double>(c.columns * stored_size_) / target_.vector_mac_bytes;
     const double arithmetic = passes * static_cast<double>(c.groups * taps) *
@@ -218,6 +219,7 @@ class ProductPlanner {
       s.compute_cycles += target_.unroll_cycles_per_byte * static_cast<double>(left_.size() * inner_.size()) *
                           static_cast<double>(group_count() * product_.taps * stored_size_) / machine_.tiles;
     const Bytes delivered = size_deliveries(c, method, padded_inner, inner, padded_columns);
+    if (machine_.widens(type_)) s.compute_cycles += passes * widening_cycles();
     s.partials = Bytes{results * partial_size_};
     s.gathered = {};
     s.gather_cycles = 0;
@@ -231,11 +233,22 @@ class ProductPlanner {
     return product_.group_axis >= 0 ? extents_[product_.group_axis] / product_.group_size : groups_.size();
   }
 
+  // To convert what a tile receives of both operands, and take their zero points off.
+  double widening_cycles() const {
+    double elements = 0;
+    for (const int i : {product_.left, product_.right})
+      elements += static_cast<double>(trial_.deliveries[i].bytes.count()) * 8 / element_bits(job_.node.input(i).dtype);
+    return vector_cycles(target_, elements, DataType::kFloat16, 2);
+  }
+
+  // Sums of 8-bit integers have 32 bits, and are scaled and rounded at that width.
   double finish_cycles(double results) const {
     const Node& node = job_.node;
-    const auto flops = static_cast<double>(node.activation.flops_per_element() + (node.inputs.size() > 2 ? 1 : 0));
-    return results * target_.output_cycles_per_element +
-           (flops > 0 ? vector_cycles(target_, results, node.output().dtype, flops) : 0);
+    const bool requantises = element_size(node.output().dtype) == 1 && element_size(type_) == 1;
+    const auto flops = static_cast<double>(node.activation.flops_per_element() + (node.inputs.size() > 2 ? 1 : 0) +
+                                           (requantises ? 2 : 0));
+    const DataType type = requantises ? DataType::kFloat32 : node.output().dtype;
+    return results * target_.output_cycles_per_element + (flops > 0 ? vector_cycles(target_, results, type, flops) : 0);
   }
 
   // Buffers are padded as the matrix unit needs them. Gives their total size.

@@ -33,6 +33,7 @@ const std::vector<Setting>& settings() {
       {"matrixRowBytes", &Target::matrix_row_bytes, 4, 65536},
       {"matrixColumns", &Target::matrix_columns, 1, 65536},
       {"matrixColumnsMixed", &Target::matrix_columns_mixed, 1, 65536},
+      {"matrixIntegerBytes", &Target::matrix_integer_bytes, 1, 2},
       {"workers", &Target::workers, 1, 65536},
       {"matrixLoadCycles", &Target::matrix_load_cycles, 0, 1e6},
       {"vectorBytes", &Target::vector_bytes, 1, 65536},
@@ -132,7 +133,12 @@ Machine machine_for(const Options& options) {
           options.compile_ipu_code};
 }
 
-std::int64_t Machine::matrix_element_size(DataType type) {
+bool Machine::widens(DataType type) const {
+  return !is_floating(type) && element_size(type) == 1 && target.matrix_integer_bytes > 1;
+}
+
+std::int64_t Machine::matrix_element_size(DataType type) const {
+  if (!is_floating(type) && element_size(type) == 1) return target.matrix_integer_bytes;
   return type == DataType::kFloat32 ? 4 : element_size(type) <= 2 ? 2 : 0;
 }
 
@@ -144,14 +150,15 @@ std::int64_t Machine::matrix_columns(DataType type) const {
   return partial_size(type) > element_size(type) ? target.matrix_columns_mixed : target.matrix_columns;
 }
 
-// A row takes twice the element size in cycles.
+// A row takes twice the element size in cycles, and no fewer than four.
 double Machine::peak_flops_per_tile(DataType type) const {
   const auto size = static_cast<double>(matrix_element_size(type)), stored = static_cast<double>(element_size(type));
   const double vector =
       std::max(target.vector_bytes / std::min(1.0, target.cycles_per_further_flop), 2 * target.vector_mac_bytes) /
       stored;
   const auto columns = static_cast<double>(std::max(target.matrix_columns, target.matrix_columns_mixed));
-  return std::max(vector, size == 0 ? 0 : static_cast<double>(target.matrix_row_bytes) * columns / (size * size));
+  return std::max(
+      vector, size == 0 ? 0 : static_cast<double>(target.matrix_row_bytes) * columns / (size * std::max(size, 2.0)));
 }
 
 TargetRecord record_of(const Machine& machine) {

@@ -19,6 +19,7 @@ struct Target {
   std::int64_t matrix_row_bytes = 32;
   std::int64_t matrix_columns = 16;
   std::int64_t matrix_columns_mixed = 8;  // With 16-bit inputs and float partials.
+  std::int64_t matrix_integer_bytes = 2;  // 1 if it multiplies 8-bit integers; 2 if they are widened to float16.
   std::int64_t workers = 6;               // Rows are dealt to this many threads.
   double matrix_load_cycles = 200;        // To change the unit's weights.
 
@@ -57,7 +58,8 @@ struct Machine {
   bool counts_code = true;
 
   // The element size at which the matrix unit takes a type, or 0 if it does not.
-  static std::int64_t matrix_element_size(DataType type);
+  std::int64_t matrix_element_size(DataType type) const;
+  bool widens(DataType type) const;  // Whether a product has to make float16 of such operands.
   std::int64_t partial_size(DataType type) const;
   std::int64_t matrix_columns(DataType type) const;
   double peak_flops_per_tile(DataType type) const;  // In one cycle, with the best partials.

@@ -6,8 +6,9 @@
 namespace tilecheck::sim {
 namespace {
 
-// The widest type that the op reads or writes.
+// The widest type that the op reads, writes or works in.
 DataType widest_type(const Node& node) {
+  if (is(node, kQuantisedForm)) return DataType::kFloat32;
   DataType type = node.output().dtype;
   if (reads_input(node, 0) && element_size(node.input(0).dtype) > element_size(type)) type = node.input(0).dtype;
   return type;

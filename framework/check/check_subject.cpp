@@ -7,6 +7,7 @@
 #include "core/text.h"
 #include "import/model_pair.h"
 #include "model/python_entry.h"
+#include "report/output_metrics.h"
 
 namespace tilecheck {
 namespace {
@@ -33,6 +34,8 @@ class SubjectCheck {
     // With nothing else to check, this stands for the checks that loading made.
     if (!report_->fits() || (rules_.empty() && !uses_baseline()))
       attempt("fits", [&] { add("is valid and fits", validity_and_fit()); });
+    // A model that does not fit was not run, and has failed already.
+    if (!report_->fits()) std::erase_if(rules_, [](const Rule& rule) { return is_output_metric(rule.query.metric); });
     if (uses_baseline()) settle_baseline();
     if (!uses_baseline() && !subject_.baseline.empty()) note_absent_baseline();
     apply_rules();
@@ -67,9 +70,14 @@ class SubjectCheck {
   void load() {
     options_.device = subject_.device;
     options_.run = subject_.run();
+    options_.comparison = subject_.comparison();
     options_.options.plugins = subject_.settings.plugins;
     for (const auto& [key, value] : subject_.settings.options) options_.options.set(key, value);
     report_ = open(subject_.file, options_beside(subject_.file, subject_.baseline, options_));
+    const ComparisonFiles asked = options_.comparison.value_or(ComparisonFiles{});
+    const std::string format = format_of(subject_.file);
+    if (!(asked.expected + asked.reference).empty() && !format.empty() && format != "onnx" && format != "executable")
+      throw InputError({subject_.file, "is not a model, so it cannot be run against a reference", "name the model"});
   }
 
   Verdict validity_and_fit() const {

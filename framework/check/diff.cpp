@@ -6,6 +6,7 @@
 #include "check/amount.h"
 #include "check/row_matching.h"
 #include "core/text.h"
+#include "report/layers.h"
 #include "report/metrics.h"
 #include "report/timeline/waiting.h"
 
@@ -35,6 +36,44 @@ std::vector<RowChange> changed_rows(const std::vector<RowPair>& pairs, const std
   return rows;
 }
 
+// The first release kept one row for all of the host's streams. Against such a snapshot, they count as one again.
+void merge_streams_if_old(std::vector<RowChange>& rows) {
+  const auto old = std::ranges::find(rows, kOutsideOps, &RowChange::name);
+  const auto is_stream = [](const RowChange& row) { return !row.is_op && row.type == kHostStreamKind; };
+  if (old == rows.end()) return;
+  for (const RowChange& row : rows) {
+    if (!is_stream(row)) continue;
+    old->before = old->before.value_or(0) + row.before.value_or(0);
+    old->after = old->after.value_or(0) + row.after.value_or(0);
+  }
+  std::erase_if(rows, [&](const RowChange& row) {
+    return is_stream(row) || nearly_equal(row.before.value_or(0), row.after.value_or(0));
+  });
+}
+
+std::vector<OpTypeChange> changes_by_type(const std::vector<RowChange>& rows) {
+  std::map<std::string, OpTypeChange> by_type;
+  for (const RowChange& row : rows) {
+    if (row.type.empty() || (!row.is_op && row.type != kHostStreamKind)) continue;
+    OpTypeChange& sum = by_type.try_emplace(row.type, OpTypeChange{row.type}).first->second;
+    sum.change += row.change();
+    ++sum.ops;
+  }
+  std::vector<OpTypeChange> types;
+  for (const auto& [type, sum] : by_type)
+    if (sum.change != 0) types.push_back(sum);
+  return types;
+}
+
+// A stored snapshot has no reasons, so an op counts only if it is new or has changed its type.
+std::map<std::string, std::int64_t> new_fallbacks(const std::vector<RowPair>& pairs) {
+  std::map<std::string, std::int64_t> counts;
+  for (const auto& [before, after] : pairs)
+    if (after != nullptr && !after->fallback.empty() && (before == nullptr || before->dtype != after->dtype))
+      ++counts[after->fallback];
+  return counts;
+}
+
 std::vector<OpNames> unlike_ops(const std::vector<RowPair>& pairs) {
   std::vector<OpNames> ops;
   const auto name_of = [](const SnapshotRow* row) { return row != nullptr && row->is_op ? row->name : ""; };
@@ -62,6 +101,8 @@ void rank(MetricChange& change) {
   for (const auto& [path, moved] : own)
     if (moved != 0) change.modules.push_back({path, moved});
   std::ranges::stable_sort(change.modules, {}, [&](const ModuleChange& module) { return order(module.change); });
+  if (change.metric.combine == Combine::kSum) change.types = changes_by_type(change.rows);
+  std::ranges::stable_sort(change.types, {}, [&](const OpTypeChange& type) { return order(type.change); });
 
   // Walks out from the module that moved most.
   if (change.modules.empty() || sum == 0) return;
@@ -105,6 +146,7 @@ Diff diff_snapshots(const Snapshot& before, const Snapshot& after) {
   diff.regroupings = find_regroupings(before, after);
   diff.type_changes = find_type_changes(pairs);
   diff.unlike_ops = unlike_ops(pairs);
+  diff.new_fallbacks = new_fallbacks(pairs);
   for (const SnapshotMetric& metric : after.metrics) {
     const std::string& query = metric.info.name;
     const SnapshotMetric* old = before.find(query);
@@ -119,6 +161,7 @@ Diff diff_snapshots(const Snapshot& before, const Snapshot& after) {
     if ((before.has_shares(query) || old->value == without_parts) &&
         (after.has_shares(query) || metric.value == without_parts))
       change.rows = changed_rows(pairs, query);
+    merge_streams_if_old(change.rows);
     rank(change);
     diff.metrics.push_back(std::move(change));
   }

@@ -27,6 +27,12 @@ struct ModuleChange {
   double change = 0;
 };
 
+struct OpTypeChange {
+  std::string type;
+  double change = 0;
+  std::int64_t ops = 0;  // That changed.
+};
+
 // Rows and modules that moved the way the total did come first, the largest first; then the others; then
 // the rows that only wait.
 struct MetricChange {
@@ -36,6 +42,7 @@ struct MetricChange {
   std::vector<RowChange> rows{};        // Only those that changed.
   std::vector<ModuleChange> modules{};  // Each with its own ops, not its children's.
   std::optional<ModuleChange> focus{};  // The innermost module that, with its children, holds most of the change.
+  std::vector<OpTypeChange> types{};
 
   bool changed() const;
   double waiting() const;  // How far the rows that only wait moved.
@@ -55,7 +62,8 @@ struct Diff {
   std::vector<TypeChange> type_changes{};
   std::vector<OpNames> unlike_ops{};  // All but those that have the same name in both.
   bool fitted = true, fits = true;
-  std::string shortfall{};  // Of the later one, if it does not fit and that is known.
+  std::string shortfall{};                              // Of the later one, if it does not fit and that is known.
+  std::map<std::string, std::int64_t> new_fallbacks{};  // How many more ops give each reason than did before.
 };
 
 Diff diff_snapshots(const Snapshot& before, const Snapshot& after);

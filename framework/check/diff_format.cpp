@@ -8,6 +8,7 @@
 #include "core/format.h"
 #include "core/text.h"
 #include "core/tree_writer.h"
+#include "report/layers.h"
 #include "report/metrics.h"
 #include "report/ops.h"
 
@@ -46,19 +47,42 @@ std::string place_of(const RowChange& row) {
 
 enum class RowKind { kWork, kWaiting };
 
-// The first rows that moved with the total, and a few that moved against it.
-Table row_table(const MetricChange& change, RowKind wanted, std::size_t most_rows) {
+struct RowTable {
   Table table;
-  std::size_t with = 0, against = 0;
-  std::optional<bool> first_grew;
+  std::size_t listed = 0;  // Of the change's rows, several of which may share a line.
+};
+
+// The first rows that moved with the total, and a few that moved against it.
+RowTable row_table(const MetricChange& change, RowKind wanted, std::size_t most_rows) {
+  std::vector<const RowChange*> rows;
+  std::vector<LayerPart> parts;
   for (const RowChange& row : change.rows) {
     if (row.is_waiting() != (wanted == RowKind::kWaiting)) continue;
-    if (!first_grew) first_grew = row.change() > 0;
-    const bool along = (row.change() > 0) == *first_grew;
-    if (along ? ++with > most_rows : ++against > std::max(kMostOpposingRows, most_rows / 2)) continue;
-    table.push_back({format_signed(row.change(), change.metric), shortened(row.name), row.type, place_of(row),
-                     history_of(row, change.metric)});
+    rows.push_back(&row);
+    const bool adds_up = change.metric.combine == Combine::kSum;
+    parts.push_back({adds_up ? place_to_fold(row.name, row.type, row.module) : "", row.type, row.change()});
   }
+  RowTable result;
+  std::size_t with = 0, against = 0;
+  for (const LayerRow& folded : fold_layers(parts)) {
+    const RowChange& row = *rows[folded.first];
+    const bool along = (row.change() > 0) == (rows.front()->change() > 0);
+    if (along ? ++with > most_rows : ++against > std::max(kMostOpposingRows, most_rows / 2)) continue;
+    result.table.push_back({format_signed(folded.sum, change.metric), folded.name_with(shortened(row.name)), row.type,
+                            folded.count > 1 ? folded.places : place_of(row), history_of(row, change.metric)});
+    result.listed += folded.count;
+  }
+  return result;
+}
+
+// Empty where it would only repeat the ops.
+Table type_table(const MetricChange& change, std::size_t most_rows) {
+  Table table;
+  if (change.types.size() < 2 || change.rows.size() <= most_rows) return table;
+  for (const OpTypeChange& type : change.types)
+    if (table.size() < most_rows || type.change * change.types.front().change < 0)
+      table.push_back({format_signed(type.change, change.metric), type.type, str_cat(type.ops, " changed")});
+  table.resize(std::min(table.size(), most_rows + kMostOpposingRows));
   return table;
 }
 
@@ -67,8 +91,12 @@ Table module_table(const MetricChange& change, std::size_t most_rows) {
   const auto in_modules = std::ranges::count_if(change.rows, [](const RowChange& row) { return !row.module.empty(); });
   Table table;
   if (std::ssize(change.modules) == in_modules || change.modules.size() < 2) return table;
-  for (const ModuleChange& module : change.modules)
-    if (table.size() < most_rows) table.push_back({format_signed(module.change, change.metric), module.path});
+  std::vector<LayerPart> parts;
+  for (const ModuleChange& module : change.modules) parts.push_back({module.path, "", module.change});
+  for (const LayerRow& row : fold_layers(parts))
+    if (table.size() < most_rows)
+      table.push_back(
+          {format_signed(row.sum, change.metric), row.count > 1 ? row.places : change.modules[row.first].path});
   return table;
 }
 
@@ -144,8 +172,10 @@ std::string as_markdown(const Diff& diff, std::size_t most_rows, bool all) {
   for (const std::string& line : diff_remarks(diff)) text += "\n" + escape_markdown(line) + "\n";
   for (const MetricChange* change : explained_metrics(diff, all)) {
     text += "\n### " + escape_markdown(change->metric.name) + "\n";
-    text += markdown_table("| change | op | type | module | |", row_table(*change, RowKind::kWork, most_rows));
-    text += markdown_table("| waiting | op | type | module | |", row_table(*change, RowKind::kWaiting, most_rows));
+    text += markdown_table("| change | op | type | module | |", row_table(*change, RowKind::kWork, most_rows).table);
+    text +=
+        markdown_table("| waiting | op | type | module | |", row_table(*change, RowKind::kWaiting, most_rows).table);
+    text += markdown_table("| change | type | |", type_table(*change, most_rows));
     text += markdown_table("| change | module |", module_table(*change, most_rows));
     for (const std::string& line : change_remarks(*change)) text += "\n" + escape_markdown(line) + "\n";
   }
@@ -181,6 +211,9 @@ std::string as_json(const Diff& diff) {
     out.end().key("modules").begin_array();
     for (const ModuleChange& module : change.modules)
       out.begin_object().field("path", module.path).field("change", module.change).end();
+    out.end().key("types").begin_array();
+    for (const OpTypeChange& type : change.types)
+      out.begin_object().field("type", type.type).field("change", type.change).end();
     out.end().end();
   }
   return out.end().end().take();
@@ -205,6 +238,8 @@ std::vector<std::string> structural_changes(const Diff& diff) {
   };
   add(diff.type_changes, " more changed their type.");
   add(diff.regroupings, " more were regrouped.");
+  for (const auto& [reason, count] : diff.new_fallbacks)
+    if (count > 1) lines.push_back(str_cat(count, " ops are now ", reason, "."));
   return lines;
 }
 
@@ -273,13 +308,15 @@ std::string format_change(double before, double after, const MetricInfo& metric)
 
 std::string blame(const MetricChange& change, std::size_t most_rows) {
   if (change.rows.empty()) return "";
-  const Table work = row_table(change, RowKind::kWork, most_rows),
-              waits = row_table(change, RowKind::kWaiting, most_rows);
+  const RowTable work = row_table(change, RowKind::kWork, most_rows),
+                 waits = row_table(change, RowKind::kWaiting, most_rows);
   std::string text;
-  if (!work.empty()) text += "The change comes from:\n" + format_table(work, "rllll");
-  if (!waits.empty()) text += "Waiting for the device:\n" + format_table(waits, "rllll");
-  if (const std::size_t listed = work.size() + waits.size(); listed < change.rows.size())
+  if (!work.table.empty()) text += "The change comes from:\n" + format_table(work.table, "rllll");
+  if (!waits.table.empty()) text += "Waiting for the device:\n" + format_table(waits.table, "rllll");
+  if (const std::size_t listed = work.listed + waits.listed; listed < change.rows.size())
     text += str_cat("  and ", change.rows.size() - listed, " more\n");
+  if (const Table types = type_table(change, most_rows); !types.empty())
+    text += "By type:\n" + format_table(types, "rll");
   if (const Table modules = module_table(change, most_rows); !modules.empty())
     text += "By module:\n" + format_table(modules, "rl");
   for (const std::string& line : change_remarks(change)) text += line + "\n";

@@ -82,13 +82,6 @@ void require_whole_baseline(const Snapshot& baseline, const std::vector<Rule>& r
   require_whole_baseline(Report({.device = baseline.device, .metrics = {{kLossMetric, baseline.losses}}}), rules);
 }
 
-bool knows_capacity(const Report& report) {
-  if (!report.data().compilation) return false;
-  const Compilation& compilation = report.compilation();
-  return !compilation.fits || compilation.tiles ||
-         std::ranges::any_of(compilation.memory_spaces, [](const MemorySpace& s) { return s.capacity.has_value(); });
-}
-
 std::string Absence::describe() const {
   return filter ? str_cat("Nothing matches ", filter->key, "=", filter->value) : "None was recorded";
 }
@@ -104,9 +97,21 @@ std::optional<Absence> find_absence(const Report& report, const Query& query) {
   if (!is_count) return std::nullopt;
   for (const Filter& filter : query.filters) {
     const bool was_compiled_away = filter.key == "type" && model_had_type(report, filter.value);
-    if (names_a_target(filter) && !was_compiled_away && is_zero({filter})) return Absence{filter, least};
+    if (names_a_target(filter) && !filter.is_negated && !was_compiled_away && is_zero({filter}))
+      return Absence{filter, least};
   }
   return std::nullopt;
+}
+
+void require_exclusions_to_match(const Report& report, const Query& query) {
+  for (const Filter& filter : query.filters) {
+    if (!filter.is_negated || !names_a_target(filter) || filter.key == "type") continue;
+    const Measurement excluded = evaluate(report.data(), {query.metric, {{filter.key, filter.value}}});
+    if (excluded.value == 0 && excluded.parts.empty())
+      throw InputError({.where = to_string(query),
+                        .what = str_cat(filter.key, "!=", filter.value, " leaves nothing out (", report.label(), ")"),
+                        .fix = suggest(filter.value, candidates_for(report, query, filter))});
+  }
 }
 
 void refuse_absence(const Report& report, const Query& query, const Absence& absence) {

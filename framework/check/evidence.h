@@ -3,6 +3,7 @@
 
 #include "check/rule.h"
 #include "check/snapshot.h"
+#include "report/shortfall.h"
 
 namespace tilecheck {
 
@@ -13,9 +14,6 @@ std::string describe_loss(const Report& report);
 void require_whole_evidence(const Report& report, const std::vector<Rule>& rules = {});
 void require_whole_baseline(const Report& baseline, const std::vector<Rule>& rules);
 void require_whole_baseline(const Snapshot& baseline, const std::vector<Rule>& rules);
-
-// Whether the report says how much memory there is to fit in.
-bool knows_capacity(const Report& report);
 
 // What a count or a total asks about that the report has no trace of at all.
 struct Absence {
@@ -29,6 +27,8 @@ struct Absence {
 };
 
 std::optional<Absence> find_absence(const Report& report, const Query& query);
+// Throws InputError if a negated filter names something that is nowhere. A sum would then be too high for a minimum.
+void require_exclusions_to_match(const Report& report, const Query& query);
 [[noreturn]] void refuse_absence(const Report& report, const Query& query, const Absence& absence);
 
 }  // namespace tilecheck

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/text.h"
 #include "graph/pattern.h"
 #include "report/ops.h"
 
@@ -31,16 +30,9 @@ FoundOps ops_of_type(const Report& report, const std::string& glob) {
 
 PatternMatches ops_in_pattern(const Report& report, const std::string& pattern) {
   const Pattern parsed(pattern);
-  for (const std::string& type : parsed.op_types()) require_op_type(report.data(), type, quote(pattern));
-  const std::vector<OpRecord>& ops = listed_ops(report);
-  const bool has_edges = std::ranges::any_of(ops, [](const OpRecord& op) { return !op.inputs.empty(); });
-  if (!ops.empty() && !has_edges && pattern.find('(') != std::string::npos)
-    throw InputError({.where = quote(pattern),
-                      .what = str_cat("the report (", report.label(), ") does not say which op feeds which"),
-                      .fix = "have the driver list each op's inputs and outputs"});
-  PatternMatches matches{.roots = find_pattern(parsed, ops)};
+  PatternMatches matches{.roots = ops_where(report, {"pattern", pattern}, IfNone::kEmpty)};
   const std::vector<std::string>& types = parsed.root().types;
-  for (const OpRecord& op : ops)
+  for (const OpRecord& op : listed_ops(report))
     if (types.empty() || std::ranges::count(types, op.type) > 0) matches.candidates.push_back(&op);
   return matches;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <mutex>
+#include <set>
 #include <thread>
 
 #include "check/subject.h"
@@ -30,7 +31,7 @@ class OrderedResults {
 
   void warn(const std::string& warning) {
     const std::scoped_lock lock(mutex_);
-    if (job_.warn) job_.warn(warning);
+    if (job_.warn && warned_.insert(warning).second) job_.warn(warning);
   }
 
   GateResult take() {
@@ -45,6 +46,7 @@ class OrderedResults {
   std::mutex mutex_;
   std::vector<std::optional<SuiteResult>> results_;
   std::size_t told_ = 0;
+  std::set<std::string> warned_;  // A model at several sizes would repeat itself.
   std::exception_ptr listener_error_;
 };
 

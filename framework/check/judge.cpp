@@ -75,6 +75,7 @@ Verdict judge_metric(const Report& report, const std::string& query, const std::
   Rule rule{.query = parse_query(query)};
   if (!is_rule_on_loss(rule)) require_whole_evidence(report);
   const Measurement found = evaluate(report.data(), rule.query);
+  if (std::isnan(found.value)) return {false, str_cat(figure_clause(rule.query, found, report), ".\n", explain(found))};
   const bool passed = accepts(found.value);
   if (const auto absent = find_absence(report, rule.query); absent && accepts(0) == accepts(absent->least))
     refuse_absence(report, rule.query, *absent);

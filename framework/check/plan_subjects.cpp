@@ -1,16 +1,23 @@
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "check/subject.h"
+#include "check/sweep.h"
 #include "core/files.h"
 #include "core/text.h"
 #include "device/registry.h"
+#include "import/model_pair.h"
 #include "model/python_entry.h"
+#include "report/output_metrics.h"
 
 namespace tilecheck {
 namespace {
 
 constexpr const char* kDefaultRulesFile = "tilecheck.rules";
+
+bool has_reference(const ComparisonFiles& files) { return !files.expected.empty() || !files.reference.empty(); }
+bool is_on_outputs(const Rule& rule) { return is_output_metric(rule.query.metric); }
 
 // `upper` wins wherever both have a setting.
 ModelSettings overlaid(ModelSettings lower, const ModelSettings& upper) {
@@ -18,7 +25,30 @@ ModelSettings overlaid(ModelSettings lower, const ModelSettings& upper) {
   for (const auto& [key, value] : upper.options) lower.options[key] = value;
   for (const std::string& plugin : upper.plugins)
     if (std::ranges::count(lower.plugins, plugin) == 0) lower.plugins.push_back(plugin);
+  const ComparisonFiles& given = upper.comparison;
+  const bool gives_inputs = !given.inputs.folder.empty() || !given.inputs.files.empty();
+  const InputFiles inputs = gives_inputs ? given.inputs : lower.comparison.inputs;
+  if (has_reference(given)) lower.comparison = given;
+  lower.comparison.inputs = inputs;
   return lower;
+}
+
+// "data/{sequence}" is "data/16" where that dimension is 16.
+ComparisonFiles at_sizes(ComparisonFiles files, const ModelVariant& variant) {
+  for (std::string* path : {&files.inputs.folder, &files.expected})
+    for (const auto& [name, size] : variant.sizes) *path = replace_all(*path, "{" + name + "}", str_cat(size));
+  return files;
+}
+
+// Nothing if only its device can tell. A report or a trace has none.
+std::optional<std::vector<std::string>> dimensions_of_file(const std::string& file) {
+  try {
+    const std::string format = format_of(file);
+    if (format == "onnx") return open_dimensions(file);
+    if (!format.empty() && format != "executable") return std::vector<std::string>{};
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): checking the file will say what is wrong with it.
+  }
+  return std::nullopt;
 }
 
 std::string name_of_model(const std::string& file) {
@@ -40,7 +70,8 @@ void require_own_baselines(const std::vector<Subject>& subjects) {
 
 class GatePlanner {
  public:
-  explicit GatePlanner(const GateJob& job) : job_(job), given_{.options = job.options, .plugins = job.plugins} {
+  explicit GatePlanner(const GateJob& job)
+      : job_(job), given_{.options = job.options, .plugins = job.plugins, .comparison = job.comparison} {
     if (!job.device.empty()) given_.devices = {job.device};
   }
 
@@ -58,6 +89,8 @@ class GatePlanner {
           {.where = "--only", .what = "no section matches " + quote(job_.only), .fix = suggest(job_.only, names)});
     if (subjects_.empty())
       throw InputError({.what = "there is nothing to check", .fix = "name a FILE, or list models in tilecheck.rules"});
+    require_scopes_to_apply();
+    require_reference_to_be_used();
     if (job_.accept) require_own_baselines(subjects_);
     return std::move(subjects_);
   }
@@ -68,7 +101,7 @@ class GatePlanner {
     std::vector<std::string> paths = job_.rules_files;
     for (const std::string& file : job_.files) (file_extension(file) == ".rules" ? paths : files_).push_back(file);
     if (files_.empty() && paths.empty() && file_exists(kDefaultRulesFile)) paths = {kDefaultRulesFile};
-    for (const std::string& text : job_.rules) common_rules_.push_back(Rule::parse(text));
+    for (const std::string& text : job_.rules) common_rules_.push_back(ScopedRule::parse(text));
     for (const std::string& path : paths) {
       will_read(path);
       RulesFile file = read_rules_file(path);
@@ -84,32 +117,108 @@ class GatePlanner {
     }
   }
 
-  // One for each device. `folder` holds the baselines of a gate file's models, and is empty for any other file.
+  const std::optional<std::vector<std::string>>& dimensions_of(const std::string& file) {
+    if (!dimensions_.contains(file)) dimensions_[file] = dimensions_of_file(file);
+    return dimensions_.at(file);
+  }
+
+  bool some_model_has(const std::string& dim) {
+    std::vector<std::string> files = files_;
+    for (const RulesFile& file : gate_files_)
+      for (const GatedModel& model : file.models) files.push_back(model.file);
+    return std::ranges::any_of(files, [&](const std::string& file) {
+      return dimensions_of(file) && std::ranges::count(*dimensions_of(file), dim) > 0;
+    });
+  }
+
+  // Those that the model lacks, and that are there for another model or for a formula. Any other is a mistake, which
+  // compiling points out.
+  std::set<std::string> ignored_dimensions(const GatedModel& model, const OptionTexts& options) {
+    const std::set<std::string> in_formulas = dimensions_in_formulas(options);
+    std::set<std::string> ignored;
+    for (const auto& option : options) {
+      if (!option.first.starts_with("dim.")) continue;
+      const std::string dim = option.first.substr(option.first.find('.') + 1);
+      const auto& own = dimensions_of(model.file);
+      if (!own || std::ranges::count(*own, dim) > 0) continue;
+      if (in_formulas.contains(dim) || (!model.own_dims.contains(dim) && some_model_has(dim))) ignored.insert(dim);
+    }
+    return ignored;
+  }
+
+  std::vector<Rule> rules_for(const GatedModel& model, const std::string& device, const ModelVariant& variant) {
+    std::vector<Rule> rules;
+    for (const std::vector<ScopedRule>* list : {&model.rules, &std::as_const(common_rules_)})
+      for (const ScopedRule& scoped : *list) {
+        const bool applies = scoped.applies_to(device.empty() ? kDefaultDevice : device, variant.sizes);
+        if (applies) rules.push_back(scoped.rule);
+        const std::string name =
+            str_cat(scoped.rule.where.empty() ? "--expect" : scoped.rule.where, ": ", scoped.scope);
+        if (scoped.is_scoped()) scopes_[name] = scopes_[name] || applies;
+      }
+    return rules;
+  }
+
+  BaselineUse baseline_use(const Subject& subject, const std::string& folder) const {
+    if (job_.accept) return BaselineUse::kAccept;
+    const bool has_only_a_baseline = subject.rules.empty() && is_folder(folder);
+    return !job_.baseline.empty() || has_only_a_baseline || std::ranges::any_of(subject.rules, &Rule::uses_baseline)
+               ? BaselineUse::kRequired
+               : BaselineUse::kIfThere;
+  }
+
+  // One for each variant and device. `folder` holds the baselines of a gate file's models, and is empty for any other
+  // file.
   void add_subjects(const GatedModel& model, std::string folder) {
     const bool listed = !folder.empty();
     const std::string& named = job_.baseline;
     if (!named.empty() && (listed || is_folder(named) || named.ends_with('/'))) folder = named;
     if (folder.size() > 1 && folder.ends_with('/')) folder.pop_back();
+    will_read(model.file);
+    ModelSettings settings = overlaid(model.settings, given_);
+    if (settings.devices.empty()) settings.devices = {""};
+    will_read(settings.comparison.reference);
 
-    Subject subject{.file = model.file, .settings = overlaid(model.settings, given_), .rules = model.rules};
-    subject.rules.insert(subject.rules.end(), common_rules_.begin(), common_rules_.end());
-    const bool has_only_a_baseline = subject.rules.empty() && is_folder(folder);
-    if (!named.empty() || has_only_a_baseline || std::ranges::any_of(subject.rules, &Rule::uses_baseline))
-      subject.baseline_use = BaselineUse::kRequired;
-    if (job_.accept) subject.baseline_use = BaselineUse::kAccept;
-    will_read(subject.file);
+    for (const ModelVariant& variant : sweep(settings.options, ignored_dimensions(model, settings.options)))
+      for (const std::string& device : settings.devices) {
+        Subject subject{
+            .file = model.file, .device = device, .settings = settings, .rules = rules_for(model, device, variant)};
+        subject.settings.options = variant.options;
+        subject.settings.comparison = at_sizes(settings.comparison, variant);
+        subject.name = str_cat(listed ? model.name : model.file, variant.labels.empty() ? "" : " at ",
+                               join(variant.labels, ", "), settings.devices.size() > 1 ? " on " + device : "");
+        std::vector<std::string> parts{file_name_part(model.name)};
+        for (const std::string& label : variant.labels) parts.push_back(file_name_part(replace_all(label, "=", "-")));
+        parts.push_back(file_name_part(device.empty() ? kDefaultDevice : device));
+        subject.baseline = folder.empty() ? named : str_cat(folder, "/", join(parts, "."), ".json");
+        subject.baseline_use = baseline_use(subject, folder);
+        will_read(subject.baseline);
+        subjects_.push_back(std::move(subject));
+      }
+  }
 
-    std::vector<std::string> devices = subject.settings.devices;
-    if (devices.empty()) devices = {""};
-    for (const std::string& device : devices) {
-      subject.device = device;
-      subject.name = str_cat(listed ? model.name : model.file, devices.size() > 1 ? " on " + device : "");
-      const std::string device_part = file_name_part(device.empty() ? kDefaultDevice : device);
-      subject.baseline =
-          folder.empty() ? named : str_cat(folder, "/", file_name_part(model.name), ".", device_part, ".json");
-      will_read(subject.baseline);
-      subjects_.push_back(subject);
+  // The command line may narrow a gate to a part for which some of its rules were not written.
+  void require_scopes_to_apply() const {
+    const bool is_narrowed = !job_.only.empty() || !job_.device.empty() || !job_.options.empty() || gate_files_.empty();
+    const bool has_no_rule = std::ranges::all_of(subjects_, [](const Subject& each) { return each.rules.empty(); });
+    for (const auto& [scope, has_applied] : scopes_) {
+      if (has_applied) continue;
+      if (!is_narrowed || has_no_rule)
+        throw InputError(
+            {scope, "nothing is checked there, so the rule would never be judged", "correct the device or the size"});
+      if (job_.warn) job_.warn(scope + ": nothing is checked there, so the rule was not judged");
     }
+  }
+
+  void require_reference_to_be_used() const {
+    const auto is_given = [](const Subject& each) { return has_reference(each.settings.comparison); };
+    const auto is_used = [&](const Subject& each) {
+      return is_given(each) && std::ranges::any_of(each.rules, is_on_outputs);
+    };
+    if (std::ranges::any_of(subjects_, is_given) && std::ranges::none_of(subjects_, is_used) &&
+        (job_.only.empty() || has_reference(job_.comparison)))
+      throw InputError({.what = "no rule compares the outputs with their reference",
+                        .fix = "add one, such as accuracy.cosine > 0.99"});
   }
 
   void will_read(const std::string& path) const {
@@ -120,7 +229,9 @@ class GatePlanner {
   ModelSettings given_;
   std::vector<std::string> files_;
   std::vector<RulesFile> gate_files_;
-  std::vector<Rule> common_rules_;
+  std::vector<ScopedRule> common_rules_;
+  std::map<std::string, bool> scopes_;  // Whether each rule that has one has applied to some subject.
+  std::map<std::string, std::optional<std::vector<std::string>>> dimensions_;
   std::vector<Subject> subjects_;
 };
 
@@ -130,6 +241,15 @@ RunModel Subject::run() const {
   if (settings.options.contains("repeat")) return RunModel::kYes;
   const auto is_on_time = [](const Rule& rule) { return rule.query.metric.starts_with("time."); };
   return std::ranges::any_of(rules, is_on_time) ? RunModel::kIfTimed : RunModel::kNo;
+}
+
+std::optional<ComparisonFiles> Subject::comparison() const {
+  const ComparisonFiles& files = settings.comparison;
+  if (has_reference(files) && std::ranges::any_of(rules, is_on_outputs)) return files;
+  const bool times_its_inputs = run() != RunModel::kNo && (!files.inputs.folder.empty() || !files.inputs.files.empty());
+  const auto counts_nonfinite = [](const Rule& rule) { return rule.query.metric == "outputs.nonfinite"; };
+  if (times_its_inputs || std::ranges::any_of(rules, counts_nonfinite)) return ComparisonFiles{files.inputs};
+  return std::nullopt;
 }
 
 std::vector<Subject> plan_subjects(const GateJob& job) { return GatePlanner(job).plan(); }

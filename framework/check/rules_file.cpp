@@ -6,6 +6,7 @@
 #include <map>
 #include <utility>
 
+#include "core/assignment.h"
 #include "core/files.h"
 #include "core/text.h"
 #include "core/text_file.h"
@@ -31,6 +32,7 @@ const std::map<std::string, std::string> kPrefixOfAssignment{
 [[noreturn]] void refuse_key(const TextLine& line, const std::string& key, bool in_section) {
   std::vector<std::string> keys =
       in_section ? std::vector<std::string>{"model"} : std::vector<std::string>{"version", "baselines"};
+  keys.insert(keys.end(), {"inputs", "expected", "reference"});
   for (const auto& entry : kLists) keys.push_back(entry.first);
   for (const auto& entry : kPrefixOfAssignment) keys.push_back(entry.first);
   for (const auto& entry : kOptionOfSetting) keys.push_back(entry.first);
@@ -77,13 +79,15 @@ class Reader {
     for (const TextLine& line : section.lines) {
       const auto setting = parse_setting(without_comment(line.text));
       if (!setting) {
-        model.rules.push_back(Rule::parse(line.text, line.where));
+        model.rules.push_back(ScopedRule::parse(line.text, line.where));
         continue;
       }
       const bool may_repeat = kLists.contains(setting->key) || kPrefixOfAssignment.contains(setting->key);
       if (!may_repeat && std::ranges::count(seen, setting->key) > 0)
         fail(line, quote(setting->key) + " is set twice", "keep one, or start another [section]");
       seen.push_back(setting->key);
+      if (std::ranges::count(seen, "expected") > 0 && std::ranges::count(seen, "reference") > 0)
+        fail(line, "there are both expected outputs and a reference model", "keep one");
       apply(line, setting->key, unquoted(setting->value), model);
     }
     if (model.settings.devices.empty()) model.settings.devices = common_devices;
@@ -100,13 +104,20 @@ class Reader {
       require_version(line, value, kRulesVersion);
     } else if (key == "baselines" && !in_section) {
       file_.baselines = located(value);
+    } else if (key == "inputs") {
+      model.settings.comparison.inputs.folder = located(value);
+    } else if (key == "expected" || key == "reference") {
+      // Either takes the place of both in the common settings.
+      model.settings.comparison.expected = key == "expected" ? located(value) : "";
+      model.settings.comparison.reference = key == "reference" ? located(value) : "";
     } else if (kLists.contains(key)) {
       std::vector<std::string>& list = model.settings.*kLists.at(key);
       if (std::ranges::count(list, value) == 0) list.push_back(value);
     } else if (kPrefixOfAssignment.contains(key)) {
-      const std::size_t equals = value.find('=');
+      const std::size_t equals = end_of_option_name(value);
       if (equals == std::string::npos || equals == 0) fail(line, "expected NAME=VALUE, found " + quote(value), "");
       model.settings.options[kPrefixOfAssignment.at(key) + value.substr(0, equals)] = value.substr(equals + 1);
+      if (key == "dim" && in_section) model.own_dims.insert(value.substr(0, equals));
     } else if (kOptionOfSetting.contains(key)) {
       const bool is_number = key != "target" && key != "precision";
       if (is_number && !parse_integer(value))

@@ -1,9 +1,12 @@
 // A rules file: rules, one to a line, and for a pull-request gate also the models and devices to apply them to.
 #pragma once
 
-#include <map>
+#include <tilecheck/inputs.h>
 
-#include "check/rule.h"
+#include <map>
+#include <set>
+
+#include "check/scoped_rule.h"
 #include "check/sectioned_text.h"
 
 namespace tilecheck {
@@ -13,6 +16,7 @@ struct ModelSettings {
   std::vector<std::string> devices{};
   std::map<std::string, std::string> options{};  // As Options::set() takes them.
   std::vector<std::string> plugins{};
+  ComparisonFiles comparison{};
 };
 
 // A "[name]" section, with the file's common settings and rules already merged in.
@@ -20,11 +24,12 @@ struct GatedModel {
   std::string name;
   std::string file;
   ModelSettings settings;
-  std::vector<Rule> rules;
+  std::vector<ScopedRule> rules;
+  std::set<std::string> own_dims{};  // Those that the section itself binds.
 };
 
 struct RulesFile {
-  std::vector<Rule> rules;  // Before the first section.
+  std::vector<ScopedRule> rules;  // Before the first section.
   ModelSettings settings;
   std::string baselines;  // The folder of the models' baselines.
   std::vector<GatedModel> models;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <unordered_map>
 
 #include "core/text.h"
@@ -15,9 +16,9 @@ namespace {
 constexpr std::size_t kMostSamples = 1000;
 
 // What people ask about first.
-constexpr std::array<std::string_view, 10> kLeading{
-    "cycles.total",    "time.total",   "kernels.time", "communication.time", "flops.total",
-    "memory.max_tile", "memory.total", "memory.peak",  "ops.count",          "operators.time"};
+constexpr std::array<std::string_view, 12> kLeading{
+    "cycles.total", "time.total",  "kernels.time", "communication.time", "flops.total",     "memory.max_tile",
+    "memory.total", "memory.peak", "ops.count",    "operators.time",     "accuracy.cosine", "outputs.nonfinite"};
 
 std::string_view base_name(std::string_view query) { return query.substr(0, query.find('[')); }
 
@@ -59,7 +60,8 @@ class SnapshotTaker {
                                 .module = op.module,
                                 .location = op.location,
                                 .dtype = op.dtype,
-                                .sources = op.sources});
+                                .sources = op.sources,
+                                .fallback = op.fallback});
       if (output != tensors.end())
         snapshot_.rows.back().result = str_cat(output->second->dtype, "[", join(output->second->shape, ","), "]");
     }
@@ -67,6 +69,7 @@ class SnapshotTaker {
 
   void add(const std::string& query, const Measurement& measurement, bool with_shares) {
     if (snapshot_.find(query) != nullptr) return;
+    if (std::isnan(measurement.value)) throw InputError({.where = query, .what = "is NaN. " + measurement.context});
     snapshot_.metrics.push_back({measurement.metric, measurement.value, thinned(measurement.samples)});
     snapshot_.metrics.back().info.name = query;
     if (!with_shares) return;

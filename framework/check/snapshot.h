@@ -24,6 +24,7 @@ struct SnapshotRow {
   std::string location{};  // Not stored: a line that moves is no change.
   std::string dtype{};
   std::vector<std::string> sources{};  // Empty if it stands only for itself.
+  std::string fallback{};              // Not stored.
   MetricValues shares{};               // By query. Zeros are left out.
 
   double share(const std::string& query) const;

@@ -24,6 +24,8 @@ struct Subject {
   BaselineUse baseline_use = BaselineUse::kIfThere;
 
   RunModel run() const;
+  // What to run it on and compare it with, if a rule calls for that.
+  std::optional<ComparisonFiles> comparison() const;
 };
 
 // Reads the job's rules files. Throws InputError if there is nothing to check.

@@ -10,6 +10,7 @@
 #include "core/problem.h"
 #include "core/text.h"
 #include "report/metrics.h"
+#include "report/output_metrics.h"
 
 namespace tilecheck {
 namespace {
@@ -74,7 +75,7 @@ std::string limit_clause(Comparison comparison, const Measurement& found, const 
 }
 
 std::string noise_sentence(const Limit& limit, const Measurement& found, const SnapshotMetric& before) {
-  if (found.metric.exact) return "";
+  if (found.metric.exact || is_output_metric(found.metric.name)) return "";
   if (!limit.noise) return str_cat(" Noise is not allowed for: that takes ", kFewestSamples, " samples on each side.");
   return str_cat(" Noise could explain ", format_value(*limit.noise, found.metric), " (", found.samples.size(),
                  " samples against ", before.samples.size(), ").");
@@ -149,7 +150,8 @@ Verdict judge_against_baseline(const Rule& rule, const Report& report, const Mea
                       .what = "the baseline was timed, but the report has only an estimate",
                       .fix = "run the model, as with --repeat N"});
   double noise = 0;
-  if (!found.metric.exact || !before->info.exact) {
+  // What a model computes hardly depends on the machine.
+  if ((!found.metric.exact || !before->info.exact) && !is_output_metric(rule.query.metric)) {
     if (const std::string mismatch = hardware_mismatch(baseline->device, report.data().device); !mismatch.empty())
       throw InputError({.where = query,
                         .what = "measurements from different hardware cannot be compared: " + mismatch,
@@ -178,7 +180,9 @@ Verdict judge_against_baseline(const Rule& rule, const Report& report, const Mea
       for (const std::string& line : structural_changes(diff)) message += line + "\n";
     const std::string cause = blame(diff.metrics.at(0));
     // Memory is blamed on ops, so its tensors are worth listing as well.
-    message += cause + (cause.empty() || query.starts_with("memory.") ? explain(found) : "");
+    message +=
+        cause +
+        (cause.empty() || query.starts_with("memory.") || is_output_metric(rule.query.metric) ? explain(found) : "");
   }
   return {passed, message, passed && moved};
 }
@@ -199,6 +203,10 @@ std::string describe_against_limit(const Rule& rule, const Report& report, const
 Verdict judge(const Rule& rule, const Report& report, const Snapshot* baseline) {
   try {
     const Measurement found = evaluate(report.data(), rule.query);
+    if (std::isnan(found.value))
+      return {false, str_cat(figure_clause(rule.query, found, report), ".\n", explain(found))};
+    if (rule.comparison == Comparison::kAtLeast || rule.comparison == Comparison::kGreater)
+      require_exclusions_to_match(report, rule.query);
     return rule.uses_baseline() ? judge_against_baseline(rule, report, found, baseline)
                                 : judge_against_amount(rule, report, found);
   } catch (const InputError& error) {
@@ -223,7 +231,7 @@ Verdict judge_metrics_kept(const Report& report, const Snapshot& baseline) {
   std::vector<std::string> lost;
   for (const SnapshotMetric& metric : baseline.metrics) {
     try {
-      report.metric(metric.info.name);
+      if (std::isnan(report.metric(metric.info.name))) lost.push_back(metric.info.name);
     } catch (const InputError&) {
       lost.push_back(metric.info.name);
     }

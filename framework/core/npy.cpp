@@ -129,6 +129,10 @@ std::string npy_file_name(std::string_view tensor) {
   return replace_all(replace_all(tensor, "%", "%25"), "/", "%2F") + ".npy";
 }
 
+std::string npy_tensor_name(std::string_view file) {
+  return replace_all(replace_all(file.substr(0, file.rfind('.')), "%2F", "/"), "%25", "%");
+}
+
 Tensor load_npy(const std::string& path) { return decode_npy(MappedFile(path).bytes(), path); }
 void save_npy(const std::string& path, const Tensor& tensor) { write_file(path, encode_npy(tensor)); }
 

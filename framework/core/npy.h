@@ -15,5 +15,6 @@ std::string encode_npy(const Tensor& tensor);
 
 // The file that holds a tensor in a folder of inputs or outputs: "a/b" is in "a%2Fb.npy".
 std::string npy_file_name(std::string_view tensor);
+std::string npy_tensor_name(std::string_view file);  // The reverse.
 
 }  // namespace tilecheck

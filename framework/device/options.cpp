@@ -7,6 +7,7 @@
 #include "core/elements.h"
 #include "core/format.h"
 #include "core/text.h"
+#include "device/dimensions.h"
 #include "device/option_checks.h"
 #include "kernels/interpreter.h"
 
@@ -135,7 +136,7 @@ bool read_named(Options& options, std::string_view key, Text text) {
   if (group == "passes") {
     options.passes[name] = text.flag();
   } else if (group == "dim") {
-    options.dims[name] = text.integer(0, kMaxTensorElements);
+    options.dims[name] = work_out_dimension(text.text, options.dims);
   } else if (group == "bound") {
     options.bounds[name] = text.integer(1, kMaxTensorElements);
   } else if (group == "shape") {

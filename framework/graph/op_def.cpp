@@ -105,7 +105,8 @@ const OpDef& require_op_def(std::string_view type, int opset, Composites composi
 
 std::vector<const OpDef*> all_op_defs() {
   std::vector<const OpDef*> ops;
-  for (const auto& [name, versions] : op_registry()) ops.push_back(&definition_at(versions, kAnyNumber));
+  for (const auto& [name, versions] : op_registry())
+    if (const OpDef& def = definition_at(versions, kAnyNumber); !def.is(kQuantisedForm)) ops.push_back(&def);
   return ops;
 }
 

@@ -32,6 +32,7 @@ enum Trait : unsigned {
   kDequantises = 1U << 17U,    // It gives the floats that its first input stands for.
   kAnySizes = 1U << 18U,       // Its composition holds none of its inputs' sizes, so those may depend on data.
   kExact = 1U << 19U,          // It only picks, compares or flips its inputs, so it never rounds.
+  kQuantisedForm = 1U << 20U,  // Only a pass makes it, of an op and its quantisation: see ops/quantised_form.h.
 };
 
 // Work only. A device model turns it into cycles.
@@ -136,7 +137,7 @@ const OpDef* find_op_def(std::string_view domain, std::string_view name, int ver
 enum class Composites : std::uint8_t { kRefused, kAllowed };
 const OpDef& require_op_def(std::string_view type, int opset = kNewestOpset,
                             Composites composites = Composites::kRefused);
-// The newest definition of each op, by qualified name.
+// The newest definition of each op that a model may have, by qualified name.
 std::vector<const OpDef*> all_op_defs();
 
 inline bool is(const Node& node, Trait trait) { return node.def != nullptr && node.def->is(trait); }

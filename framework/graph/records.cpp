@@ -26,10 +26,13 @@ Parameters parameters_of(const Node& node) {
   return parameters;
 }
 
-// The element type that an op computes on: its result's, unless that is an index or a truth value.
+// The element type that an op computes on: its result's, unless that is an index or a truth value, or is made of
+// quantised operands.
 DataType working_type(const Node& node) {
   const DataType result = node.output().dtype;
-  return node.has_input(0) && (result == DataType::kBool || is(node, kRanks)) ? node.input(0).dtype : result;
+  const bool follows_input =
+      result == DataType::kBool || is(node, kRanks) || is(node, kMultiplies) || is(node, kQuantisedForm);
+  return node.has_input(0) && follows_input ? node.input(0).dtype : result;
 }
 
 // Floats, and the integers that stand for them once quantised; not scales, zero points, indices or masks.

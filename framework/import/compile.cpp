@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "core/npy.h"
 #include "device/registry.h"
 
 namespace tilecheck {
@@ -13,6 +14,23 @@ constexpr int kRunsToTime = 30;
 // Our own devices say so if they time runs. Any other that runs models may give times, measured or not.
 bool times_come_from_runs(const DeviceInfo& device) {
   return device.has(kExecution) && (device.has(kMeasuredTime) || !device.has(kOwnPasses));
+}
+
+// The inputs that the user gave. A folder that gives none was surely meant to.
+Tensors given_inputs(const InputFiles& files, const Session& session, Tensors inputs) {
+  for (const std::string& random : complete_inputs(files, session, inputs)) inputs.erase(random);
+  if (inputs.empty() && !files.folder.empty() && !session.inputs().empty())
+    throw InputError({files.folder, "holds none of the model's inputs",
+                      "name each file after its input, as in " + npy_file_name(session.inputs().front().name)});
+  return inputs;
+}
+
+// One cold inference is no measure of time or memory.
+Report with_only_outputs_of_run(const Report& report) {
+  ReportData data = report.data();
+  RunRecord& run = data.execution->runs.back();
+  run = {.outputs = run.outputs, .reference = run.reference};
+  return Report(std::move(data));
 }
 
 }  // namespace
@@ -43,6 +61,9 @@ Session model_session(const std::string& path, const OpenOptions& options) {
 
 Report compile_to_report(const SessionOpener& open, const std::string& path, OpenOptions options) {
   if (options.run == RunModel::kIfTimed && options.options.repeat == 1) options.options.repeat = kRunsToTime;
+  const Tensors inputs =
+      options.comparison ? read_inputs(options.comparison->inputs, path, options.options) : Tensors{};
+  const Reference reference = options.comparison ? read_reference(*options.comparison) : Reference{};
   Session session = open(path, options);
   bool fits = true;
   try {
@@ -52,8 +73,12 @@ Report compile_to_report(const SessionOpener& open, const std::string& path, Ope
   }
   const bool runs =
       options.run == RunModel::kYes || (options.run == RunModel::kIfTimed && times_come_from_runs(session.device()));
-  if (fits && runs) session.run(random_inputs(session));
-  Report report = session.report();
+  const bool compares = fits && options.comparison;
+  if (compares)
+    session.compare(given_inputs(options.comparison->inputs, session, inputs), reference);
+  else if (fits && runs)
+    session.run(random_inputs(session));
+  Report report = compares && !runs ? with_only_outputs_of_run(session.report()) : session.report();
   if (options.warn) std::ranges::for_each(report.data().warnings, options.warn);
   return report;
 }

@@ -18,6 +18,19 @@ void read_from_folder(const std::string& folder, const std::string& name, Tensor
 
 }  // namespace
 
+Reference read_reference(const ComparisonFiles& files) {
+  Reference reference;
+  if (!files.reference.empty()) reference.model = Model::load(files.reference);
+  if (files.expected.empty()) return reference;
+  std::error_code no_folder;
+  for (const auto& entry : std::filesystem::directory_iterator(files.expected, no_folder))
+    if (const std::string path = entry.path(); file_extension(path) == ".npy")
+      reference.outputs[npy_tensor_name(file_name(path))] = load_npy(path);
+  if (reference.outputs.empty())
+    throw InputError({files.expected, "is not a folder of .npy files", "write one with `tilecheck run --outputs DIR`"});
+  return reference;
+}
+
 Tensors read_inputs(const InputFiles& files, const std::string& model_path, Options& options) {
   if (!files.folder.empty() && !is_folder(files.folder))
     throw InputError({.where = files.folder, .what = "is not a folder", .fix = "give --inputs a folder of .npy files"});

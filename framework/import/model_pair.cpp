@@ -6,14 +6,11 @@
 #include "model/onnx_import.h"
 
 namespace tilecheck {
-namespace {
 
 std::vector<std::string> open_dimensions(const std::string& path) {
   InputFile file(path);
   return declared_inputs(Model::load(file.inflated_path())).dims;
 }
-
-}  // namespace
 
 OpenOptions options_beside(const std::string& path, const std::string& other, OpenOptions options) {
   if (options.options.dims.empty() || format_of(other) != "onnx" || format_of(path) != "onnx") return options;

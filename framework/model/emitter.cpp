@@ -33,7 +33,7 @@ Value* stand_in(Graph& graph, const Value* outer) {
 
 NodeInfo origin_of_parts(const NodeInfo& whole) {
   NodeInfo origin = whole;
-  origin.whole = std::make_shared<const NodeInfo>(whole);
+  origin.whole = std::make_shared<NodeInfo>(whole);
   return origin;
 }
 

@@ -7,6 +7,7 @@
 #include "core/text.h"
 #include "graph/op_def.h"
 #include "model/initializers.h"
+#include "model/modules.h"
 #include "model/onnx_dead_code.h"
 #include "model/onnx_importer.h"
 
@@ -84,6 +85,7 @@ Imported Importer::run() {
     findings_.add(error, "");
   }
   result_.warnings = findings_.conclude(origin_of(model_), options_.tolerate_unknown_ops);
+  find_missing_modules(result_.graph);
   return std::move(result_);
 }
 

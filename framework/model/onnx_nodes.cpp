@@ -230,7 +230,7 @@ const OpDef* Importer::definition_of(NodeSource& source) {
     findings_.add_unknown_op(qualified_op_name(info.domain, info.type) + detail, info.name);
     return nullptr;
   };
-  if (def == nullptr) return unknown("");
+  if (def == nullptr || def->is(kQuantisedForm)) return unknown("");
   if (info.opset < def->since) {
     if (!info.domain.empty() || def->is_composite()) return unknown(str_cat(" of version ", info.opset));
     // Runtimes took the later ops before the standard did.

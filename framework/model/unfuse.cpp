@@ -1,6 +1,6 @@
 #include "model/unfuse.h"
 
-#include "graph/op_def.h"
+#include "graph/ops/quantised_form.h"
 #include "model/emitter.h"
 
 namespace tilecheck {
@@ -26,9 +26,19 @@ Value* emit_activation(Emitter& emit, Value* x, const Activation& activation) {
                  {x, emit.scalar(x->type.dtype, activation.alpha), emit.scalar(x->type.dtype, activation.beta)});
 }
 
+void expand_quantised_forms(Graph& graph) {
+  for (auto next = graph.nodes().begin(); next != graph.nodes().end();) {
+    Node& node = *next++;
+    if (!is(node, kQuantisedForm)) continue;
+    graph.supersede(*node.outputs[0], add_quantised_parts(node, node.inputs, graph, &node));
+    graph.remove(node);
+  }
+}
+
 }  // namespace
 
 void expand_fused_ops(Graph& graph) {
+  expand_quantised_forms(graph);
   for (auto next = graph.nodes().begin(); next != graph.nodes().end();) {
     const Node& node = *next++;
     if (!node.understood()) continue;

@@ -1,5 +1,6 @@
 // Passes that remove work: dead code, constants and repeats.
 #include <algorithm>
+#include <unordered_map>
 
 #include "core/text.h"
 #include "passes/passes.h"
@@ -21,6 +22,33 @@ bool grows_too_much(const Node& node) {
     growth -= node.input(i).bytes() * 2;  // Widening a weight is no growth.
   }
   return reads && growth > kMostGrowthByFolding;
+}
+
+// Whether a weight would be held beside what is folded from it: some op reads it as it is, or several would copy it.
+bool is_tied(const Value& value) {
+  std::int64_t copied = 0;
+  for (const Use& use : value.users) {
+    if (!reads_input(*use.node, use.input)) continue;
+    if (!use.node->outputs[0]->constant) return true;
+    for (const Value* output : use.node->outputs) copied += std::min(output->type.elements(), value.type.elements());
+  }
+  if (copied > value.type.elements()) return true;
+  return value.producer != nullptr && is(*value.producer, kView) && is_tied(*value.producer->inputs[0]);
+}
+
+// As a language model's head would, which transposes the table of embeddings.
+bool copies_tied_weight(const Node& node) {
+  const Bytes least = is(node, kView) ? kLeastTiedView : kMostGrowthByFolding;
+  if (node.output().bytes() <= least) return false;
+  for (std::size_t i = 0; i < node.inputs.size(); ++i)
+    if (reads_input(node, i) && node.input(i).bytes() > least && is_tied(*node.inputs[i])) return true;
+  return false;
+}
+
+// It reads nothing that the model's inputs decide.
+bool is_op_on_weights(const Node& node) {
+  return (is(node, kDequantises) || is(node, kView)) &&
+         std::ranges::all_of(node.inputs, [](const Value* input) { return input == nullptr || input->is_weight(); });
 }
 
 void append_bytes(std::string& key, const Tensor& tensor) {
@@ -67,7 +95,7 @@ Changes fold_constants(Graph& graph) {
   Changes changes;
   for_each_node(graph, [&](Node& node) {
     if (!std::ranges::all_of(node.outputs, [](const Value* output) { return output->constant != nullptr; }) ||
-        grows_too_much(node))
+        grows_too_much(node) || copies_tied_weight(node))
       return;
     changes.push_back("folded " + node.describe());
     const std::vector<Value*> inputs = node.inputs;
@@ -75,6 +103,27 @@ Changes fold_constants(Graph& graph) {
     for (Value* input : inputs)
       if (input != nullptr) graph.remove_if_unused(*input);
   });
+  return changes;
+}
+
+Changes delay_ops_on_weights(Graph& graph) {
+  Changes changes;
+  std::unordered_map<const Node*, std::size_t> waiting;  // With how many ops had run before each.
+  std::size_t ops_run = 0;
+  for (auto next = graph.nodes().begin(); next != graph.nodes().end();) {
+    const Node& node = *next++;
+    if (node.understood() && is_op_on_weights(node)) {
+      waiting[&node] = ops_run;
+      continue;
+    }
+    for (const Value* input : node.inputs) {
+      const auto delayed = input != nullptr ? waiting.extract(input->producer) : decltype(waiting)::node_type();
+      if (!delayed || delayed.mapped() == ops_run) continue;
+      graph.nodes().splice(node.position, graph.nodes(), delayed.key()->position);
+      changes.push_back(str_cat("delayed ", delayed.key()->describe(), " until ", quote(node.name)));
+    }
+    ++ops_run;
+  }
   return changes;
 }
 

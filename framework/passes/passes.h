@@ -10,6 +10,8 @@ Changes remove_dead_code(Graph& graph);
 
 // Shape arithmetic and transposed weights need not run at each inference. Only the recipe is recorded here.
 Changes fold_constants(Graph& graph);
+// A view of a weight that is also read elsewhere stays an op if it is larger than this.
+inline constexpr Bytes kLeastTiedView = 16_KiB;
 
 // Exporters repeat the same mask or reshape in every layer.
 Changes merge_common_subexpressions(Graph& graph);
@@ -23,6 +25,12 @@ Changes fold_batch_norm(Graph& graph);
 // Older opsets spell these out in five to ten ops, each a trip through memory.
 Changes recognise_gelu(Graph& graph);
 Changes recognise_layer_norm(Graph& graph);
+
+// A quantised model spells out how each operand is widened and each result narrowed, which a target does in one op.
+Changes fuse_quantised(Graph& graph);
+
+// Quantisers widen every weight at the top of the graph, where all the results would be live at once.
+Changes delay_ops_on_weights(Graph& graph);
 
 struct PrecisionExemptions {
   std::vector<std::string> types{};

@@ -28,6 +28,8 @@ std::vector<Pass> pipeline(const PipelineOptions& options, const Extensions& ext
           {"recogniseGelu", "finds Gelu in the ops that spell it out", true, recognise_gelu},
           {"recogniseLayerNorm", "finds LayerNormalization likewise", true, recognise_layer_norm},
           {"foldBatchNorm", "folds batch normalisation into the convolution before it", true, fold_batch_norm},
+          {"fuseQuantised", "moves DequantizeLinear and QuantizeLinear into the op between them", true, fuse_quantised},
+          {"delayWeightOps", "widens or views a weight just before it is read", true, delay_ops_on_weights},
           // After weights are folded, which should happen in full precision; before fusion, so that exempt ops stay
           // apart.
           {"precision", "computes in float16, with precision=fp16", options.fp16,

@@ -46,6 +46,11 @@ bool reads_large_count(const Node& node) {
   });
 }
 
+// Rounding must not change such a constant. A large view of a weight is none, but one that folding would have copied.
+bool may_decide_shapes(const Node& node) {
+  return node.outputs[0]->constant && !(is(node, kView) && node.output().bytes() > kLeastTiedView);
+}
+
 class Lowering {
  public:
   explicit Lowering(Graph& graph) : graph_(graph) {
@@ -113,8 +118,7 @@ Changes lower_precision(Graph& graph, const PrecisionExemptions& exempt) {
   const auto delicate = delicate_ops(graph);
   for (auto next = graph.nodes().begin(); next != graph.nodes().end();) {
     Node& node = *next++;
-    // Constants may decide shapes, which rounding must not change.
-    const bool lower = node.understood() && !is(node, kKeepsPrecision) && !node.outputs[0]->constant &&
+    const bool lower = node.understood() && !is(node, kKeepsPrecision) && !may_decide_shapes(node) &&
                        !node.outputs[0]->at_bound && !reads_large_count(node) && !delicate.contains(&node) &&
                        !is_exempt(node, exempt);
     const DataType result = lower ? node.output().dtype : DataType::kBool;

@@ -24,17 +24,14 @@ struct FieldWriter {
     if constexpr (IsOptional<T>) {
       if (member) write(out.key(key), *member);
     } else if constexpr (requires { member.empty(); }) {
-      if (!member.empty() || is_run_name(member)) write(out.key(key), member);
+      if (!member.empty() || is_run_name(key)) write(out.key(key), member);
     } else if (member != initial_value(member)) {
       write(out.key(key), member);
     }
   }
 
   // Readers of execution.runs[].name need not allow for its absence.
-  template <class T>
-  static constexpr bool is_run_name(const T& /*member*/) {
-    return std::is_same_v<Record, RunRecord> && std::is_same_v<T, std::string>;
-  }
+  static bool is_run_name(std::string_view key) { return std::is_same_v<Record, RunRecord> && key == "name"; }
 
   template <class T>
   const T& initial_value(const T& member) const {

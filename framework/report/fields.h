@@ -133,6 +133,7 @@ void fields(auto& v, Is<TensorRecord> auto& r) {
   v.optional("role", r.role, "Default: activation.");
   v.optional("tiles", r.tiles, "Where it lives.");
   v.optional("atMost", r.at_most, "True if its shape depends on data, and this is the largest.");
+  v.optional("hostCycles", r.host_cycles, "To stream it from the host or to it, in one inference.");
 }
 
 void fields(auto& v, Is<PassRecord> auto& r) {
@@ -221,6 +222,26 @@ void fields(auto& v, Is<StepTime> auto& r) {
   v.required("cycles", r.cycles, "Its length.");
 }
 
+void fields(auto& v, Is<Parting> auto& r) {
+  v.required("tensor", r.tensor, "As the reference calls it.");
+  v.optional("op", r.op, "That makes it.");
+  v.optional("type", r.type, "Of that op.");
+  v.optional("module", r.module, "Of that op.");
+  v.optional("error", r.error, "The length of the difference over that of the longer tensor. Absent if not finite.");
+  v.optional("errorBefore", r.error_before, "The largest in what the op reads.");
+}
+
+void fields(auto& v, Is<OutputRecord> auto& r) {
+  v.required("name", r.name, "As in the model.");
+  v.optional("elements", r.elements, "How many it has.");
+  v.optional("nonfinite", r.nonfinite, "How many are NaN or infinite.");
+  v.optional("cosine", r.cosine, "Its similarity to the reference, over the elements that are finite in both.");
+  v.optional("maxError", r.max_error, "The largest absolute difference among those.");
+  v.optional("unmatched", r.unmatched, "Elements that are NaN or infinite on one side, and otherwise on the other.");
+  v.optional("uncompared", r.uncompared, "Why it could not be compared.");
+  v.optional("parting", r.parting, "Where the tensors that lead to it leave those of the reference.");
+}
+
 void fields(auto& v, Is<RunRecord> auto& r) {
   v.optional("name", r.name, "As given to the run.");
   v.optional("inferences", r.inferences, "Default: 1.");
@@ -229,6 +250,8 @@ void fields(auto& v, Is<RunRecord> auto& r) {
   v.optional("ops", r.ops, "Time by op.");
   v.optional("steps", r.steps, "Cycles by step.");
   v.optional("metrics", r.metrics, "Declared or built-in metrics of this run.");
+  v.optional("judgedOutputs", r.outputs, "Only of a run that was made to judge them.");
+  v.optional("reference", r.reference, "What the outputs were compared with.");
 }
 
 void fields(auto& v, Is<Execution> auto& r) { v.required("runs", r.runs, "Oldest first."); }

@@ -1,9 +1,10 @@
 // Metrics of memory, with the buffers that account for them.
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "core/text.h"
-#include "report/metric_source.h"
+#include "report/ops.h"
 
 namespace tilecheck {
 namespace {
@@ -28,9 +29,9 @@ void add_buffers(const MetricRequest& request, const std::function<double(const 
   const Compilation& compilation = *request.report.compilation;
   std::unordered_map<std::string_view, std::string_view> modules;
   for (const OpRecord& op : compilation.ops) modules[op.name] = op.module;
-  const auto category = request.query.filter("category");
   for (const BufferRecord& buffer : compilation.buffers) {
-    const double bytes = category && buffer.category != *category ? 0 : share(buffer);
+    const auto is_its = [&](const std::string& category) { return buffer.category == category; };
+    const double bytes = request.query.admits("category", is_its) ? share(buffer) : 0;
     if (bytes == 0) continue;
     std::vector<std::string> notes;
     if (!buffer.type.empty()) notes.push_back(buffer.type);
@@ -42,38 +43,58 @@ void add_buffers(const MetricRequest& request, const std::function<double(const 
   }
 }
 
+// Of each tile: the column's bytes, or those of the categories that the filters admit.
+std::vector<Bytes> admitted_bytes(const MetricRequest& request, TileColumn column) {
+  const TileRecords& tiles = *request.report.compilation->tiles;
+  if (!request.query.mentions("category")) return tiles.*column;
+  std::vector<std::string> known;
+  for (const auto& entry : tiles.categories) known.push_back(entry.first);
+  for (const Filter& filter : request.query.filters)
+    if (filter.key == "category" && !tiles.categories.contains(filter.value))
+      request.fail("there is no memory category " + quote(filter.value), suggest(filter.value, known));
+  std::vector<Bytes> sums(tiles.with_gaps.size());
+  for (const auto& entry : tiles.categories)
+    if (request.query.admits("category", [&](const std::string& name) { return name == entry.first; }))
+      std::ranges::transform(sums, entry.second, sums.begin(), std::plus());
+  return sums;
+}
+
+// With `ipu=`, tiles count from the first of that IPU.
+std::vector<bool> admitted_tiles(const MetricRequest& request) {
+  const TargetRecord& target = *request.report.compilation->target;
+  const int all = target.ipus * target.tiles_per_ipu,
+            counted = request.query.filter("ipu") ? target.tiles_per_ipu : all;
+  const std::vector<bool> ipus = request.admitted_indexes("ipu", target.ipus),
+                          tiles = request.admitted_indexes("tile", counted);
+  std::vector<bool> admitted(all);
+  for (int tile = 0; tile < all; ++tile) admitted[tile] = ipus[tile / target.tiles_per_ipu] && tiles[tile % counted];
+  if (std::ranges::count(admitted, true) == 0) request.fail("no tile passes the filters");
+  return admitted;
+}
+
 // The tiles and the figure that a request's filters pick.
 struct TileSelection {
-  TileSelection(const MetricRequest& request, TileColumn column) : tiles(*request.report.compilation->tiles) {
-    const TargetRecord& target = *request.report.compilation->target;
-    range = {0, static_cast<int>(tiles.with_gaps.size())};
-    if (const auto ipu = request.index_filter("ipu", target.ipus))
-      range = {*ipu * target.tiles_per_ipu, target.tiles_per_ipu};
-    if (const auto tile = request.index_filter("tile", range.count)) range = {range.first + *tile, 1};
-    bytes = &(tiles.*column);
-    if (const auto category = request.query.filter("category")) {
-      std::vector<std::string> known;
-      for (const auto& entry : tiles.categories) known.push_back(entry.first);
-      if (!tiles.categories.contains(*category))
-        request.fail("there is no memory category " + quote(*category), suggest(*category, known));
-      bytes = &tiles.categories.at(*category);
-    }
-  }
+  TileSelection(const MetricRequest& request, TileColumn column)
+      : tiles(*request.report.compilation->tiles),
+        admitted(admitted_tiles(request)),
+        bytes(admitted_bytes(request, column)) {}
 
-  // The bytes of a buffer that count towards the peaks of the given tiles.
+  TileRange all() const { return {0, static_cast<int>(admitted.size())}; }
+
+  // The bytes of a buffer that count towards the peaks of the admitted tiles among these.
   double share(const BufferRecord& buffer, TileRange of, bool always_live_only) const {
     if (!buffer.tiles || (!buffer.always_live && (always_live_only || tiles.peak_step.empty()))) return 0;
     const int begin = std::max(of.first, buffer.tiles->first);
     const int end = std::min(of.first + of.count, buffer.tiles->first + buffer.tiles->count);
     int counted = 0;
     for (int tile = begin; tile < end; ++tile)
-      counted += buffer.always_live || buffer.live_at(tiles.peak_step[tile]) ? 1 : 0;
+      counted += admitted[tile] && (buffer.always_live || buffer.live_at(tiles.peak_step[tile])) ? 1 : 0;
     return number(buffer.bytes) * counted / buffer.tiles->count;
   }
 
   const TileRecords& tiles;
-  TileRange range;
-  const std::vector<Bytes>* bytes;
+  std::vector<bool> admitted;
+  std::vector<Bytes> bytes;
 };
 
 MetricSource tile_sum(const char* name, TileColumn column, const char* description) {
@@ -84,10 +105,10 @@ MetricSource tile_sum(const char* name, TileColumn column, const char* descripti
       [=](const ReportData& report) { return has_tiles(report) && !((*report.compilation->tiles).*column).empty(); },
       [=](const MetricRequest& request, Measurement& result) {
         const TileSelection selection(request, column);
-        for (int i = 0; i < selection.range.count; ++i)
-          result.value += number((*selection.bytes)[selection.range.first + i]);
+        for (std::size_t tile = 0; tile < selection.admitted.size(); ++tile)
+          if (selection.admitted[tile]) result.value += number(selection.bytes[tile]);
         add_buffers(
-            request, [&](const BufferRecord& b) { return selection.share(b, selection.range, always_live); }, result);
+            request, [&](const BufferRecord& b) { return selection.share(b, selection.all(), always_live); }, result);
       }};
   if (!always_live) source.filters.emplace_back("category");
   return source;
@@ -95,15 +116,15 @@ MetricSource tile_sum(const char* name, TileColumn column, const char* descripti
 
 void measure_fullest_tile(const MetricRequest& request, TileColumn column, Measurement& result) {
   const TileSelection selection(request, column);
-  const auto first = selection.bytes->begin() + selection.range.first;
-  const auto fullest = std::max_element(first, first + selection.range.count);
-  const int tile = static_cast<int>(fullest - selection.bytes->begin());
-  result.value = number(*fullest);
+  int tile = -1;
+  for (int each = 0; each < std::ssize(selection.admitted); ++each)
+    if (selection.admitted[each] && (tile < 0 || selection.bytes[each] > selection.bytes[tile])) tile = each;
+  result.value = number(selection.bytes[tile]);
   result.place = str_cat("on tile ", tile);
   if (!selection.tiles.peak_step.empty())
     result.context = describe_peak(*request.report.compilation, selection.tiles.peak_step[tile]);
   add_buffers(request, [&](const BufferRecord& buffer) { return selection.share(buffer, {tile, 1}, false); }, result);
-  const Bytes gaps = *fullest - selection.tiles.without_gaps[tile];
+  const Bytes gaps = selection.bytes[tile] - selection.tiles.without_gaps[tile];
   if (gaps > Bytes{} && !result.parts.empty())
     result.parts.push_back({"(gaps)", number(gaps), "", "", "", "alignment and fragmentation"});
 }
@@ -159,15 +180,28 @@ bool uses_our_categories(const ReportData& report) {
          });
 }
 
+// With filters, the weights that the selected ops read. One that two modules share counts for each.
+void measure_weights(const MetricRequest& request, Measurement& result) {
+  const Compilation& compilation = *request.report.compilation;
+  const bool by_op = selects_ops(request.query);
+  std::unordered_set<std::string_view> owners, read;
+  for (const OpRecord* op : by_op ? select_ops(request, compilation.ops, IfNone::kFail) : OpSelection{}) {
+    owners.insert(op->name);
+    read.insert(op->inputs.begin(), op->inputs.end());
+  }
+  const auto share = [&](const BufferRecord& buffer) {
+    const bool is_selected = !by_op || owners.contains(buffer.op) || read.contains(buffer.name);
+    return buffer.category == "weights" && is_selected ? number(buffer.bytes) : 0;
+  };
+  for (const BufferRecord& buffer : compilation.buffers) result.value += share(buffer);
+  add_buffers(request, share, result);
+}
+
 MetricSource weight_bytes() {
-  const auto share = [](const BufferRecord& buffer) { return buffer.category == "weights" ? number(buffer.bytes) : 0; };
   return {{.name = "memory.weights", .unit = Unit::kBytes, .description = "bytes of the weights after passes"},
-          {},
+          op_filter_keys(),
           uses_our_categories,
-          [=](const MetricRequest& request, Measurement& result) {
-            for (const BufferRecord& buffer : request.report.compilation->buffers) result.value += share(buffer);
-            add_buffers(request, share, result);
-          }};
+          measure_weights};
 }
 
 // The peak over steps, less what is always live.

@@ -6,8 +6,10 @@
 
 #include "core/format.h"
 #include "core/text.h"
+#include "report/layers.h"
 #include "report/metric_source.h"
 #include "report/ops.h"
+#include "report/output_metrics.h"
 #include "report/timeline/metrics.h"
 
 namespace tilecheck {
@@ -19,6 +21,7 @@ const MetricSources& built_in_sources() {
     add_op_metrics(sources);
     add_memory_metrics(sources);
     add_run_metrics(sources);
+    add_output_metrics(sources);
     add_timeline_metrics(sources);
     add_kernel_op_metrics(sources);
     return sources;
@@ -43,7 +46,7 @@ MetricSources sources_of(const ReportData& report, const std::string& name) {
   for (const MetricSource& source : built_in_sources())
     if (source.info.name == name) sources.push_back(source);
   for (const MetricInfo& metric : report.declared_metrics)
-    if (metric.name == name) sources.push_back(declared_op_metric(metric));
+    if (metric.name == name) sources = {declared_op_metric(metric)};
   return sources;
 }
 
@@ -63,6 +66,13 @@ const Filter* first_unknown_filter(const Query& query, const MetricSource& sourc
   for (const Filter& filter : query.filters)
     if (std::ranges::find(source.filters, filter.key) == source.filters.end()) return &filter;
   return nullptr;
+}
+
+void refuse_negated_choice(const MetricRequest& request) {
+  for (const char* key : {"after", "per", "run", "space"})
+    if (!request.query.exclusions(key).empty())
+      request.fail(str_cat("the filter ", quote(key), " chooses one thing, so it cannot be negated"),
+                   "write it with =");
 }
 
 // Sums over ops know which ops they are of. Any tensor may be what makes a peak.
@@ -89,6 +99,10 @@ const MetricSource& choose_source(const MetricRequest& request, const MetricSour
     request.fail(str_cat("no run called ", quote(*run), " has this metric"), "check the name, or drop the filter");
   if (given_value(request.report, request.query.metric, std::nullopt))
     request.fail("the report gives only the total of this metric", "drop the filter");
+  if (is_output_metric(request.query.metric))
+    request.fail(
+        str_cat("the report (", device_label(request.report.device), ") has no run that was compared with anything"),
+        "check a model, with --reference MODEL or with --inputs DIR and --expected DIR");
   request.fail(str_cat("the report (", device_label(request.report.device), ") does not have this metric"),
                "use a device that provides it; `tilecheck metrics FILE` lists what a report has");
 }
@@ -112,13 +126,17 @@ void MetricRequest::fail(std::string what, std::string fix) const {
   throw InputError({.where = to_string(query), .what = std::move(what), .fix = std::move(fix)});
 }
 
-std::optional<int> MetricRequest::index_filter(std::string_view key, std::int64_t count) const {
-  const auto text = query.filter(key);
-  if (!text) return std::nullopt;
-  const auto index = parse_integer(*text);
-  if (!index || *index < 0 || *index >= count)
-    fail(str_cat("there is no ", key, " ", quote(*text)), str_cat("use a number from 0 to ", count - 1));
-  return static_cast<int>(*index);
+std::vector<bool> MetricRequest::admitted_indexes(std::string_view key, std::int64_t count) const {
+  std::vector<bool> admitted(count, !query.filter(key));
+  for (const bool is_negated : {false, true})
+    for (const Filter& filter : query.filters) {
+      if (filter.key != key || filter.is_negated != is_negated) continue;
+      const auto index = parse_integer(filter.value);
+      if (!index || *index < 0 || *index >= count)
+        fail(str_cat("there is no ", key, " ", quote(filter.value)), str_cat("use a number from 0 to ", count - 1));
+      admitted[*index] = !is_negated;
+    }
+  return admitted;
 }
 
 Measurement evaluate(const ReportData& report, const Query& query, Detail detail) {
@@ -126,6 +144,7 @@ Measurement evaluate(const ReportData& report, const Query& query, Detail detail
   const MetricSources sources = sources_of(report, query.metric);
   if (sources.empty())
     request.fail("unknown metric " + quote(query.metric), suggest(query.metric, metric_names(report)));
+  refuse_negated_choice(request);
   const bool of_some_ops = selects_ops(query);
   if (const auto gap = report.incomplete.find(query.metric);
       gap != report.incomplete.end() && !(of_some_ops && sources.front().info.per_op))
@@ -170,7 +189,7 @@ MetricValues all_metrics(const ReportData& report) {
   for (const Query& query : queries) {
     try {
       const double value = evaluate(report, query, Detail::kValue).value;
-      values[to_string(query)] = value;
+      if (!std::isnan(value)) values[to_string(query)] = value;
     } catch (const InputError&) {
       continue;  // Some op has no figure, so there is no total to list. Asking for it by name says which.
     }
@@ -202,6 +221,9 @@ bool parts_are_shares(const Measurement& measurement) {
 bool parts_are_losses(std::string_view name) { return name == "tiles.balance"; }
 
 std::string format_value(double value, const MetricInfo& metric) {
+  if (std::isnan(value)) return "NaN";
+  // What matters of a similarity is in its last digits.
+  if (metric.name.starts_with("accuracy.cosine")) return fmt::format("{:.6g}", value);
   switch (metric.unit) {
     case Unit::kBytes: return format_bytes(value);
     case Unit::kCycles: return format_number(value) + (value == 1 ? " cycle" : " cycles");
@@ -240,19 +262,27 @@ std::string format_measurement(const Measurement& measurement) {
 }
 
 std::string explain(const Measurement& measurement, std::size_t most_parts) {
-  std::vector<std::vector<std::string>> rows;
-  std::size_t more = 0;
+  const MetricInfo& metric = measurement.metric;
+  std::vector<const Contribution*> parts;
+  std::vector<LayerPart> places;
   for (const Contribution& part : measurement.parts) {
-    if (part.value == 0 && measurement.metric.combine != Combine::kMin) continue;
-    if (rows.size() == most_parts) {
-      ++more;
-      continue;
-    }
+    if (part.value == 0 && metric.combine != Combine::kMin) continue;
+    parts.push_back(&part);
+    places.push_back({metric.combine == Combine::kSum ? place_to_fold(part.name, part.kind, part.module) : "",
+                      part.kind, part.value});
+  }
+  std::vector<std::vector<std::string>> rows;
+  std::size_t more = parts.size();
+  for (const LayerRow& row : fold_layers(places)) {
+    if (rows.size() == most_parts) break;
+    const Contribution& part = *parts[row.first];
     // The dynamo exporter numbers its ops, so only the module says which layer one is. TorchScript's names are paths.
-    const bool adds_module =
-        part.note.empty() && !part.module.empty() && !part.op.starts_with('/') && part.module != part.op;
-    rows.push_back({format_value(part.value, measurement.metric), part.name, part.kind,
-                    adds_module ? "in " + part.module : part.note, part.location});
+    const bool adds_module = !part.module.empty() && !part.op.starts_with('/') && part.module != part.op;
+    const std::string module = adds_module ? "in " + part.module : "";
+    const std::string note = str_cat(module, module.empty() || part.note.empty() ? "" : ", ", part.note);
+    rows.push_back({format_value(row.sum, metric), row.name_with(part.name), part.kind,
+                    row.count > 1 ? (part.module.empty() ? "" : "in ") + row.places : note, part.location});
+    more -= row.count;
   }
   if (rows.empty()) return measurement.context.empty() ? "" : measurement.context + ".\n";
   return str_cat(measurement.context.empty() ? "The largest parts are" : measurement.context, ":\n",

@@ -50,30 +50,47 @@ void require_known_dtype(const MetricRequest& request, const std::vector<OpRecor
     request.fail("there is no data type " + quote(glob), "write it in full, as in float32, bfloat16 or int8");
 }
 
-// Why a filter selected nothing, if the reason is not that there is no such op.
-void require_answerable(const MetricRequest& request, const std::vector<OpRecord>& ops) {
-  const Query& query = request.query;
-  if (const auto type = query.filter("type")) require_op_type(request.report, *type, to_string(query));
-  if (const auto dtype = query.filter("dtype")) require_known_dtype(request, ops, *dtype);
-  if (query.filter("module"))
+// Why a filter matched nothing, if the reason is not that there is no such op.
+void require_answerable(const MetricRequest& request, const std::vector<OpRecord>& ops, const Filter& filter) {
+  if (filter.key == "type") require_op_type(request.report, filter.value, to_string(request.query));
+  if (filter.key == "dtype") require_known_dtype(request, ops, filter.value);
+  if (filter.key == "module")
     require_recorded(request, ops, &OpRecord::module, "what modules its ops are in",
                      "filter by op=NAME, or export the model with its module names");
-  if (query.filter("kernel"))
+  if (filter.key == "kernel")
     require_recorded(request, ops, &OpRecord::kernel, "what kernels its ops use", "filter by op=NAME or type=TYPE");
-  if (query.filter("device"))
+  if (filter.key == "device")
     require_recorded(request, ops, &OpRecord::device, "on what devices its ops run", "drop the filter");
+}
+
+PatternFinder& pattern_finder() {
+  static PatternFinder finder;
+  return finder;
+}
+
+// Whether an op is at the root of a pattern.
+auto pattern_test(const MetricRequest& request, const std::vector<OpRecord>& ops) {
+  std::map<std::string, std::set<const OpRecord*>> roots;
+  for (const Filter& filter : request.query.filters)
+    if (filter.key == "pattern") {
+      const OpSelection found = pattern_finder()(request.report, ops, filter.value);
+      roots[filter.value] = {found.begin(), found.end()};
+    }
+  return [roots](const OpRecord& op, const std::string& pattern) { return roots.at(pattern).contains(&op); };
 }
 
 }  // namespace
 
+PatternFinderRegistration::PatternFinderRegistration(PatternFinder finder) { pattern_finder() = std::move(finder); }
+
 std::vector<std::string> op_filter_keys(const std::vector<std::string>& others) {
-  std::vector<std::string> keys{"op", "type", "module", "dtype", "kernel", "device"};
+  std::vector<std::string> keys{"op", "type", "module", "dtype", "kernel", "device", "pattern"};
   keys.insert(keys.end(), others.begin(), others.end());
   return keys;
 }
 
 bool selects_ops(const Query& query) {
-  return std::ranges::any_of(op_filter_keys(), [&](const std::string& key) { return query.filter(key).has_value(); });
+  return std::ranges::any_of(op_filter_keys(), [&](const std::string& key) { return query.mentions(key); });
 }
 
 std::vector<const OpRecord*> select_ops(const MetricRequest& request, const std::vector<OpRecord>& ops,
@@ -84,8 +101,10 @@ std::vector<const OpRecord*> select_ops(const MetricRequest& request, const std:
   if (!selects_ops(query)) return selected;
 
   const auto keep = [&](const char* key, const auto& matches) {
-    if (const auto glob = query.filter(key))
-      std::erase_if(selected, [&](const OpRecord* op) { return !matches(*op, *glob); });
+    if (!query.mentions(key)) return;
+    std::erase_if(selected, [&](const OpRecord* op) {
+      return !query.admits(key, [&](const std::string& value) { return matches(*op, value); });
+    });
   };
   keep("op", op_has_name);
   keep("type", op_has_type);
@@ -94,12 +113,13 @@ std::vector<const OpRecord*> select_ops(const MetricRequest& request, const std:
   keep("device", [](const OpRecord& op, auto& glob) {
     return !op.device.empty() && name_matches(to_lower(glob), to_lower(op.device));
   });
-  if (query.filter("dtype")) require_dtypes(request, ops, selected);
+  keep("pattern", pattern_test(request, ops));
+  if (query.mentions("dtype")) require_dtypes(request, ops, selected);
   keep("dtype", [](const OpRecord& op, auto& glob) { return !op.dtype.empty() && name_matches(glob, op.dtype); });
-  if (!selected.empty()) return selected;
+  for (const Filter& filter : query.filters)
+    if (filter.is_negated || selected.empty()) require_answerable(request, ops, filter);
+  if (!selected.empty() || if_none == IfNone::kEmpty) return selected;
 
-  require_answerable(request, ops);
-  if (if_none == IfNone::kEmpty) return selected;
   const auto name = query.filter("op");
   const bool is_one_name =
       name && !query.filter("type") && !query.filter("module") && name->find('*') == std::string::npos;

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "core/text.h"
+#include "report/layers.h"
 #include "report/ops.h"
 
 namespace tilecheck {
@@ -48,6 +49,21 @@ void require_complete(const MetricRequest& request, const OpTotal& total) {
                  "select ops that have one, with [op=...] or [type=...]");
 }
 
+void add_parts_outside_ops(const MetricRequest& request, double rest, Measurement& result) {
+  const bool has_streams = request.query.metric == "cycles.total" || request.query.metric == "cycles.host";
+  for (const TensorRecord& tensor : request.report.compilation->tensors) {
+    const double cycles = has_streams ? as_number(tensor.host_cycles).value_or(0) : 0;
+    if (cycles == 0 || cycles > rest) continue;
+    rest -= cycles;
+    result.parts.push_back({.name = tensor.name,
+                            .value = cycles,
+                            .kind = kHostStreamKind,
+                            .note = str_cat(tensor.dtype, "[", join(tensor.shape, ","), "]",
+                                            tensor.role == TensorRole::kInput ? " from the host" : " to the host")});
+  }
+  if (rest > 0) result.parts.push_back({kOutsideOps, rest});
+}
+
 // `whole` gives the figure of the whole program where that is more than its ops.
 MetricSource op_sum(MetricInfo info, const OpFigure& figure,
                     const std::function<std::optional<double>(const Compilation&)>& whole = nullptr) {
@@ -62,8 +78,7 @@ MetricSource op_sum(MetricInfo info, const OpFigure& figure,
     // A compiler's total is of the ops that it kept.
     for (const OpRecord& op : request.report.compilation->ops)
       if (!op.fallback.empty() && !figure(op)) require_complete(request, {.lacking = &op});
-    if (*total > result.value && request.detail == Detail::kParts)
-      result.parts.push_back({"(host streams and other work outside ops)", *total - result.value});
+    if (request.detail == Detail::kParts) add_parts_outside_ops(request, *total - result.value, result);
     result.value = *total;
   };
   return {std::move(info), op_filter_keys(),
@@ -116,8 +131,7 @@ void count_ops(const MetricRequest& request, Measurement& result) {
 
 void count_compute_sets(const MetricRequest& request, Measurement& result) {
   const Compilation& compilation = *request.report.compilation;
-  const auto name = request.query.filter("name");
-  const bool by_op = request.query.filters.size() > (name ? 1U : 0U);
+  const bool by_op = selects_ops(request.query);
   std::unordered_map<std::string_view, const OpRecord*> ops;
   std::unordered_set<std::string_view> with_steps;
   for (const StepRecord& step : compilation.steps) with_steps.insert(step.op);
@@ -126,7 +140,8 @@ void count_compute_sets(const MetricRequest& request, Measurement& result) {
     ops[op->name] = op;
   for (const StepRecord& step : compilation.steps) {
     const auto op = ops.find(step.op);
-    if (step.kind != StepKind::kCompute || (by_op && op == ops.end()) || (name && !glob_matches(*name, step.name)))
+    const auto names_it = [&](const std::string& glob) { return glob_matches(glob, step.name); };
+    if (step.kind != StepKind::kCompute || (by_op && op == ops.end()) || !request.query.admits("name", names_it))
       continue;
     result.value += 1;
     result.parts.push_back({step.name, 1, "compute set", step.op, op == ops.end() ? "" : op->second->module});

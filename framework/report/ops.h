@@ -38,6 +38,12 @@ std::vector<std::string> known_op_types(const ReportData& report);
 // Throws InputError, with the nearest type, unless the glob matches a known type.
 void require_op_type(const ReportData& report, const std::string& glob, const std::string& where);
 
+// For the filter `pattern`: the ops at which one ends. The layer that knows the language of patterns registers this.
+using PatternFinder = std::function<OpSelection(const ReportData&, const std::vector<OpRecord>&, const std::string&)>;
+struct PatternFinderRegistration {
+  explicit PatternFinderRegistration(PatternFinder finder);
+};
+
 enum class IfNone { kFail, kEmpty };
 
 // The keys of the filters that select ops, and then `others`.

@@ -21,9 +21,10 @@ class QueryParser {
     if (!accept('[')) return query;
     do {
       Filter filter{.key = to_lower(name("a filter, such as op=NAME"))};
-      if (!accept('=')) fail("expected '=' after " + quote(filter.key));
-      filter.value = accept('"') ? quoted_value() : bare_value();
-      if (query.filter(filter.key)) fail("the filter " + quote(filter.key) + " is given twice");
+      filter.is_negated = accept('!');
+      if (!accept('=')) fail("expected '=' or '!=' after " + quote(filter.key));
+      filter.value = accept('"') ? quoted_value() : bare_value(filter.key == "pattern" ? "()" : "[]");
+      if (!filter.is_negated && query.filter(filter.key)) fail("the filter " + quote(filter.key) + " is given twice");
       query.filters.push_back(std::move(filter));
     } while (accept(','));
     if (!accept(']')) fail("expected ',' or ']' after a filter");
@@ -70,10 +71,11 @@ class QueryParser {
     }
   }
 
-  std::string bare_value() {
+  // Within a pair of `brackets`, a comma does not end it.
+  std::string bare_value(std::string_view brackets) {
     std::size_t end = 0;
     for (int depth = 0; end < text_.size() && (depth > 0 || (text_[end] != ',' && text_[end] != ']')); ++end)
-      depth += text_[end] == '[' ? 1 : text_[end] == ']' ? -1 : 0;
+      depth += text_[end] == brackets[0] ? 1 : text_[end] == brackets[1] ? -1 : 0;
     std::string value(trim(take(end)));
     if (value.empty()) fail("a filter has no value");
     return value;
@@ -86,8 +88,23 @@ class QueryParser {
 }  // namespace
 
 std::optional<std::string> Query::filter(std::string_view key) const {
-  const auto found = std::ranges::find(filters, key, &Filter::key);
-  return found == filters.end() ? std::nullopt : std::optional(found->value);
+  for (const Filter& each : filters)
+    if (each.key == key && !each.is_negated) return each.value;
+  return std::nullopt;
+}
+
+std::vector<std::string> Query::exclusions(std::string_view key) const {
+  std::vector<std::string> values;
+  for (const Filter& each : filters)
+    if (each.key == key && each.is_negated) values.push_back(each.value);
+  return values;
+}
+
+bool Query::mentions(std::string_view key) const { return std::ranges::count(filters, key, &Filter::key) > 0; }
+
+bool Query::admits(std::string_view key, const std::function<bool(const std::string&)>& matches) const {
+  return std::ranges::all_of(
+      filters, [&](const Filter& each) { return each.key != key || matches(each.value) != each.is_negated; });
 }
 
 bool is_metric_name(std::string_view name) {
@@ -105,9 +122,10 @@ Query parse_query(std::string_view text) {
 
 std::string to_string(const Query& query) {
   std::vector<std::string> filters;
-  for (const auto& [key, value] : query.filters) {
+  for (const auto& [key, value, is_negated] : query.filters) {
     const bool plain = !value.empty() && value.find_first_of(",[]\"#") == std::string::npos && trim(value) == value;
-    filters.push_back(key + "=" + (plain ? value : "\"" + replace_all(value, "\"", "\"\"") + "\""));
+    filters.push_back(key + (is_negated ? "!=" : "=") +
+                      (plain ? value : "\"" + replace_all(value, "\"", "\"\"") + "\""));
   }
   return filters.empty() ? query.metric : query.metric + "[" + join(filters, ", ") + "]";
 }

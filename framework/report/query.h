@@ -1,6 +1,7 @@
 // A metric with its filters, as rules and matchers write it: cycles.total[op=/layer4/*, type=Conv]
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,13 +12,18 @@ namespace tilecheck {
 struct Filter {
   std::string key;
   std::string value;
+  bool is_negated = false;  // As in type!=Cast. A key may be negated several times.
 };
 
 struct Query {
   std::string metric;
   std::vector<Filter> filters{};
 
-  std::optional<std::string> filter(std::string_view key) const;
+  std::optional<std::string> filter(std::string_view key) const;    // The value of the one that is not negated.
+  std::vector<std::string> exclusions(std::string_view key) const;  // Those of the negated ones.
+  bool mentions(std::string_view key) const;                        // Either way.
+  // Whether something passes the filters of a key, given which of their values it matches.
+  bool admits(std::string_view key, const std::function<bool(const std::string& value)>& matches) const;
 };
 
 bool is_metric_name(std::string_view name);

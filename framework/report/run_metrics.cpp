@@ -53,7 +53,7 @@ void require_all_timed(const MetricRequest& request, const std::vector<OpRecord>
 std::vector<Contribution> op_times(const MetricRequest& request, const RunRecord& run, IfNone if_none) {
   std::vector<OpRecord> unlisted;
   const bool listed = request.report.compilation && !request.report.compilation->ops.empty();
-  if (!listed && (request.query.filter("type") || request.query.filter("module")))
+  if (!listed && (request.query.mentions("type") || request.query.mentions("module")))
     request.fail("the report does not say what types and modules its ops have", "filter by op=NAME");
   if (!listed)
     for (const OpTime& time : run.ops) unlisted.push_back({.name = time.op});

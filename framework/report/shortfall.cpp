@@ -2,10 +2,19 @@
 
 #include <algorithm>
 
+#include <algorithm>
+
 #include "core/format.h"
 #include "core/text.h"
 
 namespace tilecheck {
+
+bool knows_capacity(const Report& report) {
+  if (!report.data().compilation) return false;
+  const Compilation& compilation = report.compilation();
+  return !compilation.fits || compilation.tiles ||
+         std::ranges::any_of(compilation.memory_spaces, [](const MemorySpace& s) { return s.capacity.has_value(); });
+}
 
 std::vector<Shortfall> find_shortfalls(const ReportData& report) {
   std::vector<Shortfall> shortfalls;

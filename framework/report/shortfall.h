@@ -14,6 +14,9 @@ struct Shortfall {
   Bytes capacity{};
 };
 
+// Whether the report says how much memory there is to fit in.
+bool knows_capacity(const Report& report);
+
 // That of the fullest tile, then those of memory spaces. Empty if the model fits, or the report does not say where.
 std::vector<Shortfall> find_shortfalls(const ReportData& report);
 

@@ -10,6 +10,7 @@
 #include "report/metrics.h"
 #include "report/nesting.h"
 #include "report/number_ranges.h"
+#include "report/output_metrics.h"
 
 namespace tilecheck {
 namespace {
@@ -79,7 +80,8 @@ class Validator {
       if (!is_metric_name(name))
         fail({"declaredMetrics", i}, "name", quote(name) + " cannot be written in a rule",
              "start with a letter, and use letters, digits, '_' and '.'");
-      if (is_built_in_metric(name))
+      // A report of the first release may have declared one of the names that came later.
+      if (is_built_in_metric(name) && !is_output_metric(name))
         fail({"declaredMetrics", i}, "name", quote(name) + " is built in", "give its value without declaring it");
     }
   }

@@ -155,7 +155,7 @@ struct Reader {
       }
       Node& node = graph.add_node(read_info(each, inputs), inputs, names);
       infer_outputs(node);
-      require(!node.activation || is_floating(node.output().dtype));
+      require(!node.activation || is_floating(node.output().dtype) || is(node, kQuantisedForm));
       for (std::size_t i = 0; i < outputs.size(); ++i) values[outputs[i]] = node.outputs[i];
     }
     for (const auto output : program.getOutputs())

@@ -1,5 +1,7 @@
 #include "session/fit_advice.h"
 
+#include <tilecheck/fit.h>
+
 #include <algorithm>
 
 #include "core/format.h"
@@ -7,8 +9,6 @@
 
 namespace tilecheck {
 namespace {
-
-constexpr int kMostIpusProposed = 16;
 
 struct Variant {
   std::string flags;
@@ -52,28 +52,38 @@ Ladder settings(const Options& options, const char* flag, const char* key, const
   return ladder;
 }
 
-std::vector<Ladder> ladders(const Options& options, int most_ipus) {
-  std::vector<std::string> proportions, ipus, precisions;
+std::vector<Ladder> ladders(const Options& options) {
+  std::vector<std::string> proportions, precisions;
   for (const double proportion : {0.4, 0.2, 0.1, 0.05})
     if (proportion < options.available_memory_proportion) proportions.push_back(str_cat(proportion));
-  for (int count = 2 * options.num_ipus; count <= std::min(most_ipus, kMostIpusProposed); count *= 2)
-    ipus.push_back(str_cat(count));
   if (options.precision != Precision::kFloat16) precisions.emplace_back("fp16");
   return {smaller_batches(options), settings(options, "--precision ", "precision", precisions),
-          settings(options, "--option availableMemoryProportion=", "availableMemoryProportion", proportions),
-          settings(options, "--ipus ", "numIPUs", ipus)};
+          settings(options, "--option availableMemoryProportion=", "availableMemoryProportion", proportions)};
+}
+
+Remedy remedy_of(const Report& report, const std::string& flags) {
+  const MetricValues metrics = report.metrics();
+  std::vector<std::string> figures;
+  if (metrics.contains("memory.max_tile"))
+    figures.push_back("fullest tile " + format_bytes(metrics.at("memory.max_tile")));
+  if (metrics.contains("cycles.total")) figures.push_back(format_number(metrics.at("cycles.total")) + " cycles");
+  figures.push_back(to_string(report.data().device.figures));
+  return {flags, report.fits(), join(figures, ", ")};
+}
+
+// The fewest that hold it, or else the most that there can be.
+Remedy try_more_ipus(Device& device, const Model& model, const Options& options, const std::string& prefix) {
+  try {
+    const Fit found = fit(model, device, options);
+    return remedy_of(found.report, str_cat(prefix, "--ipus ", found.ipus));
+  } catch (const InputError& error) {
+    return {prefix + "--ipus N", false, error.problem().what};
+  }
 }
 
 Remedy try_variant(Device& device, const Model& model, const Options& options, const std::string& flags) {
   try {
-    const Report report = device.compile(model, options)->report();
-    const MetricValues metrics = report.metrics();
-    std::vector<std::string> figures;
-    if (metrics.contains("memory.max_tile"))
-      figures.push_back("fullest tile " + format_bytes(metrics.at("memory.max_tile")));
-    if (metrics.contains("cycles.total")) figures.push_back(format_number(metrics.at("cycles.total")) + " cycles");
-    figures.push_back(to_string(report.data().device.figures));
-    return {flags, report.fits(), join(figures, ", ")};
+    return remedy_of(device.compile(model, options)->report(), flags);
   } catch (const InputError& error) {
     // Its batch may be fixed in a Reshape.
     return {flags, false, "the model does not allow it: " + error.problem().what};
@@ -85,12 +95,14 @@ Remedy try_variant(Device& device, const Model& model, const Options& options, c
 std::vector<Remedy> try_remedies(Device& device, const Model& model, const Options& options) {
   std::vector<Remedy> remedies;
   const auto climb = [&](const Options& base, const std::string& prefix) {
-    for (const Ladder& ladder : ladders(base, device.info().ipus)) {
+    for (const Ladder& ladder : ladders(base)) {
       for (const Variant& variant : ladder) {
         remedies.push_back(try_variant(device, model, variant.options, prefix + variant.flags));
         if (remedies.back().fits) break;
       }
     }
+    if (device.info().ipus > base.num_ipus && base.ipu_of_ops.empty())
+      remedies.push_back(try_more_ipus(device, model, base, prefix));
   };
   climb(options, "");
   if (std::ranges::none_of(remedies, &Remedy::fits) && options.precision != Precision::kFloat16)

@@ -5,7 +5,7 @@
 
 namespace tilecheck {
 
-// Compiles variants: a smaller batch, fp16, less room for temporaries, more IPUs. Of each kind it goes from the
+// Compiles variants: a smaller batch, fp16, less room for temporaries, the fewest IPUs. Of each kind it goes from the
 // mildest on, and stops at the first that fits.
 std::vector<Remedy> try_remedies(Device& device, const Model& model, const Options& options);
 

@@ -12,6 +12,7 @@
 #include "model/onnx_export.h"
 #include "report/ops.h"
 #include "report/summary.h"
+#include "session/accuracy/comparison.h"
 #include "session/batches.h"
 #include "session/executable_file.h"
 #include "session/fit_advice.h"
@@ -152,6 +153,28 @@ Tensors Session::run(const Tensors& inputs, const std::string& name) {
   if (state.wants(state.options.auto_report.output_execution_profile))
     report().save(state.auto_path("execution_profile.cbor"));
   return std::move(result.outputs);
+}
+
+Tensors Session::compare(const Tensors& inputs, const Reference& reference, const std::string& name) {
+  State& state = *state_;
+  if (reference.model && !reference.outputs.empty())
+    throw InputError({.what = "there are both expected outputs and a reference model", .fix = "give one of them"});
+  if (state.options.batches_per_step != 1)
+    throw InputError({.what = "outputs are compared for one batch", .fix = "leave batchesPerStep at 1"});
+  const ComparedModel subject{state.model ? &*state.model : nullptr, state.device, state.options};
+  Tensors all_inputs = inputs;
+  const std::vector<std::string> seeded = seed_missing_inputs(subject, this->inputs(), all_inputs);
+  if (!seeded.empty() && !reference.outputs.empty())
+    throw InputError({.what = str_cat("the input ", quote(seeded.front()), " is not given"),
+                      .fix = "give all the inputs from which the expected outputs were made"});
+  Tensors outputs = run(all_inputs, name);
+  OutputComparison comparison = compare_outputs(subject, all_inputs, outputs, reference);
+  state.runs.back().outputs = std::move(comparison.outputs);
+  state.runs.back().reference = comparison.reference;
+  if (!seeded.empty())
+    state.run_warnings.push_back("the outputs are those for seeded random values of " + list_sources(seeded));
+  state.report.reset();
+  return outputs;
 }
 
 Report Session::report() const {

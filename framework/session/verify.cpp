@@ -12,6 +12,8 @@
 #include "device/graph_device.h"
 #include "device/option_checks.h"
 #include "graph/op_def.h"
+#include "report/output_metrics.h"
+#include "session/accuracy/comparison.h"
 #include "session/batches.h"
 #include "session/float32_ops.h"
 #include "session/non_finite.h"
@@ -226,6 +228,42 @@ Verification verify_against(const Model& model, const std::shared_ptr<Device>& d
   return comparison.result();
 }
 
+bool is_converted(const Model& model, const Options& options) {
+  const std::optional<Imported> imported = try_import(model, options);
+  const auto is_narrow = [](const Node& node) {
+    return node.understood() && (is(node, kDequantises) || (is(node, kMultiplies) && !node.def->roles.scales.empty()));
+  };
+  return options.precision == Precision::kFloat16 ||
+         (imported && (has_narrow_floats(imported->graph) || std::ranges::any_of(imported->graph.nodes(), is_narrow)));
+}
+
+Verification verify_with_reference(const Model& model, const std::shared_ptr<Device>& device, const Options& options,
+                                   const VerifyRequest& request) {
+  if (!request.against.empty() || request.suggest)
+    throw InputError(
+        {.what = "a reference model takes the place of --against and --suggest", .fix = "give one of them"});
+  Session session(model, device, options);
+  session.prepare();
+  const ComparedModel subject{&model, device, options};
+  Tensors inputs = request.inputs;
+  seed_missing_inputs(subject, session.inputs(), inputs);
+  const Tensors outputs = session.run(inputs);
+  const OutputComparison compared = compare_outputs(subject, inputs, outputs, {.model = request.reference});
+  Comparison comparison(compared.expected, request, is_converted(model, options));
+  for (const auto& entry : compared.expected)
+    comparison.add({entry.first, outputs.contains(entry.first) ? outputs.at(entry.first) : Tensor(), nullptr, true});
+  Verification result = comparison.result();
+  if (!differs(result)) return result;
+  const auto output = std::ranges::find(compared.outputs, result.divergence->tensor, &OutputRecord::name);
+  if (const std::optional<Parting>& parting = output->parting)
+    result.divergence = {.tensor = parting->tensor,
+                         .op = parting->op,
+                         .detail = str_cat("it is ", describe_error(*parting), ". In the output ", quote(output->name),
+                                           ", ", result.divergence->detail),
+                         .module = parting->module};
+  return result;
+}
+
 Verification verify_on(const Model& model, const std::shared_ptr<Device>& device, const Options& options,
                        const VerifyRequest& request, FreeIntegers& integers) {
   const auto* own = dynamic_cast<const GraphDevice*>(device.get());
@@ -283,6 +321,7 @@ Verification verify(const Model& model, const std::string& device_name, const Op
   if (options.batches_per_step != 1)
     throw InputError({.what = "verify compares one batch", .fix = "leave batchesPerStep at 1"});
   const std::shared_ptr<Device> device = open_device(device_name);
+  if (request.reference) return verify_with_reference(model, device, options, request);
   if (request.suggest && (options.precision != Precision::kFloat16 || !dynamic_cast<const GraphDevice*>(device.get())))
     throw InputError({.what = "a suggestion is about tilecheck's own lowering to float16",
                       .fix = "use --precision fp16, on the device ipu-model or cpu"});

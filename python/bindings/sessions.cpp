@@ -1,4 +1,5 @@
 // Options, devices, sessions and verification.
+#include <tilecheck/fit.h>
 #include <tilecheck/open.h>
 #include <tilecheck/verify.h>
 
@@ -61,6 +62,25 @@ Tensors run_session(Session& session, const Tensors& inputs, const std::string& 
   return without_gil([&] { return session.run(inputs, name); });
 }
 
+Tensors compare_session(Session& session, const Tensors& inputs, const Tensors& expected,
+                        const std::optional<Model>& reference, const std::string& name) {
+  return without_gil([&] { return session.compare(inputs, {expected, reference}, name); });
+}
+
+void bind_fit(nb::module_& module) {
+  nb::class_<Fit>(module, "Fit")
+      .def_ro("fits", &Fit::fits)
+      .def_ro("ipus", &Fit::ipus)
+      .def_ro("dims", &Fit::dims)
+      .def_prop_ro("limit", [](const Fit& self) { return to_str(self.limit); })
+      .def_prop_ro("report", [](const Fit& self) { return self.report; });
+  module.def("fit", [](const Model& model, const OpenOptions& open, const std::string& grow,
+                       const std::vector<std::pair<std::string, std::string>>& formulas, bool keeps_ipus) {
+    return without_gil(
+        [&] { return fit(model, *open.devices.open(open.device), open.options, {grow, formulas, keeps_ipus}); });
+  });
+}
+
 void bind_session(nb::module_& module) {
   nb::class_<Model>(module, "Model")
       .def_static("load", [](const Path& path) { return without_gil([&] { return Model::load(path); }); })
@@ -73,6 +93,7 @@ void bind_session(nb::module_& module) {
       .def("inputs", &Session::inputs)
       .def("random_inputs", [](const Session& self) { return without_gil([&] { return random_inputs(self); }); })
       .def("run", run_session)
+      .def("compare", compare_session, nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
       .def("report", [](const Session& self) { return without_gil([&] { return self.report(); }); })
       .def("summary",
            [](Session& self, bool reset) { return to_str(without_gil([&] { return self.summary(reset); })); })
@@ -80,6 +101,7 @@ void bind_session(nb::module_& module) {
            [](const Session& self) { return to_bytes(without_gil([&] { return self.serialized_graph(); })); })
       .def("save_executable",
            [](const Session& self, const Path& path) { without_gil([&] { self.save_executable(path); }); });
+  module.def("with_outputs", with_outputs);
   module.def("open", [](const std::vector<Path>& paths, const OpenOptions& options) {
     return without_gil([&] { return open(std::vector<std::string>(paths.begin(), paths.end()), options); });
   });
@@ -87,8 +109,8 @@ void bind_session(nb::module_& module) {
 
 Verification verify_model(const Model& model, const OpenOptions& open, const std::string& against,
                           const Tensors& inputs, std::optional<double> relative, std::optional<double> absolute,
-                          bool suggest) {
-  VerifyRequest request{.against = against, .inputs = inputs, .suggest = suggest};
+                          bool suggest, const std::optional<Model>& reference) {
+  VerifyRequest request{.against = against, .inputs = inputs, .suggest = suggest, .reference = reference};
   if (relative || absolute)
     request.tolerance = {relative.value_or(Tolerance{}.relative), absolute.value_or(Tolerance{}.absolute)};
   return without_gil([&] { return verify(model, open.device, open.options, request); });
@@ -100,13 +122,14 @@ void bind_sessions(nb::module_& module) {
   bind_devices(module);
   bind_options(module);
   bind_session(module);
+  bind_fit(module);
   nb::class_<Verification>(module, "Verification")
       .def_prop_ro("passed", &Verification::passed)
       .def_prop_ro("message", [](const Verification& self) { return to_str(self.message()); })
       .def_ro("keep_in_float32", &Verification::keep_in_float32)
       .def_ro("warnings", &Verification::warnings);
   module.def("verify", verify_model, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
-             nb::arg());
+             nb::arg(), nb::arg().none());
 }
 
 }  // namespace tilecheck::python

@@ -28,6 +28,7 @@ from ._errors import (
 
 if TYPE_CHECKING:
     from ._faults import FaultSearch, Finding, hunt, reduce
+    from ._fit import Fit, fit
     from ._history import History
     from ._report import Op, Report, diff, load
     from ._results import Verdict
@@ -43,6 +44,7 @@ __all__ = [
     "Error",
     "FaultSearch",
     "Finding",
+    "Fit",
     "History",
     "InputError",
     "InternalError",
@@ -58,6 +60,7 @@ __all__ = [
     "__version__",
     "compile",
     "diff",
+    "fit",
     "hunt",
     "load",
     "reduce",
@@ -67,6 +70,7 @@ __all__ = [
 _HOMES = {
     "FaultSearch": "._faults",
     "Finding": "._faults",
+    "Fit": "._fit",
     "History": "._history",
     "Op": "._report",
     "Report": "._report",
@@ -76,6 +80,7 @@ _HOMES = {
     "__version__": "._version",
     "compile": "._session",
     "diff": "._report",
+    "fit": "._fit",
     "hunt": "._faults",
     "load": "._report",
     "reduce": "._faults",

@@ -40,7 +40,18 @@ def to_array(tensor: _core.Tensor) -> Array:
     return np.frombuffer(tensor.cast(dtype).to_bytes(), dtype).reshape(tensor.shape)
 
 
-def run(session: _core.Session, inputs: Mapping[str, ArrayLike], name: str) -> dict[str, Array]:
+def to_inputs(session: _core.Session, inputs: Mapping[str, ArrayLike]) -> dict[str, _core.Tensor]:
     wanted = {info.name: info.dtype for info in session.inputs()}
-    tensors = {key: to_tensor(key, value, wanted.get(key)) for key, value in inputs.items()}
-    return {key: to_array(tensor) for key, tensor in session.run(tensors, name).items()}
+    return {key: to_tensor(key, value, wanted.get(key)) for key, value in inputs.items()}
+
+
+def to_tensors(arrays: Mapping[str, ArrayLike]) -> dict[str, _core.Tensor]:
+    return {key: to_tensor(key, value) for key, value in arrays.items()}
+
+
+def to_arrays(tensors: Mapping[str, _core.Tensor]) -> dict[str, Array]:
+    return {key: to_array(tensor) for key, tensor in tensors.items()}
+
+
+def run(session: _core.Session, inputs: Mapping[str, ArrayLike], name: str) -> dict[str, Array]:
+    return to_arrays(session.run(to_inputs(session, inputs), name))

@@ -49,6 +49,7 @@ class LiveSession:
                 )
         self._compiled: Compiled | None = None
         self._runs: list[dict[str, Any]] = []
+        self._comparisons: list[tuple[dict[str, _core.Tensor], dict[str, _core.Tensor]]] = []
 
     def prepare(self) -> None:
         if self._compiled:
@@ -74,27 +75,38 @@ class LiveSession:
         self._runs.append(record | {"name": name, "inferences": self._repeat})
         return outputs
 
+    def _examples(self) -> dict[str, _arrays.Array] | None:
+        """None unless the arrays among the example arguments are plainly the inputs."""
+        inputs, examples = self._prepared("it can run").inputs, list(_arrays_in(self._calls[0]))
+        if [list(np.shape(each)) for each in examples] != [each.shape for each in inputs]:
+            return None
+        return {
+            each.name: _arrays.to_array(_arrays.to_tensor(each.name, value)).astype(_arrays.numpy_type(each.dtype))
+            for each, value in zip(inputs, examples, strict=True)
+        }
+
     def run_on_examples(self) -> None:
         inputs = self._prepared("it can run").inputs
-        examples = list(_arrays_in(self._calls[0]))
-        if [list(np.shape(each)) for each in examples] != [each.shape for each in inputs]:
-            examples = [np.zeros(each.shape) for each in inputs]
-        tensors = (
-            _arrays.to_array(_arrays.to_tensor(each.name, value)) for each, value in zip(inputs, examples, strict=True)
-        )
-        self.run(
-            {
-                each.name: array.astype(_arrays.numpy_type(each.dtype))
-                for each, array in zip(inputs, tensors, strict=True)
-            },
-            "",
-        )
+        zeros = {each.name: np.zeros(each.shape, _arrays.numpy_type(each.dtype)) for each in inputs}
+        self.run(self._examples() or zeros, "")
+
+    def compare(
+        self, inputs: Mapping[str, ArrayLike], expected: Mapping[str, ArrayLike], reference: object, name: str
+    ) -> dict[str, _arrays.Array]:
+        if reference is not None:
+            raise InputError(f"the device {self._device} takes no reference model\n  fix: give its outputs as expected")
+        outputs = self.run({**(self._examples() or {}), **inputs}, name)
+        self._comparisons.append((_arrays.to_tensors(outputs), _arrays.to_tensors(expected)))
+        return outputs
 
     def report(self) -> _core.Report:
         reply = self._driver.report_reply(self._prepared("a report can be fetched"))
         if self._runs:
             reply["report"]["execution"] = {"runs": self._runs}
-        return _core.Report.from_driver(json.dumps(reply))
+        report = _core.Report.from_driver(json.dumps(reply))
+        for outputs, expected in self._comparisons:
+            report = _core.with_outputs(report, outputs, expected)
+        return report
 
 
 def _arrays_in(value: Any) -> Iterator[Any]:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -57,3 +59,16 @@ def source_of(model: object, args: tuple[object, ...], settings: _core.OpenOptio
         f"a {type(model).__name__} is not a model\n"
         "  fix: give a path, bytes, an onnx.ModelProto, or a torch or JAX model with example arguments"
     )
+
+
+@contextlib.contextmanager
+def reference_model(
+    model: object, args: tuple[object, ...], settings: _core.OpenOptions
+) -> Iterator[_core.Model | None]:
+    """A torch model is exported with the example arguments of the model that it is the reference for."""
+    if model is None:
+        yield None
+        return
+    source = source_of(model, args if callable(model) else (), settings)
+    with source.folder or contextlib.nullcontext():
+        yield source.model()

@@ -50,6 +50,8 @@ def _comparison(symbol: str, compare: Callable[[Any, Any], Any]) -> Callable[[Fi
     def method(figure: Figure, other: object) -> Any:
         __tracebackhide__ = True
         figure.explain(symbol, other)
+        if math.isnan(figure.plain):
+            return False
         return compare(figure.plain, other.plain if isinstance(other, Figure) else other)
 
     return method

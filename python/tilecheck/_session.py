@@ -30,6 +30,7 @@ class _LibrarySession:
         self._source = _models.source_of(model, args, settings)
         if self._source.folder:
             weakref.finalize(self, self._source.folder.cleanup)
+        self._args, self._settings = args, settings
         self._native = self._source.session(settings)
         self.prepare, self.report = self._native.prepare, self._native.report
 
@@ -37,6 +38,15 @@ class _LibrarySession:
         from . import _arrays
 
         return _arrays.run(self._native, inputs, name)
+
+    def compare(
+        self, inputs: Mapping[str, ArrayLike], expected: Mapping[str, ArrayLike], reference: object, name: str
+    ) -> dict[str, Array]:
+        from . import _arrays
+
+        tensors = _arrays.to_inputs(self._native, {**self._source.example_inputs, **inputs})
+        with _models.reference_model(reference, self._args, self._settings) as model:
+            return _arrays.to_arrays(self._native.compare(tensors, _arrays.to_tensors(expected), model, name))
 
     def run_on_examples(self) -> None:
         if self._source.example_inputs:
@@ -95,6 +105,25 @@ class Session:
         with self._lock:
             return self._inner.run(inputs, name)
 
+    def compare(
+        self,
+        inputs: Mapping[str, ArrayLike] | None = None,
+        *,
+        expected: Mapping[str, ArrayLike] | None = None,
+        reference: object = None,
+        name: str = "",
+    ) -> dict[str, Array]:
+        """As `run()`, and the report gains `outputs.nonfinite` and, with `expected` or `reference`, `accuracy.*`.
+
+        `reference` is a model, such as the original of a quantised one. Inputs that are left out are the example
+        arguments, or else seeded random.
+        """
+        __tracebackhide__ = True
+        if expected is not None and not expected:
+            raise InputError("expected holds no outputs\n  fix: give an array for each, by its name")
+        with self._lock:
+            return self._inner.compare(inputs or {}, expected or {}, reference, name)
+
     def report(self) -> Report:
         """What was compiled, and every run so far. Raises NotPreparedError before `prepare()`."""
         __tracebackhide__ = True
@@ -110,6 +139,9 @@ def compile(
     options: Options | None = None,
     plugins: Sequence[Path] = (),
     more_args: Sequence[Sequence[object]] = (),
+    inputs: Mapping[str, ArrayLike] | None = None,
+    expected: Mapping[str, ArrayLike] | None = None,
+    reference: object = None,
 ) -> Report:
     """Compiles a model and gives its report. Raises OutOfMemoryError, which has the report, if it does not fit.
 
@@ -119,11 +151,14 @@ def compile(
     options: the command's option keys, such as `{"precision": "fp16"}`. With "repeat", the model is also run and timed.
     plugins: shared libraries with patterns or ops.
     more_args: on "inductor", the arguments of further calls, which is how recompiles show.
+    inputs, expected, reference: with any of these, the model is run and its outputs judged; see `Session.compare()`.
     """
     __tracebackhide__ = True
     session = Session(model, *args, device=device, dims=dims, options=options, plugins=plugins, more_args=more_args)
     session.prepare()
-    if options and "repeat" in options:
+    if inputs is not None or expected is not None or reference is not None:
+        session.compare(inputs, expected=expected, reference=reference)
+    elif options and "repeat" in options:
         session._inner.run_on_examples()
     report = session.report()
     warn(report.warnings)
@@ -142,12 +177,13 @@ def verify(
     options: Options | None = None,
     plugins: Sequence[Path] = (),
     suggest: bool = False,
+    reference: object = None,
 ) -> Verification:
     """Whether compiling kept the model's results. If not, the verdict names the first pass and tensor that differ.
 
-    It compares with the model before any pass, or with the device `against`. Inputs that are left out are a torch
-    model's example arguments, or else seeded random. With `suggest`, a failure in float16 comes with the few ops
-    that must stay in float32.
+    It compares with the model before any pass, with the device `against`, or with the model `reference`. Inputs that
+    are left out are a torch model's example arguments, or else seeded random. With `suggest`, a failure in float16
+    comes with the few ops that must stay in float32.
     """
     __tracebackhide__ = True
     from . import _arrays
@@ -156,13 +192,15 @@ def verify(
     source = _models.source_of(model, args, settings)
     given = {**source.example_inputs, **(inputs or {})}
     try:
-        tensors = {name: _arrays.to_tensor(name, value) for name, value in given.items()}
-        result = _core.verify(source.model(), settings, against or "", tensors, rtol, atol, suggest)
+        tensors = _arrays.to_tensors(given)
+        with _models.reference_model(reference, args, settings) as original:
+            result = _core.verify(source.model(), settings, against or "", tensors, rtol, atol, suggest, original)
     finally:
         if source.folder:
             source.folder.cleanup()
     warn(result.warnings)
-    title = f"{settings.device} against {against or 'the model before passes'}"
+    other = against or ("the model before passes" if reference is None else "the reference")
+    title = f"{settings.device} against {other}"
     verdict = Verification(result.passed, f"{title}: {result.message}")
     verdict.keep_in_float32 = result.keep_in_float32
     return verdict

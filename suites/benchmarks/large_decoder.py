@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Time `tilecheck compile` on decoders of Llama 2 7B's sizes whose weights file is absent.
+"""Time `tilecheck compile` and `tilecheck fit` on decoders of Llama 2 7B's sizes whose weights file is absent.
 
 The peer is ONNX's own loader and shape inference, since a runtime cannot open such a model at all.
 """
@@ -130,17 +130,20 @@ def measure(*command):
 
 
 def main():
-    print(f"{'':32}{'1 IPU, with advice':>20}{'64 IPUs':>20}{'peer':>20}")
+    print(f"{'':32}{'1 IPU, with advice':>20}{'64 IPUs':>20}{'fit':>20}{'peer':>20}")
     for kind in (PlainDecoder, PackedDecoder):
-        for steps, past in ((1, 2047), (2048, 0)):
+        for steps, past in ((1, 2047), (512, 0), (2048, 0)):
             with tempfile.NamedTemporaryFile(suffix=".onnx") as file:
                 onnx.save(kind(steps, past).model(), file.name)
                 figures = [
                     measure(TILECHECK, "compile", file.name),
                     measure(TILECHECK, "compile", file.name, "--ipus", "64"),
+                    measure(TILECHECK, "fit", file.name),
                     measure(sys.executable, "-c", PEER, file.name),
                 ]
+                answer = subprocess.run([TILECHECK, "fit", file.name], text=True, capture_output=True, check=False)
             print(f"{f'{kind.__name__}, {steps} after {past}':32}" + "".join(f"{each:>20}" for each in figures))
+            print(f"  {answer.stdout.splitlines()[0]}")
 
 
 if __name__ == "__main__":

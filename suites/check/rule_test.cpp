@@ -131,7 +131,7 @@ TEST(RulesFile, SectionsInheritTheCommonSettingsAndRules) {
   EXPECT_EQ(file.baselines, "ci/baselines");
   EXPECT_EQ(file.models[0].file, "ci/m/a.onnx");
   EXPECT_THAT(file.models[0].settings.devices, ElementsAre("ipu-model"));
-  EXPECT_EQ(file.models[0].rules.at(0).text, "ops.count[op=a#b] == 0");
+  EXPECT_EQ(file.models[0].rules.at(0).rule.text, "ops.count[op=a#b] == 0");
   EXPECT_EQ(file.models[1].file, "/b c.onnx");
   EXPECT_THAT(file.models[1].settings.devices, ElementsAre("cpu", "none"));
   EXPECT_EQ(file.models[1].settings.options.at("dim.batch"), "4");

@@ -19,6 +19,14 @@ def test_the_protocol():
     assert_passes_the_protocol_test("xla")
 
 
+def test_its_outputs_are_compared_with_expected_ones():
+    session = tc.Session(jnp.tanh, X, device="xla")
+    session.prepare()
+    (name,) = session.compare()
+    assert compiled(jnp.tanh, X, expected={name: np.tanh(X)}).meets("accuracy.max_error < 1e-5")
+    assert not compiled(jnp.sin, X, expected={name: np.tanh(X)}).meets("accuracy.max_error < 1e-5")
+
+
 def test_the_page_catches_a_lost_fusion_and_a_larger_temporary(tmp_path):
     follow_page("xla", tmp_path)
 

@@ -8,7 +8,7 @@
 #include "core/tree.h"
 #include "device/graph_device.h"
 #include "device_sim/verify_plan.h"
-#include "support/models.h"
+#include "support/quantised_models.h"
 
 namespace tilecheck::sim {
 namespace {
@@ -37,6 +37,17 @@ TEST(Plans, OfRandomGraphsOnRandomMachinesHold) {
                           .available_memory_proportion = i % 4 == 0 ? 0.002 : 0.6};
     ASSERT_EQ(fault_of(random_model(seed), options), std::nullopt) << "round " << i;
   }
+}
+
+TEST(Plans, OfQuantisedModelsHold) {
+  for (const int tiles : {1, 7, 64})
+    EXPECT_EQ(
+        fault_of(layer_stack({.is_quantised = true}), {.dims = {{"batch", 50}}, .num_ipus = 2, .tiles_per_ipu = tiles}),
+        std::nullopt);
+  SUITE_NEEDS_SHARED("data/modern");
+  for (const char* name : {"llama_prefill_qdq", "llama_decode_qdq4", "detector_raw_qoperator", "vit_qdq_a16w8"})
+    EXPECT_EQ(fault_of(Model::load(shared_path(str_cat("data/modern/", name, "/model.onnx"))), {}), std::nullopt)
+        << name;
 }
 
 TEST(Plans, OfRealModelsHold) {

@@ -48,6 +48,18 @@ TEST(TraceMetrics, KernelsThatOverlapOnAStreamGiveSumUnionAndWarning) {
   EXPECT_THAT(notes_of(report), ElementsAre("stream_overlap:2", "kernel_without_launch:3"));
 }
 
+TEST(TraceMetrics, ANegatedFilterSelectsTheRest) {
+  const Report report = import_text(training_trace(3));
+  for (const char* filter : {"name=nccl*", "op=aten::mm", "range=ProfilerStep#6", "stage=backward", "step=6..7"}) {
+    const double part = report.metric(str_cat("kernels.count[", filter, "]"));
+    EXPECT_GT(part, 0) << filter;
+    EXPECT_EQ(part + report.metric(str_cat("kernels.count[", replace_all(filter, "=", "!="), "]")),
+              report.metric("kernels.count"))
+        << filter;
+  }
+  EXPECT_THAT([&] { report.metric("kernels.count[rank!=0]"); }, Refuses("no rank passes"));
+}
+
 TEST(TraceMetrics, FiltersSelect) {
   const Report report = import_text(training_trace(3));
   EXPECT_DOUBLE_EQ(report.metric("kernels.time[name=*gemm*, step=5]"), 20e-6);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/compile_flags.h"
+#include "cli/input_flags.h"
 #include "cli/overwrite.h"
 #include "cli/result_files.h"
 #include "core/text.h"
@@ -25,7 +26,7 @@ void print_subject(const SuiteResult& result, std::size_t index, std::size_t cou
 class Check : public Command {
  public:
   std::vector<Flag> flags() override {
-    return compile_.with_run_flags_after(results_.after(
+    return compile_.with_run_flags_after(results_.after(comparison_.after(
         {{"FILE", &job_.files,
           "Models, executables, reports or traces. With none, the models that the rules file lists"},
          {"--rules", &job_.rules_files, "A rules file; with no FILE, tilecheck.rules is the default", "FILE"},
@@ -34,7 +35,7 @@ class Check : public Command {
           "PATH"},
          {"--accept", &job_.accept, "Write the baselines from this run, to accept an intended change"},
          {"--only", &job_.only, "Check only the rules file's models whose names match", "GLOB"},
-         {"-j,--jobs", &jobs_, "Models to compile at once; the default is one for each core", "N"}}));
+         {"-j,--jobs", &jobs_, "Models to compile at once; the default is one for each core", "N"}})));
   }
 
   Status run() override {
@@ -52,6 +53,7 @@ class Check : public Command {
     job.device = compile_.device;
     job.options = compile_.settings();
     job.plugins = compile_.plugins;
+    job.comparison = comparison_.to_files();
     job.will_read = [this](const std::string& path) {
       refuse_overwrite(results_.junit, path);
       refuse_overwrite(results_.markdown, path);
@@ -64,14 +66,17 @@ class Check : public Command {
   GateJob job_;
   std::optional<std::int64_t> jobs_;
   CompileFlags compile_;
+  ComparisonFlags comparison_;
   ResultFiles results_;
 };
 
-const Registration kCheck({"check", "Apply rules to models, reports or traces",
-                           "tilecheck check resnet50.onnx --dim batch=1 --expect 'memory.max_tile <= 560 KiB'\n"
-                           "tilecheck check new.cbor --baseline old.cbor --expect 'cycles.total <= baseline + 1%'\n"
-                           "tilecheck check --rules tilecheck.rules --junit results.xml --markdown summary.md",
-                           make_command<Check>});
+const Registration kCheck(
+    {"check", "Apply rules to models, reports or traces",
+     "tilecheck check resnet50.onnx --dim batch=1 --expect 'memory.max_tile <= 560 KiB'\n"
+     "tilecheck check new.cbor --baseline old.cbor --expect 'cycles.total <= baseline + 1%'\n"
+     "tilecheck check int8.onnx --reference float.onnx --dim sequence=1,64 --expect 'accuracy.cosine > 0.99'\n"
+     "tilecheck check --rules tilecheck.rules --junit results.xml --markdown summary.md",
+     make_command<Check>});
 
 }  // namespace
 }  // namespace tilecheck::cli

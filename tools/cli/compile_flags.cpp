@@ -2,6 +2,7 @@
 
 #include <tilecheck/error.h>
 
+#include "core/assignment.h"
 #include "core/text.h"
 
 namespace tilecheck::cli {
@@ -16,7 +17,7 @@ std::vector<Flag> CompileFlags::after(std::vector<Flag> own) {
   own.insert(own.end(), {format_flag(format),
                          {"--device", &device,
                           "ipu-model (the default), cpu, none, onnxruntime[:PROVIDER] or driver:COMMAND", "DEVICE"},
-                         {"--dim", &dims, "Bind an open dimension", "NAME=N"},
+                         {"--dim", &dims, "Bind an open dimension, to a number or as in total=sequence+past", "NAME=N"},
                          {"--shape", &shapes, "Give an input's whole shape", "INPUT=1x3x224x224"},
                          {"--bound", &bounds, "Bound a size that depends on data", "TENSOR=N"},
                          {"--target", &target, "ipu1, ipu2 (the default), ipu21 or a target file", "TARGET"},
@@ -36,7 +37,7 @@ std::vector<Flag> CompileFlags::with_run_flags_after(std::vector<Flag> own) {
 }
 
 std::pair<std::string, std::string> split_assignment(const std::string& flag, const std::string& text) {
-  const std::size_t equals = text.find('=');
+  const std::size_t equals = end_of_option_name(text);
   if (equals == std::string::npos || equals == 0)
     throw InputError({.where = flag, .what = "expected NAME=VALUE, found " + quote(text)});
   return {text.substr(0, equals), text.substr(equals + 1)};
@@ -64,9 +65,23 @@ std::map<std::string, std::string> CompileFlags::settings() const {
   return result;
 }
 
+std::vector<std::pair<std::string, std::string>> CompileFlags::dim_formulas() const {
+  const std::map<std::string, std::string> last = settings();
+  std::vector<std::pair<std::string, std::string>> formulas;
+  for (const std::string& text : dims)
+    if (auto dim = split_assignment("--dim", text);
+        !parse_integer(dim.second) && last.at("dim." + dim.first) == dim.second)
+      formulas.push_back(std::move(dim));
+  return formulas;
+}
+
 Options CompileFlags::to_options() const {
   Options result{.plugins = plugins};
-  for (const auto& [key, value] : settings()) result.set(key, value);
+  const auto formulas = dim_formulas();
+  std::map<std::string, std::string> plain = settings();
+  for (const auto& formula : formulas) plain.erase("dim." + formula.first);
+  for (const auto& [key, value] : plain) result.set(key, value);
+  for (const auto& [name, formula] : formulas) result.set("dim." + name, formula);
   return result;
 }
 

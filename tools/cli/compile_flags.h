@@ -25,7 +25,8 @@ struct CompileFlags {
   std::vector<Flag> with_run_flags_after(std::vector<Flag> own);
 
   std::string device_name() const { return device.empty() ? "ipu-model" : device; }
-  std::map<std::string, std::string> settings() const;  // By the keys of Options::set().
+  std::map<std::string, std::string> settings() const;                    // By the keys of Options::set().
+  std::vector<std::pair<std::string, std::string>> dim_formulas() const;  // The dimensions that are no plain numbers.
   Options to_options() const;
   OpenOptions to_open_options() const;
 };

@@ -20,4 +20,16 @@ InputFiles InputFlags::to_files() const {
   return given;
 }
 
+std::vector<Flag> ComparisonFlags::after(std::vector<Flag> own) {
+  own = inputs.after(std::move(own));
+  own.insert(own.end(), {{"--expected", &expected, "Compare the outputs with a folder of NAME.npy", "DIR"},
+                         {"--reference", &reference, "Or with those of this model, such as the original", "MODEL"}});
+  return own;
+}
+
+ComparisonFiles ComparisonFlags::to_files() const {
+  if (!expected.empty() && !reference.empty()) throw InputError({.what = "give either --expected or --reference"});
+  return {inputs.to_files(), expected, reference};
+}
+
 }  // namespace tilecheck::cli

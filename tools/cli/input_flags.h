@@ -15,4 +15,14 @@ struct InputFlags {
   InputFiles to_files() const;
 };
 
+// And those that say what its outputs should be.
+struct ComparisonFlags {
+  InputFlags inputs;
+  std::string expected, reference;
+
+  std::vector<Flag> after(std::vector<Flag> own);
+  bool has_reference() const { return !expected.empty() || !reference.empty(); }
+  ComparisonFiles to_files() const;
+};
+
 }  // namespace tilecheck::cli

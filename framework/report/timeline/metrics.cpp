@@ -144,13 +144,14 @@ void count_steps(const MetricRequest& request, Measurement& result) {
 }
 
 void measure_recorded_peak(const MetricRequest& request, Measurement& result) {
-  const auto device = request.query.filter("device");
   bool has_any = false;
   for (const Selection& selection : select(request)) {
     const Recording& recording = selection.recording();
     for (const MemoryEvent& event : recording.memory) {
-      if (!selection.covers(event.owner) || (device && !glob_matches(*device, recording.strings[event.device])))
-        continue;
+      const auto names_it = [&](const std::string& glob) {
+        return glob_matches(glob, recording.strings[event.device]);
+      };
+      if (!selection.covers(event.owner) || !request.query.admits("device", names_it)) continue;
       const auto bytes = static_cast<double>(selection.is_everything() ? event.peak_allocated : event.allocated);
       if (std::exchange(has_any, true) && bytes <= result.value) continue;
       result.value = std::max(bytes, 0.0);

@@ -48,14 +48,14 @@ Stage parse_stage(const MetricRequest& request, const std::string& text) {
 void require_answerable(const MetricRequest& request, const Recording& recording, bool (*is_of_kind)(EventKind)) {
   const Query& query = request.query;
   const auto has = [&](auto test) { return std::ranges::any_of(recording.events, test); };
-  if (query.filter("stage") && recording.stages.empty())
+  if (query.mentions("stage") && recording.stages.empty())
     request.fail("the trace shows no stages", "drop the filter, or use range=NAME");
-  if (query.filter("op") && !has([](const Event& event) { return event.kind == EventKind::kOperator; }))
+  if (query.mentions("op") && !has([](const Event& event) { return event.kind == EventKind::kOperator; }))
     request.fail("the trace records no operators", "record the host's activity too");
   const auto is_counted = [&](const Event& event) { return is_of_kind(event.kind); };
   const auto is_linked = [&](const Event& event) { return is_counted(event) && event.parent != kNoIndex; };
   const bool is_of_device = is_of_kind(EventKind::kKernel) || is_of_kind(EventKind::kCopy);
-  if (is_of_device && (query.filter("op") || query.filter("range")) && has(is_counted) && !has(is_linked))
+  if (is_of_device && (query.mentions("op") || query.mentions("range")) && has(is_counted) && !has(is_linked))
     request.fail("the trace does not say what launched its device work",
                  "record the host's activity too, or use name=");
 }
@@ -83,34 +83,44 @@ void Selection::keep(Test test) {
 }
 
 Selection::Selection(const MetricRequest& request, const Recording& recording) : recording_(&recording) {
-  const Query& query = request.query;
-  if (const auto glob = query.filter("name")) names_ = matching_strings(recording, *glob);
-  if (const auto glob = query.filter("op")) keep_beneath(*glob, true);
-  if (const auto glob = query.filter("range")) keep_beneath(*glob, false);
-  if (const auto text = query.filter("stage")) {
-    keep([&, stage = parse_stage(request, *text)](Index i) { return recording.events[i].stage == stage; });
+  for (const Filter& filter : request.query.filters) {
+    if (filter.key == "name") keep_names(filter);
+    if (filter.key == "op" || filter.key == "range") keep_beneath(filter);
+    if (filter.key != "stage") continue;
+    const Stage stage = parse_stage(request, filter.value);
+    keep([&](Index i) { return (recording.events[i].stage == stage) != filter.is_negated; });
   }
   choose_steps(request);
 }
 
+void Selection::keep_names(const Filter& filter) {
+  const std::vector<bool> matches = matching_strings(*recording_, filter.value);
+  names_.resize(matches.size(), true);
+  for (std::size_t i = 0; i < matches.size(); ++i)
+    if (matches[i] == filter.is_negated) names_[i] = false;
+}
+
 void Selection::choose_steps(const MetricRequest& request) {
-  const auto per = request.query.filter("per"), wanted = request.query.filter("step");
+  const auto per = request.query.filter("per");
   if (per && *per != "step") request.fail("a figure cannot be taken per " + quote(*per), "write per=step");
   is_per_step_ = per.has_value();
-  const auto [first, last] = wanted ? parse_steps(request, *wanted) : std::pair(INT64_MIN, INT64_MAX);
   std::vector<bool> is_chosen;
   for (const Step& step : recording_->steps) {
-    is_chosen.push_back(step.number >= first && step.number <= last);
+    is_chosen.push_back(request.query.admits("step", [&](const std::string& text) {
+      const auto [first, last] = parse_steps(request, text);
+      return step.number >= first && step.number <= last;
+    }));
     if (is_chosen.back()) steps_.push_back(step.event);
   }
-  if (!per && !wanted) return;
+  if (!per && !request.query.mentions("step")) return;
   keep([&](Index i) { return recording_->events[i].step != kNoIndex && is_chosen[recording_->events[i].step]; });
 }
 
 // Autograd runs on threads of its own, so a range also takes in what other threads of its process begin meanwhile.
-void Selection::keep_beneath(const std::string& glob, bool operators_only) {
+void Selection::keep_beneath(const Filter& filter) {
+  const bool operators_only = filter.key == "op";
   const std::vector<Event>& events = recording_->events;
-  const std::vector<bool> matches = matching_strings(*recording_, glob);
+  const std::vector<bool> matches = matching_strings(*recording_, filter.value);
   const auto is_match = [&](const Event& event) {
     if (operators_only ? event.kind != EventKind::kOperator : event.kind >= EventKind::kLaunch) return false;
     return matches[event.name] || (event.label != kNoIndex && matches[event.label]);
@@ -137,13 +147,13 @@ void Selection::keep_beneath(const std::string& glob, bool operators_only) {
   keep([&](Index i) {
     const Event& event = events[i];
     is_beneath[i] = is_match(event) || (event.parent != kNoIndex && is_beneath[event.parent]) || is_meanwhile(event);
-    return is_beneath[i];
+    return is_beneath[i] != filter.is_negated;
   });
 }
 
 std::vector<Selection> select(const MetricRequest& request) {
   const auto rank = request.query.filter("rank");
-  const bool needs_steps = request.query.filter("step") || request.query.filter("per");
+  const bool needs_steps = request.query.mentions("step") || request.query.filter("per");
   const std::vector<Recording>& recordings = request.report.timeline->recordings;
   std::vector<Selection> selections;
   std::vector<std::string> ranks;
@@ -152,7 +162,8 @@ std::vector<Selection> select(const MetricRequest& request) {
   for (const Recording& recording : recordings) {
     // Without a recorded rank, workers count from 0 in the order of their files.
     ranks.push_back(std::to_string(recording.rank.value_or(std::ssize(ranks))));
-    if (rank && *rank != ranks.back() && *rank != recording.worker) continue;
+    const auto names_it = [&](const std::string& name) { return name == ranks.back() || name == recording.worker; };
+    if (!request.query.admits("rank", names_it)) continue;
     Selection selection(request, recording);
     if (needs_steps && selection.steps().empty()) {
       stepless.push_back(&recording);
@@ -165,14 +176,15 @@ std::vector<Selection> select(const MetricRequest& request) {
   for (const Recording* recording : stepless)
     if (!with_steps.contains(rank_identity(*recording))) fail_for_steps(request, *recording, recordings.size() > 1);
   if (selections.empty())
-    request.fail("there is no rank " + quote(rank.value_or("")), "use one of " + join(ranks, ", "));
+    request.fail(rank ? "there is no rank " + quote(*rank) : "no rank passes the filters",
+                 "use one of " + join(ranks, ", "));
   return selections;
 }
 
 std::vector<Selection> select(const MetricRequest& request, bool (*is_of_kind)(EventKind)) {
   std::vector<Selection> selections = select(request);
   const Query& query = request.query;
-  if (!query.filter("name") && !query.filter("op") && !query.filter("range") && !query.filter("stage"))
+  if (!query.mentions("name") && !query.mentions("op") && !query.mentions("range") && !query.mentions("stage"))
     return selections;
   require_recorded(request, selections, is_of_kind);
   for (const Selection& selection : selections) require_answerable(request, selection.recording(), is_of_kind);

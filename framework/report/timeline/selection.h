@@ -23,7 +23,8 @@ class Selection {
 
  private:
   void choose_steps(const MetricRequest& request);
-  void keep_beneath(const std::string& glob, bool operators_only);
+  void keep_names(const Filter& filter);
+  void keep_beneath(const Filter& filter);
   template <class Test>
   void keep(Test test);
 

@@ -22,7 +22,7 @@ struct GateJob {
   // These replace a rules file's settings.
   std::string format{};
   std::string device{};
-  std::map<std::string, std::string> options{};  ///< As Options::set() takes them. With "repeat", models are run.
+  std::map<std::string, std::string> options{};  ///< As Options::set() takes them. A dimension may be a list.
   std::vector<std::string> plugins{};
 
   /// Hears of each file that is to be read, before any is. It may throw to stop the gate.
@@ -30,10 +30,12 @@ struct GateJob {
   /// Hears each subject's result, in order, as soon as those before it are in.
   std::function<void(const SuiteResult& result, std::size_t index, std::size_t count)> finished{};
   std::function<void(const std::string&)> warn{};
+
+  ComparisonFiles comparison{};  ///< For rules on outputs. It too replaces a rules file's settings.
 };
 
 struct GateResult {
-  std::vector<SuiteResult> suites{};  ///< One for each file and device.
+  std::vector<SuiteResult> suites{};  ///< One for each file, device and listed size.
 
   bool passed() const { return overall_outcome(suites) == Outcome::kPassed; }
   std::string text() const;

@@ -57,7 +57,7 @@ struct Options {
   std::string ipu_version = "ipu2";  ///< ipu1, ipu2, ipu21 or the path of a target file.
   int num_ipus = 1;
   int tiles_per_ipu = 0;                    ///< 0 for the whole chip.
-  std::map<std::string, int> ipu_of_ops{};  ///< From a glob of op names to the IPU that runs them.
+  std::map<std::string, int> ipu_of_ops{};  ///< From a glob of op names, or "module=GLOB", to their IPU.
 
   // The compiler.
   bool compile_engine = true;  ///< If false, prepare checks the graph and makes no executable or report.
@@ -92,6 +92,7 @@ struct Options {
   std::vector<std::string> fp16_skip_ops{};
 
   /// set("tilesPerIPU", "16"). Throws InputError for a bad value, or for an unknown key, naming the nearest.
+  /// A dimension may be worked out from those already set: set("dim.total", "sequence+past").
   Options& set(std::string_view key, std::string_view value);
   /// The options that have keys and differ from their defaults, as set() takes them.
   std::map<std::string, std::string> changed() const;

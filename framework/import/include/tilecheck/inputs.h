@@ -11,6 +11,16 @@ struct InputFiles {
   std::map<std::string, std::string> files{};  ///< From an input's name to a path. These win over the folder's.
 };
 
+/// What to run a model on, and what its outputs should be.
+struct ComparisonFiles {
+  InputFiles inputs{};
+  std::string expected{};   ///< A folder of outputs.
+  std::string reference{};  ///< Or a model.
+};
+
+/// Throws InputError for a folder that holds no .npy file.
+Reference read_reference(const ComparisonFiles& files);
+
 /// Reads the inputs of a model that is not yet compiled, and binds its open dimensions to their shapes. A value
 /// for an initializer that is also an input goes into `options.initializers`.
 Tensors read_inputs(const InputFiles& files, const std::string& model_path, Options& options);

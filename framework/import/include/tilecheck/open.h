@@ -4,7 +4,7 @@
 //   Report model = open("resnet50.onnx", {.device = "cpu", .options = {.dims = {{"batch", 1}}}});
 #pragma once
 
-#include <tilecheck/session.h>
+#include <tilecheck/inputs.h>
 
 #pragma GCC visibility push(default)
 namespace tilecheck {
@@ -34,6 +34,8 @@ struct OpenOptions {
   RunModel run = RunModel::kNo;
   std::function<void(const std::string&)> warn{};  ///< Hears each warning of a compilation.
   DeviceCache devices{};
+  /// If set, a model is run on these inputs and its outputs are judged: see Session::compare().
+  std::optional<ComparisonFiles> comparison{};
 };
 
 /// A file, which may be gzipped, or a folder with a trace for each rank. A model is compiled, and one that does not

@@ -121,7 +121,8 @@ struct TensorRecord {
   Shape shape{};
   TensorRole role = TensorRole::kActivation;
   std::optional<TileRange> tiles{};
-  bool at_most = false;  ///< Its shape depends on data, and this is the largest.
+  bool at_most = false;                 ///< Its shape depends on data, and this is the largest.
+  std::optional<Cycles> host_cycles{};  ///< To stream it from the host or to it, in one inference.
 };
 
 struct PassRecord {
@@ -220,6 +221,29 @@ struct StepTime {
   Cycles cycles{};
 };
 
+/// Where a model's tensors leave those of its reference. An error is the length of the difference of two tensors, over
+/// that of the longer.
+struct Parting {
+  std::string tensor{};  ///< As the reference calls it.
+  std::string op{};
+  std::string type{};
+  std::string module{};
+  std::optional<double> error{};  ///< Absent if it is NaN or infinite where the reference is not.
+  double error_before = 0;        ///< The largest in what the op reads.
+};
+
+/// One output of a run, and how near it is to its reference if the run had one.
+struct OutputRecord {
+  std::string name{};
+  std::int64_t elements = 0;
+  std::int64_t nonfinite = 0;      ///< NaN or infinite.
+  std::optional<double> cosine{};  ///< These two are over the elements that are finite on both sides, if any is.
+  std::optional<double> max_error{};
+  std::int64_t unmatched = 0;  ///< Elements that are NaN or infinite on one side, and something else on the other.
+  std::string uncompared{};    ///< Why it could not be compared, such as "has no expected value".
+  std::optional<Parting> parting{};
+};
+
 struct RunRecord {
   std::string name{};
   std::int64_t inferences = 1;
@@ -228,6 +252,8 @@ struct RunRecord {
   std::vector<OpTime> ops{};
   std::vector<StepTime> steps{};
   MetricValues metrics{};
+  std::vector<OutputRecord> outputs{};  ///< Only of a run that was made to judge them.
+  std::string reference{};              ///< What they were compared with, if anything.
 };
 
 struct Execution {

@@ -19,6 +19,12 @@ class OutOfMemoryError : public Error {
   std::vector<std::string> proposals_;
 };
 
+/// What a model's outputs should be. Give one of the two, or neither to look only for NaN and infinities.
+struct Reference {
+  Tensors outputs{};
+  std::optional<Model> model{};  ///< Such as the original of a quantised one. It is run as it is, on the same inputs.
+};
+
 class Session {
  public:
   Session(Model model, std::shared_ptr<Device> device, Options options = {});
@@ -35,6 +41,9 @@ class Session {
   /// Checks every input's name, type and shape. Gives the model's outputs and the anchors. One that
   /// holds a NaN or an infinity adds a warning to the report.
   Tensors run(const Tensors& inputs, const std::string& name = "");
+  /// As run(), and the report gains the metrics outputs.nonfinite and, with a reference, accuracy.*. Inputs that are
+  /// left out are seeded random, which stored outputs do not allow.
+  Tensors compare(const Tensors& inputs, const Reference& reference = {}, const std::string& name = "");
   /// What run() takes. Needs prepare().
   std::vector<TensorInfo> inputs() const;
 
@@ -63,6 +72,9 @@ class Session {
 
 /// Seeded values for every input: see Tensor::random().
 Tensors random_inputs(const Session& session, std::uint64_t seed = 0);
+
+/// For outputs that you computed yourself: the report with the same metrics as Session::compare() would add.
+Report with_outputs(const Report& report, const Tensors& outputs, const Tensors& expected);
 
 /// A serialized graph as a report that has only ops, tensors and their tiles, so that graph matchers work on it.
 Report decode_graph(std::string_view bytes);

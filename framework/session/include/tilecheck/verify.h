@@ -19,6 +19,9 @@ struct VerifyRequest {
   Tensors inputs{};       ///< Those left out are seeded random; indices are kept valid, and masks are 0 or 1.
   std::optional<Tolerance> tolerance{};  ///< By default wider where 16-bit floats take part.
   bool suggest = false;                  ///< If float16 fails, look for the few ops that must stay in float32.
+  /// The original of a converted model, to compare with instead. The outputs decide, and a failure names the tensor
+  /// at which the two part.
+  std::optional<Model> reference{};
 };
 
 struct Divergence {

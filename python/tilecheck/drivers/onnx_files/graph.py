@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 MODEL_GRAPH = 7
-GRAPH_NODE, GRAPH_NAME, GRAPH_WEIGHT, GRAPH_INPUT, GRAPH_OUTPUT = 1, 2, 5, 11, 12
+GRAPH_NODE, GRAPH_NAME, GRAPH_WEIGHT, GRAPH_INPUT, GRAPH_OUTPUT, GRAPH_VALUE = 1, 2, 5, 11, 12, 13
 NODE_INPUT, NODE_OUTPUT, NODE_NAME, NODE_TYPE, NODE_ATTRIBUTE, NODE_DOC, NODE_METADATA = 1, 2, 3, 4, 5, 6, 9
 ATTRIBUTE_NAME, ATTRIBUTE_INT, ATTRIBUTE_TEXT, ATTRIBUTE_GRAPH, ATTRIBUTE_INTS = 1, 3, 4, 6, 8
 ENTRY_KEY, ENTRY_VALUE = 1, 2
@@ -22,6 +22,7 @@ VARINT, FIXED64, SIZED, FIXED32 = 0, 1, 2, 5
 # By TensorProto.DataType.
 DTYPES = {1: "float32", 2: "uint8", 3: "int8", 4: "uint16", 5: "int16", 6: "int32", 7: "int64", 9: "bool"}
 DTYPES |= {10: "float16", 11: "float64", 12: "uint32", 13: "uint64"}
+NOT_IN_NUMPY = {16: "bfloat16", 21: "uint4", 22: "int4"}
 ELEMENT_BITS = {1: 32, 4: 16, 5: 16, 6: 32, 7: 64, 10: 16, 11: 64, 12: 32, 13: 64, 14: 64, 15: 128, 16: 16}
 ELEMENT_BITS |= {21: 4, 22: 4, 23: 4}  # The others have 8.
 
@@ -238,6 +239,14 @@ class Graph:
         self.weights = {tensor.text(TENSOR_NAME): weight_bytes(tensor) for tensor in graph.children(GRAPH_WEIGHT)}
         self.inputs = [each for each in map(read_input, graph.children(GRAPH_INPUT)) if each.name not in self.weights]
         self.outputs = [value.text(VALUE_NAME) for value in graph.children(GRAPH_OUTPUT)]
+
+    def dtypes(self) -> dict[str, str]:
+        """Of the tensors whose types the file gives."""
+        codes = {each.text(TENSOR_NAME): each.integer(TENSOR_TYPE) for each in self._graph.children(GRAPH_WEIGHT)}
+        for kind in (GRAPH_VALUE, GRAPH_INPUT, GRAPH_OUTPUT):
+            codes |= {value.name: value.element for value in map(read_input, self._graph.children(kind))}
+        names = DTYPES | NOT_IN_NUMPY
+        return {name: names[code] for name, code in codes.items() if code in names}
 
     def edited(self, shapes: dict[str, list[int]], anchors: list[str]) -> bytes:
         """The model with every node named, its inputs' shapes fixed and the anchors as further outputs."""

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from ..onnx_files.graph import Graph, Node
 from ..onnx_files.origins import Origins, attribute
 from ..report import Op
+from .dtypes import tensor_types, working_type
 
 # An op in the CPU's blocked layout is named after the tensor that the op it replaced made.
 BLOCKED = re.compile(r"(.+?)(?:_bn|_mul)?_nchwc(?:_token_\d+)?")
@@ -69,10 +70,11 @@ def nested_ops(node: Node, parent: Op, taken: set[str]) -> Iterator[Op]:
 
 
 def ops_of(optimised: Graph, source: Graph) -> list[Op]:
-    origins, outer = OriginsByTensor(source), []
+    origins, outer, dtypes = OriginsByTensor(source), [], tensor_types(optimised)
     for node in optimised.nodes:
         op, sources = plain_op(node, node.name), origins.take(node)
         attribute(op, sources)
+        op.dtype = working_type(node, dtypes)
         if op.sources == [op.name]:
             op.sources = []
         if node.type in FLOAT_PRODUCTS and any(map(origins.is_quantised, sources)):

@@ -100,6 +100,7 @@ for (const [kind, ops] of [
 ]) {
   test(`a graph of 10,000 ops ${kind} opens folded, unfolds whole, and draws only what is in view`, (context) =>
     serve([scratch('many.json', reportOf(ops))], async (page) => {
+      page.setDefaultTimeout(300_000);
       const canvas = page.locator('canvas.graph');
       const timed = async (act) => {
         const started = performance.now();

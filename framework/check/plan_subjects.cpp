@@ -15,6 +15,7 @@ namespace tilecheck {
 namespace {
 
 constexpr const char* kDefaultRulesFile = "tilecheck.rules";
+constexpr const char* kRuleFlag = "--expect";
 
 bool has_reference(const ComparisonFiles& files) { return !files.expected.empty() || !files.reference.empty(); }
 bool is_on_outputs(const Rule& rule) { return is_output_metric(rule.query.metric); }
@@ -152,8 +153,7 @@ class GatePlanner {
       for (const ScopedRule& scoped : *list) {
         const bool applies = scoped.applies_to(device.empty() ? kDefaultDevice : device, variant.sizes);
         if (applies) rules.push_back(scoped.rule);
-        const std::string name =
-            str_cat(scoped.rule.where.empty() ? "--expect" : scoped.rule.where, ": ", scoped.scope);
+        const std::string name = str_cat(scoped.rule.where.empty() ? kRuleFlag : scoped.rule.where, ": ", scoped.scope);
         if (scoped.is_scoped()) scopes_[name] = scopes_[name] || applies;
       }
     return rules;
@@ -197,13 +197,15 @@ class GatePlanner {
       }
   }
 
-  // The command line may narrow a gate to a part for which some of its rules were not written.
+  // The command line may narrow a gate to a part for which some rules of its file were not written.
   void require_scopes_to_apply() const {
-    const bool is_narrowed = !job_.only.empty() || !job_.device.empty() || !job_.options.empty() || gate_files_.empty();
+    const bool sets_sizes =
+        std::ranges::any_of(job_.options, [](const auto& each) { return each.first.starts_with("dim."); });
+    const bool is_narrowed = !job_.only.empty() || !job_.device.empty() || sets_sizes || gate_files_.empty();
     const bool has_no_rule = std::ranges::all_of(subjects_, [](const Subject& each) { return each.rules.empty(); });
     for (const auto& [scope, has_applied] : scopes_) {
       if (has_applied) continue;
-      if (!is_narrowed || has_no_rule)
+      if (!is_narrowed || has_no_rule || scope.starts_with(kRuleFlag))
         throw InputError(
             {scope, "nothing is checked there, so the rule would never be judged", "correct the device or the size"});
       if (job_.warn) job_.warn(scope + ": nothing is checked there, so the rule was not judged");

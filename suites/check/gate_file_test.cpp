@@ -79,7 +79,9 @@ TEST_F(GateFile, ARuleMayBeForOneDeviceButNotForNone) {
   const CommandResult narrowed = gate(net + "on ipu-model: cycles.total < 1\n", {"--device", "none"});
   EXPECT_EQ(narrowed.status, 0);
   EXPECT_THAT(narrowed.err, HasSubstr("was not judged"));
-  EXPECT_EQ(tilecheck({"check", "static.onnx", "--expect", "on cpu: ops.count == 0"}).status, 2);
+  EXPECT_EQ(
+      tilecheck({"check", "static.onnx", "--expect", "on cpu: ops.count == 0", "--expect", "ops.count == 1"}).status,
+      2);
 }
 
 TEST_F(GateFile, ComparesWithAReferenceOrWithStoredOutputsAtEachSize) {

@@ -38,6 +38,17 @@ def test_dims_sources_types_and_stages():
     assert report["ops.count[after=input]"] >= 3
 
 
+def test_memory_is_blamed_on_each_result_and_not_on_the_allocation_that_they_share():
+    model = parse(
+        "net (float[32,64] x) => (float[32,4] y) { wide = MatMul(x, a)  thin = MatMul(wide, b)  y = MatMul(thin, c) }",
+        a=np.arange(64 * 16, dtype="f4").reshape(64, 16),
+        b=np.arange(16 * 8, dtype="f4").reshape(16, 8),
+        c=np.arange(8 * 4, dtype="f4").reshape(8, 4),
+    )
+    with pytest.raises(AssertionError, match=r"(?s)\b2 KiB +WIDE.*\b1 KiB +THIN.*512 B +Y"):  # 32 rows of floats.
+        tc.compile(model, device="iree").check("memory.transient < 1 KiB")
+
+
 def test_sizes_that_depend_on_data_leave_memory_incomplete():
     model = parse("net (float[1] x, int64[1] n) => (float[m] y) { e = Expand(x, n)  y = Neg(e) }")
     with pytest.raises(tc.InputError, match="depend on data"):

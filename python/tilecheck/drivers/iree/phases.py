@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ..driver import Input, Refusal
 from ..onnx_files.graph import Graph
@@ -22,7 +24,7 @@ _DISPATCH = re.compile(r'stream\.cmd\.dispatch \{?@[^ :]+::@"?([^ "(\[{,}]+)')
 _KERNEL_NAME = re.compile(r"dispatch_\d+_?((?:[a-zA-Z]+_?)*?)(?:_?[\dD]+(?:x|_|$)|$)")
 _ELEMENT = re.compile(r"(?:^|[_x])(bf|f|ui|si|i)(\d+)(?=$|[_x])")
 _KINDS = {"f": "float", "bf": "bfloat", "i": "int", "si": "int", "ui": "uint"}
-_WRITTEN = re.compile(r"wo \S+ for %c(\d+)")
+_NEW_TENSOR = re.compile(r"<writeonly:tensor<((?:\d+x)*)[a-z]+(\d+)")
 
 
 def _dtype(text: str) -> str:
@@ -91,18 +93,31 @@ class Phase:
         return ops
 
 
-def _sources_by_root(regions: Phase) -> dict[tuple[str, ...], deque[list[str]]]:
+class _Region(NamedTuple):
+    sources: list[str]
+    result_bytes: int
+
+
+def _result_bytes(arguments: str) -> int:
+    """Of the tensors that a region makes. Its bindings would not say: they span all of a shared allocation."""
+    return sum(
+        math.prod(int(size) for size in re.findall(r"\d+", shape)) * math.ceil(int(bits) / 8)
+        for shape, bits in _NEW_TENSOR.findall(arguments)
+    )
+
+
+def _regions_by_root(regions: Phase) -> dict[tuple[str, ...], deque[_Region]]:
     """From before equal dispatches are merged, when each still has the locations of its own ops."""
-    found: dict[tuple[str, ...], deque[list[str]]] = defaultdict(deque)
+    found: dict[tuple[str, ...], deque[_Region]] = defaultdict(deque)
     for block in regions.blocks(" = flow.dispatch.workgroups"):
         root = regions.names_at(block[-1])
         worked = [name for line in block[1:] if _WORK.search(line) for name in regions.names_at(line)]
-        found[root].append(list(dict.fromkeys([*root, *worked])))
+        found[root].append(_Region(list(dict.fromkeys([*root, *worked])), _result_bytes(block[1])))
     return found
 
 
 def dispatches(stream: Phase, regions: Phase, onnx: Graph | None) -> tuple[list[Op], list[Buffer]]:
-    sources_by_root, origins = _sources_by_root(regions), Origins(onnx) if onnx else None
+    regions_by_root, origins = _regions_by_root(regions), Origins(onnx) if onnx else None
     names, ops, buffers = UniqueNames(), list[Op](), []
     for block in stream.blocks("stream.cmd.dispatch "):
         called = _DISPATCH.search(block[0])
@@ -110,13 +125,14 @@ def dispatches(stream: Phase, regions: Phase, onnx: Graph | None) -> tuple[list[
         kind = _KERNEL_NAME.match(kernel)
         op = Op("", (kind[1].strip("_") if kind else "") or "dispatch", kernel=kernel, dtype=_dtype(kernel))
         root = stream.names_at(block[-1])
-        op.sources = sources_by_root[root].popleft() if sources_by_root[root] else list(root)
+        region = regions_by_root[root].popleft() if regions_by_root[root] else _Region(list(root), 0)
+        op.sources = region.sources
         if origins:
             attribute(op, origins.take_named(op.sources))
         else:
             op.location = next((name for name in op.sources if re.search(r":\d+$", name)), "")
         op.name = names.take(root[0] if origins and root else op.type)
         ops.append(op)
-        if written := sum(map(int, _WRITTEN.findall("\n".join(block)))):
-            buffers.append(Buffer(op.name, written, op=op.name))
+        if region.result_bytes:
+            buffers.append(Buffer(op.name, region.result_bytes, op=op.name))
     return ops, buffers

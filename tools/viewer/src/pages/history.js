@@ -128,9 +128,18 @@ function runsCard(points, comparison) {
   return card('Runs', [], box('toolbar', ...pickers), links);
 }
 
+/** The lines after a verdict's first are a table, set out with spaces. @param {SeriesRow} row */
+function verdictOf(row) {
+  const [headline, ...table] = row.verdict.trim().split('\n');
+  if (!row.fails) return hint(headline);
+  const node = notice(`${headline}\n`, 'error');
+  node.append(box('code aligned', table.join('\n')));
+  return node;
+}
+
 /** @param {SeriesRow} row @param {{ history: string, branch: string }} source @param {Address} address */
 async function details(row, source, address) {
-  const verdict = row.fails ? notice(row.verdict.trim(), 'error') : hint(row.verdict.split('\n')[0]);
+  const verdict = verdictOf(row);
   if (!row.metric) return [card(row.subject, [], verdict)];
   const series = await ask('series', undefined, { ...source, series: String(row.id) });
   const title = `${row.metric} of ${row.subject}${row.figures ? ` (${row.figures})` : ''}`;

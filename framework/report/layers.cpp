@@ -25,7 +25,7 @@ std::string list_layer_numbers(const std::set<std::int64_t>& numbers) {
   for (auto number = numbers.begin(); number != numbers.end();) {
     const std::int64_t first = *number;
     std::int64_t last = first;
-    while (++number != numbers.end() && *number - 1 == last) ++last;
+    for (++number; number != numbers.end() && *number - 1 == last; ++number) ++last;
     ranges.push_back(first == last ? str_cat(first) : str_cat(first, "-", last));
   }
   return numbers.size() == 1 ? ranges.front() : "{" + join(ranges, ",") + "}";

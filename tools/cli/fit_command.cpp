@@ -22,7 +22,8 @@ std::string fit_as_json(const Fit& found) {
 }
 
 std::string fit_as_text(const Fit& found, const std::string& grown) {
-  if (!found.fits) return str_cat("It does not fit (", found.report.label(), "): ", found.limit,
+  if (!found.fits)
+    return str_cat("It does not fit (", found.report.label(), "): ", found.limit,
                    ".\n`tilecheck compile` also tries a smaller batch, fp16 and less room for temporaries.\n");
   const std::string size = grown.empty() ? "" : str_cat(" up to ", grown, "=", found.dims.at(grown));
   const MetricValues metrics = found.report.metrics();

@@ -8,6 +8,7 @@ namespace tilecheck::history {
 
 void* libpq_symbol(const char* name);  // Throws InputError if the library is not installed.
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument names the member that is declared.
 #define TILECHECK_LIBPQ_FUNCTION(name) decltype(&::name) name = reinterpret_cast<decltype(&::name)>(libpq_symbol(#name))
 
 struct Libpq {

@@ -52,10 +52,10 @@ std::string name_in(const ReferenceTrace& reference, const Value& value) {
 }
 
 // DequantizeLinear only shows what the op before it did, and a product's QuantizeLinear is a part of the product.
-const Node& op_to_blame(const Node& node) {
-  const Node* before = node.inputs.empty() || node.inputs[0] == nullptr ? nullptr : node.inputs[0]->producer;
+const Node* op_to_blame(const Node* node) {
+  const Node* before = node->inputs.empty() || node->inputs[0] == nullptr ? nullptr : node->inputs[0]->producer;
   if (before == nullptr) return node;
-  return is(node, kDequantises) || (is_quantiser(&node) && is(*before, kMultiplies)) ? op_to_blame(*before) : node;
+  return is(*node, kDequantises) || (is_quantiser(node) && is(*before, kMultiplies)) ? op_to_blame(before) : node;
 }
 
 class Tracer {
@@ -74,7 +74,7 @@ class Tracer {
     const double error = errors_[&value] =
         relative_error(sample_of(array.to_tensor(value.type.dtype)), expected.values);
     if (error <= before) return;
-    const Node& op = op_to_blame(node);
+    const Node& op = *op_to_blame(&node);
     const NodeInfo& named = op.whole ? *op.whole : op;
     // A quantiser's new op has at best the module around that of the op which it replaced.
     const bool original_knows_more = expected.module.starts_with(op.module) && !is_quantiser(&op);

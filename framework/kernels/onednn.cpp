@@ -1,9 +1,13 @@
 #include "kernels/onednn.h"
 
+#include <algorithm>
+#include <limits>
 #include <oneapi/dnnl/dnnl.hpp>
 
 #include "core/text.h"
 #include "kernels/interpreter.h"
+#include "kernels/kernel.h"
+#include "kernels/nan_watch.h"
 
 namespace tilecheck::onednn {
 
@@ -15,6 +19,7 @@ struct Prepared {
   std::unordered_map<int, dnnl::memory> arguments;
   Array packed_weights;
   std::int64_t scratch_bytes = 0;
+  Cache unfused;  // The same without its activation. It is made at the first NaN.
 };
 
 namespace {
@@ -104,8 +109,27 @@ void execute(Prepared& prepared, const Array& input, const Array& bias, const Ar
   prepared.stream.wait();
 }
 
+// Whether the result is right: a fused activation turns a NaN into a number.
+bool execute_fused(Prepared& prepared, const Activation& activation, const Array& input, const Array& bias,
+                   const Array& output) {
+  if (activation) return !meets_nan([&] { execute(prepared, input, bias, output); });
+  execute(prepared, input, bias, output);
+  return true;
+}
+
+Array with_activation(Array result, const Activation& activation) {
+  activate(result, activation);
+  return result;
+}
+
+// oneDNN starts each maximum at the lowest finite number, so that is what it gives for minus infinity.
+bool holds_lowest_float(const Array& packed) {
+  return std::count(packed.data<float>(), packed.data<float>() + packed.elements(),
+                    std::numeric_limits<float>::lowest()) > 0;
+}
+
 template <class Work>
-Array reporting_errors(Work work) {
+auto reporting_errors(Work work) {
   try {
     return work();
   } catch (const dnnl::error& error) {
@@ -170,8 +194,10 @@ Array convolve(Cache& cache, const Convolution& convolution, const Array& input,
     } else if (!weights.constant) {
       pack(*cache, grouped_weights(weights.load(), convolution));
     }
-    execute(*cache, source, packed_bias, result);
-    return result;
+    if (execute_fused(*cache, convolution.activation, source, packed_bias, result)) return result;
+    Convolution unfused = convolution;
+    unfused.activation = {};
+    return with_activation(convolve(cache->unfused, unfused, source, weights, bias), convolution.activation);
   });
 }
 
@@ -194,13 +220,13 @@ Array multiply(Cache& cache, const Array& left, const Weights& right, const Arra
       if (right.constant) pack(*cache, gemm_layout(right.load()));
     }
     if (!right.constant) cache->arguments.at(DNNL_ARG_WEIGHTS).set_data_handle(varying.start);
-    execute(*cache, source, row, result);
-    return result;
+    if (execute_fused(*cache, activation, source, row, result)) return result;
+    return with_activation(multiply(cache->unfused, source, right, bias, {}), activation);
   });
 }
 
-Array pool(Cache& cache, Pooling pooling, const Window& window, const Array& input) {
-  return reporting_errors([&] {
+std::optional<Array> pool(Cache& cache, Pooling pooling, const Window& window, const Array& input) {
+  return reporting_errors([&]() -> std::optional<Array> {
     const DimOrder order = channels_last_order(input.shape.size());
     const Array source = input.packed(order);
     Shape shape = input.shape;
@@ -219,7 +245,8 @@ Array pool(Cache& cache, Pooling pooling, const Window& window, const Array& inp
                                         describe(source), describe(result), window.strides, window.kernel,
                                         geometry.gaps, window.pad_before, geometry.after));
     }
-    execute(*cache, source, {}, result);
+    const bool met_nan = meets_nan([&] { execute(*cache, source, {}, result); });
+    if (pooling == Pooling::kMax && (met_nan || holds_lowest_float(result))) return std::nullopt;
     return result;
   });
 }

@@ -33,7 +33,8 @@ Array convolve(Cache& cache, const Convolution& convolution, const Array& input,
 Array multiply(Cache& cache, const Array& left, const Weights& right, const Array& bias, const Activation& activation);
 
 enum class Pooling { kMax, kAverage, kAverageWithPadding };
-// For up to three spatial dimensions without dilation, where every window touches the input.
-Array pool(Cache& cache, Pooling pooling, const Window& window, const Array& input);
+// For up to three spatial dimensions without dilation, where every window touches the input. There is no result for
+// a maximum that is NaN or minus infinity, which oneDNN gets wrong.
+std::optional<Array> pool(Cache& cache, Pooling pooling, const Window& window, const Array& input);
 
 }  // namespace tilecheck::onednn

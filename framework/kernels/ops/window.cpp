@@ -132,9 +132,10 @@ void max_pool(Call& call) {
                           [&](const Shape&, const Array& near, const Array& far) {
                             for_each_row({near, far, views->first, views->second}, [](const Row& row) {
                               for (std::int64_t i = 0; i < row.count; ++i) {
-                                if (!(row.at<double>(1, i) > row.at<double>(0, i)) && row.at<std::int64_t>(2, i) >= 0)
-                                  continue;
-                                row.at<double>(0, i) = row.at<double>(1, i);
+                                const double next = row.at<double>(1, i);
+                                const bool is_first = row.at<std::int64_t>(2, i) < 0;
+                                if (!is_first && !std::isnan(next) && !(next > row.at<double>(0, i))) continue;
+                                row.at<double>(0, i) = next;
                                 row.at<std::int64_t>(2, i) = row.at<std::int64_t>(3, i);
                               }
                             });

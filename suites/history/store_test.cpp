@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/sqlite.h"
+#include "history/store/connection.h"
 #include "history_fixture.h"
 
 namespace tilecheck::suite {
@@ -67,6 +68,20 @@ TEST_F(Add, ShardsMergeWithTheirAcceptedLevels) {
   EXPECT_THAT(history("add", {second, first, database}).out, HasSubstr("Stored 0 runs"));
   EXPECT_EQ(stored_values(), 5);
   EXPECT_EQ(history("gate").status, 0);
+}
+
+// Two histories that merge into each other each read the other while they write. If writing more than SQLite's cache
+// holds locked readers out, each would wait for the other.
+TEST_F(HistoryFile, CanBeMergedFromWhileALargeMergeIntoItIsUnderWay) {
+  nights("cycles", {"1000", "1000"});
+  const std::string busy = std::exchange(database, folder / "other.db");
+  const auto size = std::filesystem::file_size(busy);
+  const auto writer = history::open_sqlite(busy, history::IfAbsent::kFail);
+  const history::Transaction transaction(*writer);
+  writer->begin_writing();
+  writer->execute("INSERT INTO snapshots VALUES (9, 'x', zeroblob(8000000))");
+  ASSERT_EQ(std::filesystem::file_size(busy), size) << "the writer took the lock that keeps readers out";
+  EXPECT_THAT(history("add", {busy}).out, HasSubstr("Stored 2 runs"));
 }
 
 TEST_F(Add, ANumberThatIsNotFiniteStoresNoHalfRun) {

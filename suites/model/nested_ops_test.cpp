@@ -119,13 +119,24 @@ TEST(Nesting, SurvivesTheSerializedGraphAndTheExecutable) {
   EXPECT_EQ(Session::load_executable(folder / "m.exe").report().op("attend/Softmax").parent, "attend");
 }
 
-TEST(Nesting, DeepLoopsAreImportedOnce) {
+// It negates x five times, inside as many loops as Protocol Buffers will parse.
+Model deepest_loops() {
+  constexpr int kDepth = 32;
   std::string nodes = node("Neg", "s", "next");
-  for (int level = 0; level < 24; ++level)
+  for (int level = 1; level < kDepth; ++level)
     nodes = node("Loop", "one,,s", "next", subgraph("body", "i,go,s", nodes, "go,next"));
-  EXPECT_EQ(compile(onnx_text(kNestStart + scalar_weight("one", 1, DataType::kInt64) + five_trips(nodes)))
-                .metric("flops.total"),
-            5 * 2);
+  return onnx_text(kNestStart + scalar_weight("one", 1, DataType::kInt64) + five_trips(nodes));
+}
+
+TEST(Nesting, DeepLoopsAreImportedOnce) { EXPECT_EQ(compile(deepest_loops()).metric("flops.total"), 5 * 2); }
+
+TEST(Nesting, DeepLoopsRunFromASavedExecutable) {
+  Session session(deepest_loops());
+  session.prepare();
+  const TemporaryFolder folder;
+  session.save_executable(folder / "m.exe");
+  const Tensors inputs{{"x", floats({1, 2}, {1, -2})}, {"c", scalar(1, DataType::kBool)}};
+  EXPECT_THAT(Session::load_executable(folder / "m.exe").run(inputs).at("y").values(), ElementsAre(-1, 2));
 }
 
 // Its else-branch multiplies x by a matrix of three rows.

@@ -25,6 +25,11 @@ TEST(Http, ServesTheViewerAndTheRoutesToItsOwnHostOnly) {
   EXPECT_EQ(trace.get_header_value("Content-Encoding"), "gzip");
   EXPECT_THAT(trace.body, HasSubstr("aten::mm"));
 
+  const httplib::Response ranged = reply(client.Get("/app/api/profiler/runs", {{"Range", "bytes=2-5"}}));
+  EXPECT_EQ(ranged.status, 200);
+  EXPECT_EQ(ranged.body, runs.body) << "a status of 200 promises the whole body";
+  EXPECT_EQ(ranged.get_header_value("Accept-Ranges"), "none");
+
   EXPECT_EQ(reply(client.Get("/app/api/profiler/runs", {{"Host", "example.test"}})).status, 403);
   EXPECT_EQ(reply(client.Get("/t.json")).status, 404);
   EXPECT_THAT([&] { server::HttpServer(routes, "127.0.0.1", http.port()); }, Refuses("may be in use"));

@@ -73,6 +73,7 @@ bool divides_by_zero_inside(const Node& node, const std::vector<Array>& inputs) 
     if (node.has_input(i) && is_floating(node.input(i).dtype) && !is(node, kDequantises) &&
         any_element(inputs[i], [](double x) { return x == 0; }))
       return true;
+  if (node.type == "DynamicQuantizeLinear") return !any_element(inputs[0], [](double x) { return x != 0; });
   if (node.type == "Celu") return node.real("alpha", 1) == 0;
   const bool is_deviation = node.type == "Sqrt" && node.whole && node.whole->type == "MeanVarianceNormalization";
   return is_deviation && any_element(inputs[0], [](double x) { return x == 0; });

@@ -71,6 +71,7 @@ def test_the_script_of_each_compiler_runs_a_model_that_it_gets_right(tmp_path, d
     """The finding only serves as a model whose true values are known."""
     (finding,) = tc.reduce(pad_into_pool(), device="onnxruntime", out=tmp_path / "bug").findings
     driver = __import__(f"tilecheck.drivers.{device}.standalone", fromlist=["run"])
+    subprocess.run([sys.executable, "-P", driver.__file__], check=True)  # Its imports also work in a new process.
     inputs = {path.stem: np.load(path) for path in (finding.folder / "inputs").iterdir()}
     record = json.loads((finding.folder / "finding.json").read_text()) | {"device": device}
     outputs = driver.run(str(finding.folder / "model.onnx"), inputs, record)

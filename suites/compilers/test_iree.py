@@ -55,6 +55,15 @@ def test_sizes_that_depend_on_data_leave_memory_incomplete():
         tc.compile(model, device="iree").check("memory.transient < 1 MiB")
 
 
+def test_unsigned_integers_and_float64_keep_their_values():
+    model = parse("net (double[2] x, uint8[2] u) => (double[2] y, uint8[2] v) { y = Add(x, x)  v = Add(u, u) }")
+    session = tc.Session(model, device="iree")
+    session.prepare()
+    outputs = session.run({"x": np.array([1.5, 1e300]), "u": np.array([1, 100], "u1")})
+    assert outputs["y"].tolist() == [3, 2e300]
+    assert outputs["v"].tolist() == [2, 200]
+
+
 def test_mlir(tmp_path):
     (tmp_path / "m.mlir").write_text(MLIR)
     session = tc.Session(tmp_path / "m.mlir", device="iree")

@@ -7,7 +7,7 @@ import shlex
 import subprocess
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy
 import onnx
@@ -29,6 +29,8 @@ _MOST_LINES_OF_ERROR = 6
 _LONGEST_LINE = 300
 _MLIR_SUFFIXES = (".mlir", ".mlirbc")
 _STAGES = ("input", "global-optimization")
+# Without it, IREE takes an ONNX model's input of float64 and reads its bytes as float32.
+_KEEP_FLOAT64 = "--iree-input-demote-f64-to-f32=false"
 
 
 def _is_mlir(path: Path) -> bool:
@@ -37,7 +39,12 @@ def _is_mlir(path: Path) -> bool:
     return path.suffix in _MLIR_SUFFIXES or start.startswith((b"ML\xefR", b"module", b"func.func", b"#loc"))
 
 
-def _import_onnx(source: BoundModel, job: Job) -> Path:
+class _Imported(NamedTuple):
+    path: Path
+    dtypes: dict[str, numpy.dtype[Any]]  # Of the inputs and outputs.
+
+
+def _import_onnx(source: BoundModel, job: Job) -> _Imported:
     """Every node is named first, because a node's name is the location by which it is known later."""
     path = job.folder / "model.mlirbc"
     try:
@@ -56,7 +63,8 @@ def _import_onnx(source: BoundModel, job: Job) -> Path:
         raise Refusal("compile", f"IREE cannot import {job.model.name}: {error}") from error
     with path.open("wb") as file:
         module.write_bytecode(file)
-    return path
+    codes = {each.name: each.type.tensor_type.elem_type for each in [*model.graph.input, *model.graph.output]}
+    return _Imported(path, {name: onnx.helper.tensor_dtype_to_np_dtype(code) for name, code in codes.items() if code})
 
 
 class Compilation:
@@ -73,7 +81,10 @@ class Compilation:
             f"--iree-opt-level={job.choice('driver.optLevel', ('O0', 'O1', 'O2', 'O3'))}",
             *shlex.split(job.options.get("driver.flags", "")),
         ]
-        self._compile(_import_onnx(self._onnx, job) if self._onnx else job.model)
+        path, self._dtypes = _import_onnx(self._onnx, job) if self._onnx else (job.model, {})
+        if numpy.dtype("float64") in self._dtypes.values():
+            self._flags.append(_KEEP_FLOAT64)
+        self._compile(path)
         self._inputs = self._onnx.inputs() if self._onnx else self._stream.inputs()
 
     @cached_property
@@ -127,8 +138,6 @@ class Compilation:
         if self._job.flag("debug.retainPassIr"):
             report.passes = [Pass(name, phases.Phase(self._phase_text(name)).work()) for name in _STAGES]
             report.passes.append(Pass("stream", ops))
-        if any(each.dtype == "float64" for each in self._inputs):
-            report.warnings.append("IREE computes float64 in float32, unless driver.flags says otherwise")
         if self._onnx:
             self._onnx.describe(report)
         return Compiled(report, self._inputs, self._run)
@@ -146,4 +155,8 @@ class Compilation:
         if not self._onnx:
             return dict(zip(numbered("output", len(arrays)), arrays, strict=True))
         outputs = self._onnx.graph.outputs
-        return dict(zip([*outputs, *(name for name in self._job.anchors if name not in outputs)], arrays, strict=True))
+        names = [*outputs, *(name for name in self._job.anchors if name not in outputs)]
+        return {  # IREE returns unsigned integers as signed ones.
+            name: array.view(self._dtypes.get(name, array.dtype)) if array.dtype.kind == "i" else array
+            for name, array in zip(names, arrays, strict=True)
+        }

@@ -1,11 +1,14 @@
 import shlex
 from typing import Any
 
-import iree.compiler
-import iree.runtime
 import numpy
 import onnx
 import onnx.version_converter
+
+# IREE would load the system's libstdc++, which can be too old for conda's onnx.
+# isort: split
+import iree.compiler
+import iree.runtime
 from iree.compiler import ir
 from iree.compiler.extras import onnx_importer
 
@@ -25,8 +28,14 @@ def run(model: str, inputs: dict[str, Any], finding: dict[str, Any]) -> dict[str
         f"--iree-opt-level={settings.get('driver.optLevel', 'O0').upper()}",
         *shlex.split(settings.get("driver.flags", "")),
     ]
+    types = {each.name: each.type.tensor_type.elem_type for each in [*proto.graph.input, *proto.graph.output]}
+    if onnx.TensorProto.DOUBLE in types.values():
+        flags.append("--iree-input-demote-f64-to-f32=false")
     program = iree.compiler.compile_str(str(module), extra_args=flags)
     function = iree.runtime.load_vm_flatbuffer(program, driver="local-task")["main"]
     results = function(*(inputs[each.name] for each in proto.graph.input if each.name in inputs))
     arrays = [numpy.array(each.to_host()) for each in (results if isinstance(results, tuple) else [results])]
-    return dict(zip(finding["outputs"], arrays, strict=True))
+    return {  # IREE returns unsigned integers as signed ones.
+        name: array.view(onnx.helper.tensor_dtype_to_np_dtype(types[name])) if array.dtype.kind == "i" else array
+        for name, array in zip(finding["outputs"], arrays, strict=True)
+    }

@@ -72,6 +72,8 @@ Array plus(const Array& a, const Array& b);
 Array minus(const Array& a, const Array& b);
 Array times(const Array& a, const Array& b);
 Array times(const Array& a, double factor);
+// In place. Both hold float32.
+void add_to(const Array& total, const Array& addend);
 
 // Applies a function of doubles to each element, into a new float64 array. For ops whose speed does not matter.
 Array mapped(const Array& array, const std::function<double(double)>& function);

@@ -22,7 +22,7 @@ void finish_output(const Call& call, const TensorType& type, Array& array) {
   if (array.shape != type.shape && !is_sized_by_data(call.node))
     throw InternalError(str_cat(call.node.describe(), " computed the shape ", shape_text(array.shape), " for ", type));
   const bool rounds = is_floating(type.dtype) && native_type(type.dtype) != type.dtype && !is(call.node, kView);
-  array = array.as(type.dtype);
+  if (array.dtype != native_type(type.dtype)) array = array.as(type.dtype);
   if (call.node.activation && !call.applied_activation) activate(array, call.node.activation);
   if (!rounds) return;
   // A result that is not packed is a view of an input, which has been rounded already.
@@ -38,10 +38,10 @@ std::vector<Array> run_kernel(const Node& node, std::vector<Array> inputs, Call:
       call.outputs.push_back(Array::allocate(output->type.dtype, output->type.shape));
   } else if (node.def->custom_kernel) {
     run_custom_kernel(call);
-  } else if (const Kernel* kernel = find_kernel(node.def->kernel)) {
-    (*kernel)(call);
   } else {
-    node.unsupported("cannot run: it has no kernel", "give the custom op a kernel");
+    if (memory.kernel == nullptr) memory.kernel = find_kernel(node.def->kernel);
+    if (memory.kernel == nullptr) node.unsupported("cannot run: it has no kernel", "give the custom op a kernel");
+    (*memory.kernel)(call);
   }
   call.outputs.resize(node.outputs.size());
   for (std::size_t i = 0; i < node.outputs.size(); ++i) finish_output(call, node.output(i), call.outputs[i]);

@@ -6,11 +6,6 @@
 
 #include "graph/value_map.h"
 
-extern "C" {
-int omp_get_max_threads();
-void omp_set_num_threads(int threads);
-}
-
 namespace tilecheck {
 
 Interpreter::Interpreter(const Graph& graph) : graph_(graph) {
@@ -71,12 +66,5 @@ std::vector<Tensor> Interpreter::run(const std::vector<Tensor>& inputs, const Ob
     outputs.push_back(arrays[i].to_tensor(graph_.outputs()[i].value->type.dtype));
   return outputs;
 }
-
-ThreadCount::ThreadCount(int threads) : outer_(current()) {
-  if (threads > 0) omp_set_num_threads(threads);
-}
-
-ThreadCount::~ThreadCount() { omp_set_num_threads(outer_); }
-int ThreadCount::current() { return omp_get_max_threads(); }
 
 }  // namespace tilecheck

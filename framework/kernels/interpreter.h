@@ -3,14 +3,13 @@
 
 #include "graph/graph.h"
 #include "kernels/execute.h"
+#include "kernels/threads.h"
 
 namespace tilecheck {
 
-inline constexpr int kMaxThreads = 256;
-
 class Interpreter {
  public:
-  // The graph must outlive it. Weights are read, and oneDNN's primitives made, at the first run.
+  // The graph must outlive it. Weights are read and laid out at the first run.
   explicit Interpreter(const Graph& graph);
 
   // Called after each node with the seconds that it took and its results.
@@ -33,19 +32,6 @@ class Interpreter {
   std::vector<Step> steps_;
   std::vector<int> output_slots_;
   int slot_count_ = 0;
-};
-
-// For oneDNN, on the calling thread, while this lives. 0 leaves the number as it is: every core, unless set otherwise.
-class ThreadCount {
- public:
-  explicit ThreadCount(int threads);
-  ThreadCount(const ThreadCount&) = delete;
-  ThreadCount& operator=(const ThreadCount&) = delete;
-  ~ThreadCount();
-  static int current();
-
- private:
-  int outer_;
 };
 
 }  // namespace tilecheck

@@ -23,6 +23,16 @@ Array Call::in_once(std::size_t i) {
   return inputs_[i].defined() ? inputs_[i] : Array::from(node.inputs[i]->constant->get());
 }
 
+double Call::scalar(std::size_t i) {
+  double value = 0;
+  convert_elements(in(i).dtype, in(i).start, DataType::kFloat64, &value, 1);
+  return value;
+}
+
+void Call::release(std::size_t i) const {
+  if (is_constant(i)) node.inputs[i]->constant->release_pages();
+}
+
 std::int64_t Call::checked_index(std::int64_t index, std::int64_t size) const {
   if (index < -size || index >= size)
     node.fail(str_cat("index ", index, " is out of range for a dimension of size ", size),

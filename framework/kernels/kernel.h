@@ -13,6 +13,7 @@ class Call {
   struct Memory {
     std::vector<Array> constants;
     std::shared_ptr<void> state;
+    const std::function<void(Call&)>* kernel = nullptr;  // Looked up at the first call.
   };
   Call(const Node& called, std::vector<Array> inputs, Memory& memory)
       : node(called), inputs_(std::move(inputs)), memory_(memory) {}
@@ -26,7 +27,8 @@ class Call {
   bool is_constant(std::size_t i) const { return node.inputs[i]->constant != nullptr; }
   // For a kernel that keeps its own copy of a constant: this one is not kept.
   Array in_once(std::size_t i);
-  double scalar(std::size_t i) { return in(i).as(DataType::kFloat64).data<double>()[0]; }
+  void release(std::size_t i) const;  // Once it has that copy, the constant need not stay in memory.
+  double scalar(std::size_t i);
   Shape integers(std::size_t i) { return integers_of(in(i).to_tensor(DataType::kInt64)); }
   // An index into a dimension, which may count from its end, as one from its start. Throws if it is out of range.
   std::int64_t checked_index(std::int64_t index, std::int64_t size) const;

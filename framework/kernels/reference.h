@@ -1,4 +1,4 @@
-// Products and windows in plain loops, for what oneDNN does not take: doubles, integers and unusual geometry.
+// Products and windows in plain loops, for what fast/ does not take: doubles, wide integers and vast padding.
 #pragma once
 
 #include "graph/ops/window.h"

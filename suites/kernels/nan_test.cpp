@@ -1,6 +1,7 @@
 // A NaN that a kernel loses would let `outputs.nonfinite == 0` pass on a broken model.
 #include <cmath>
 
+#include "kernels/routines.h"
 #include "support/models.h"
 
 namespace tilecheck {
@@ -32,8 +33,12 @@ std::vector<std::int64_t> nans_after(const Layer& layer, int threads) {
 }
 
 void expect_nans(const Layer& layer, std::int64_t count) {
-  for (const int threads : {1, 2})
-    EXPECT_THAT(nans_after(layer, threads), ::testing::ElementsAre(count, 0, count)) << threads << " threads";
+  for (const Routines* each : runnable_routines()) {
+    const RoutinesInUse in_use(*each);
+    for (const int threads : {1, 2})
+      EXPECT_THAT(nans_after(layer, threads), ::testing::ElementsAre(count, 0, count))
+          << each->lanes << " lanes, " << threads << " threads";
+  }
 }
 
 TensorRef activated(Builder& b, const std::string& type, const TensorRef& x) {

@@ -146,6 +146,7 @@ const KernelFamily kBinaryKernels({
 
 }  // namespace
 
+void add_to(const Array& total, const Array& addend) { combine<float>(total, total, addend, Plus()); }
 Array plus(const Array& a, const Array& b) { return combined(a, b, Plus()); }
 Array minus(const Array& a, const Array& b) { return combined(a, b, Minus()); }
 Array times(const Array& a, const Array& b) { return combined(a, b, Times()); }

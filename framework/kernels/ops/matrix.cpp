@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "kernels/arithmetic.h"
-#include "kernels/onednn.h"
+#include "kernels/fast/product.h"
 #include "kernels/ops/quantise.h"
 #include "kernels/reference.h"
 
@@ -23,7 +23,7 @@ Array by_label(const Array& operand, const std::vector<int>& labels, std::size_t
 }
 
 // Multiplies two labelled operands and sums over the labels in `summed`, as one batch of matrix products.
-Array contract(onednn::Cache& cache, const Array& left, const Array& right, const std::vector<bool>& summed) {
+Array contract(const Array& left, const Array& right, const std::vector<bool>& summed) {
   enum Role { kBatch, kRow, kInner, kColumn };
   std::array<DimOrder, 4> labels;
   std::array<std::int64_t, 4> sizes{1, 1, 1, 1};
@@ -49,17 +49,17 @@ Array contract(onednn::Cache& cache, const Array& left, const Array& right, cons
   };
   const DimOrder order = ordered({kBatch, kRow, kInner, kColumn});
   const Array a = left.broadcast_to(left_shape).permuted(order).reshaped({sizes[kBatch], sizes[kRow], sizes[kInner]});
-  Array b = right.broadcast_to(right_shape).permuted(order).reshaped({sizes[kBatch], sizes[kInner], sizes[kColumn]});
-  const Array flat = a.dtype == DataType::kFloat32 && sizes[kInner] > 0
-                         ? onednn::multiply(cache, a, {[&] { return b; }, b.shape}, {}, {})
-                         : reference::multiply(a, b);
+  const Array b =
+      right.broadcast_to(right_shape).permuted(order).reshaped({sizes[kBatch], sizes[kInner], sizes[kColumn]});
+  const Array flat =
+      fast::can_multiply(a) ? fast::multiply_each(a, b) : reference::multiply(a, b).as(arithmetic_type(a.dtype));
   Shape ordered_shape;
   DimOrder back(order.size());
   for (int i = 0; i < std::ssize(order); ++i) {
     ordered_shape.push_back(shape[order[i]]);
     back[order[i]] = i;
   }
-  return flat.as(arithmetic_type(a.dtype)).reshaped(ordered_shape).permuted(back);
+  return flat.reshaped(ordered_shape).permuted(back);
 }
 
 // Takes the operands from left to right, summing over a label as soon as no later operand has it.
@@ -67,35 +67,31 @@ Array contract_all(Call& call, const Contraction& contraction, std::vector<Array
   const std::size_t count = contraction.extents.size();
   for (std::size_t i = 0; i < operands.size(); ++i) operands[i] = by_label(operands[i], contraction.operands[i], count);
   if (operands.size() == 1) operands.push_back(Array::filled(operands[0].dtype, Shape(count, 1), 1));
-  auto& caches = call.state<std::vector<onednn::Cache>>();
-  caches.resize(operands.size());
   Array result = operands[0];
   for (std::size_t i = 1; i < operands.size(); ++i) {
     std::vector<bool> summed(count);
     for (std::size_t label = contraction.output_rank; label < count; ++label)
       summed[label] = std::ranges::all_of(std::span(operands).subspan(i + 1),
                                           [&](const Array& later) { return later.shape[label] == 1; });
-    result = contract(caches[i], result, operands[i].as(result.dtype), summed);
+    result = contract(result, operands[i].as(result.dtype), summed);
   }
   return result.reshaped(call.shape());
 }
 
-// The usual layer: activations by one matrix, with a row of biases and an activation, in one primitive.
+// The usual layer: activations by one matrix, with a row of biases and an activation, in one pass.
 std::optional<Array> dense_layer(Call& call, const Array& left, bool right_transposed) {
   const Node& node = call.node;
   if (left.dtype != DataType::kFloat32 || node.input(1).rank() != 2 || left.elements() == 0) return std::nullopt;
   const std::int64_t inner = left.shape.back(), columns = call.shape().back();
   if (call.has(2) && (node.input(2).elements() != columns || (columns > 1 && node.shape(2).back() != columns)))
     return std::nullopt;
-  auto& caches = call.state<std::vector<onednn::Cache>>();
-  const bool first_call = caches.empty();
-  caches.resize(1);
-  const onednn::Weights weights{[&] { return right_transposed ? call.in_once(1).permuted({1, 0}) : call.in_once(1); },
-                                {inner, columns},
-                                is_fixed(*node.inputs[1])};
-  const Array result = onednn::multiply(caches[0], left.reshaped({left.elements() / inner, inner}), weights,
-                                        call.has(2) ? call.in(2) : Array{}, node.activation);
-  if (first_call && call.is_constant(1)) node.inputs[1]->constant->release_pages();
+  auto& panels = call.state<std::unique_ptr<fast::RightOperand>>();
+  if (!panels || !is_fixed(*node.inputs[1])) {
+    panels = fast::panels_of(right_transposed ? call.in_once(1).permuted({1, 0}) : call.in_once(1));
+    call.release(1);
+  }
+  const Array result = fast::multiply(left.reshaped({left.elements() / inner, inner}), *panels,
+                                      call.has(2) ? call.in(2) : Array{}, node.activation);
   call.applied_activation = true;
   return result.reshaped(call.shape());
 }
@@ -123,17 +119,23 @@ Array einsum(Call& call) {
   return contract_all(call, einsum_contraction(call.node), operands);
 }
 
-// Doubles hold these sums exactly, and multiply faster than 64-bit integers.
-Array integer_matmul(Call& call, std::size_t right, std::size_t left_zero, std::size_t right_zero) {
-  return contract_all(call, matmul_contraction(call.node, right),
-                      {without_zero_point(call, 0, left_zero, 0).as(DataType::kFloat64),
-                       without_zero_point(call, right, right_zero, call.in(right).rank() - 1).as(DataType::kFloat64)});
+// In int32, which wraps, or in int64 if an operand is wider than a byte.
+Array integer_matmul(Call& call, const QuantisedInput& left, const QuantisedInput& right) {
+  const DataType type = difference_type(call.node, {left, right});
+  const Array rows = without_zero_point(call, left, 0, type);
+  const auto weights = [&] { return without_zero_point(call, right, call.node.input(right.values).rank() - 1, type); };
+  if (!fast::can_multiply(rows) || call.node.input(right.values).rank() != 2)
+    return contract_all(call, matmul_contraction(call.node, right.values), {rows, weights()});
+  auto& panels = call.state<std::unique_ptr<fast::RightOperand>>();
+  if (!panels || !is_stored(call.node, right)) {
+    panels = fast::panels_of(weights());
+    call.release(right.values);
+  }
+  const std::int64_t inner = rows.shape.back();
+  return fast::multiply(rows.reshaped({rows.elements() / inner, inner}), *panels).reshaped(call.shape());
 }
 
-Array quantised_matmul(Call& call) {
-  const Array scaled = times(times(integer_matmul(call, 3, 2, 5), call.in(4)), call.scalar(1) / call.scalar(6));
-  return quantised(scaled, call.in(7).reshaped({}), call.node.output().dtype);
-}
+Array quantised_matmul(Call& call) { return requantised(call, integer_matmul(call, {0, 2}, {3, 5}), call.in(4)); }
 
 // By Gaussian elimination with partial pivoting, which overwrites the matrix.
 double determinant_of(double* matrix, std::int64_t n) {
@@ -167,7 +169,7 @@ const KernelFamily kMatrixKernels({
     {"Gemm", giving(gemm)},
     {"Einsum", giving(einsum)},
     {"Det", giving(determinant)},
-    {"MatMulInteger", giving([](Call& call) { return integer_matmul(call, 1, 2, 3); })},
+    {"MatMulInteger", giving([](Call& call) { return integer_matmul(call, {0, 2}, {1, 3}); })},
     {"QLinearMatMul", giving(quantised_matmul)},
 });
 

@@ -5,9 +5,11 @@
 
 #include "core/elements.h"
 #include "kernels/arithmetic.h"
+#include "kernels/fast/channelwise.h"
+#include "kernels/fast/product.h"
 #include "kernels/kernel.h"
 #include "kernels/lanes.h"
-#include "kernels/vector_math.h"
+#include "kernels/routines.h"
 
 namespace tilecheck {
 namespace {
@@ -40,7 +42,7 @@ Array softmax(Call& call) {
   return map_rows(call.in(0), softmax_dims(call.node),
                   []<class T>(const T* in, T* out, std::int64_t length, std::int64_t row) {
                     if constexpr (std::is_same_v<T, float>) {
-                      vector_math::softmax(in, out, length);
+                      routines().softmax(in, out, length);
                     } else {
                       log_softmax_row(in, out, length, row);
                       for (T& value : std::span(out, length)) value = std::exp(value);
@@ -131,6 +133,15 @@ Array batch_norm(Call& call) {
     shift = minus(call.in(2).as(DataType::kFloat64), times(factor, call.in(3)))
                 .as(call.in(0).dtype)
                 .along(1, call.shape().size());
+  }
+  if (const Array& x = call.in(0); x.dtype == DataType::kFloat32 && x.rank() > 2 && x.strides[1] == 1) {
+    // It is a depthwise convolution of one tap, which applies the activation in the same pass.
+    const Shape field(x.shape.begin() + 2, x.shape.end()), ones(field.size(), 1), zeros(field.size());
+    Array result = fast::convolve_depthwise({field, field, ones, ones, ones, zeros, zeros}, x, scale.row_major(),
+                                            shift.row_major(), fast::ramp_of(call.node.activation));
+    fast::finish_activation(result, call.node.activation);
+    call.applied_activation = true;
+    return result;
   }
   Array result = call.result_like_inputs(call.in(0).dtype);
   scale_and_shift(result, call.in(0), scale, shift);

@@ -1,10 +1,10 @@
-// Ops on weights of a few bits. A product widens its weights to float32 once.
+// Ops on weights of a few bits.
 #include "graph/ops/packed.h"
 
 #include <algorithm>
 
+#include "kernels/fast/product.h"
 #include "kernels/kernel.h"
-#include "kernels/onednn.h"
 
 namespace tilecheck {
 namespace {
@@ -75,18 +75,37 @@ Array bnb4_weights(Call& call, const PackedMatrix& matrix) {
   return weights;
 }
 
-Kernel packed_product(Array (*widen)(Call&, const PackedMatrix&)) {
-  return giving([widen](Call& call) {
-    const PackedMatrix matrix = packed_matrix_of(call.node);
-    const auto is_stored = [](const Value* input) { return input == nullptr || input->constant; };
-    const onednn::Weights weights{[&] { return widen(call, matrix).permuted({1, 0}); },
-                                  {matrix.inner, matrix.columns},
-                                  std::ranges::all_of(std::span(call.node.inputs).subspan(1), is_stored)};
-    const Array rows = call.in(0).as(DataType::kFloat32).reshaped({call.in(0).elements() / matrix.inner, matrix.inner});
+using RightOperand = std::unique_ptr<fast::RightOperand>;
+
+// The codes stay as they are, unless g_idx reorders their blocks or a block ends inside a word.
+RightOperand n_bit_operand(Call& call, const PackedMatrix& matrix) {
+  const fast::CodedPanels::Coding coding{matrix.inner, element_bits(matrix.code), matrix.block};
+  if (call.has(4) || !coding.fills_words()) return fast::panels_of(n_bit_weights(call, matrix).permuted({1, 0}));
+  const Shape per_block{matrix.columns, matrix.blocks_per_column()};
+  const Array bytes = call.in_once(1);
+  return std::make_unique<fast::CodedPanels>(coding,
+                                             bytes.reshaped({matrix.columns, bytes.elements() / matrix.columns}),
+                                             row_major_floats(call.in_once(2)).reshaped(per_block),
+                                             zero_points_of(call, matrix.code, per_block).reshaped(per_block));
+}
+
+RightOperand bnb4_operand(Call& call, const PackedMatrix& matrix) {
+  return fast::panels_of(bnb4_weights(call, matrix).permuted({1, 0}));
+}
+
+Kernel packed_product(RightOperand (*lay_out)(Call&, const PackedMatrix&)) {
+  return giving([lay_out](Call& call) {
+    const auto is_constant = [](const Value* input) { return input == nullptr || input->constant; };
+    auto& weights = call.state<RightOperand>();
+    if (!weights || !std::ranges::all_of(std::span(call.node.inputs).subspan(1), is_constant)) {
+      weights = lay_out(call, packed_matrix_of(call.node));
+      call.release(1);
+    }
+    const Array rows =
+        call.in(0).as(DataType::kFloat32).reshaped({call.in(0).elements() / weights->depth, weights->depth});
     const Array bias = call.has(5) ? call.in(5).as(DataType::kFloat32) : Array{};
     call.applied_activation = true;
-    return onednn::multiply(call.state<onednn::Cache>(), rows, weights, bias, call.node.activation)
-        .reshaped(call.shape());
+    return fast::multiply(rows, *weights, bias, call.node.activation).reshaped(call.shape());
   });
 }
 
@@ -123,8 +142,8 @@ Array packed_gather(Call& call) {
   return result;
 }
 
-const KernelFamily kPackedKernels({{"com.microsoft.MatMulNBits", packed_product(n_bit_weights)},
-                                   {"com.microsoft.MatMulBnb4", packed_product(bnb4_weights)},
+const KernelFamily kPackedKernels({{"com.microsoft.MatMulNBits", packed_product(n_bit_operand)},
+                                   {"com.microsoft.MatMulBnb4", packed_product(bnb4_operand)},
                                    {"com.microsoft.GatherBlockQuantized", giving(packed_gather)}});
 
 }  // namespace

@@ -5,8 +5,67 @@
 
 #include "core/small_floats.h"
 #include "kernels/arithmetic.h"
+#include "kernels/lanes.h"
 
 namespace tilecheck {
+namespace {
+
+// out = f(in, parameter), where the parameter is broadcast. The usual layouts have loops that can be vectorised.
+template <class Out, class In, class Parameter, class F>
+void map_with_parameter(const Array& result, const Array& input, const Array& parameters, F f) {
+  for_each_row({result, input, parameters}, [&f](const Row& row) {
+    const F own = f;  // A store of bytes might change the original.
+    Out* const out = row.data<Out>(0);
+    const In* const in = row.data<In>(1);
+    const Parameter* const each = row.data<Parameter>(2);
+    const std::int64_t count = row.count;
+    const bool is_contiguous = row.stride[0] == 1 && row.stride[1] == 1;
+    if (const Parameter only = each[0]; is_contiguous && row.stride[2] == 0) {
+      for (std::int64_t i = 0; i < count; ++i) out[i] = static_cast<Out>(own(in[i], only));
+    } else if (is_contiguous && row.stride[2] == 1) {
+      for (std::int64_t i = 0; i < count; ++i) out[i] = static_cast<Out>(own(in[i], each[i]));
+    } else {
+      for (std::int64_t i = 0; i < count; ++i)
+        row.at<Out>(0, i) = static_cast<Out>(own(row.at<In>(1, i), row.at<Parameter>(2, i)));
+    }
+  });
+}
+
+// Calls visit(T{}) if the type is a whole integer of 8 or 16 bits, and says whether it is.
+template <class Visit>
+bool with_short_integer(DataType type, Visit visit) {
+  switch (type) {
+    case DataType::kInt8: return visit(std::int8_t{}), true;
+    case DataType::kUInt8: return visit(std::uint8_t{}), true;
+    case DataType::kInt16: return visit(std::int16_t{}), true;
+    case DataType::kUInt16: return visit(std::uint16_t{}), true;
+    default: return false;
+  }
+}
+
+// Rounds a number of steps to the nearest, ties to even, adds the zero point and saturates to T.
+template <class T>
+auto rounding_to(float zero_point) {
+  constexpr float kRounder = 0x1.8p23F;  // Adding it rounds to a whole number.
+  const float least = std::numeric_limits<T>::min() - zero_point, greatest = std::numeric_limits<T>::max() - zero_point;
+  return [=](float steps) {
+    const float above = steps > least ? steps : least, within = above < greatest ? above : greatest;
+    return static_cast<int>(within + kRounder - kRounder + zero_point);
+  };
+}
+
+// Nothing, unless the type is a short integer.
+std::optional<Array> quantised_in_one_pass(const Array& floats, const Array& scales, float zero_point, DataType type) {
+  Array result = Array::allocate(type, floats.shape, floats.order());
+  const bool done = with_short_integer(type, [&]<class T>(T) {
+    map_with_parameter<T, float, float>(
+        result, floats, scales,
+        [round = rounding_to<T>(zero_point)](float x, float scale) { return round(x / scale); });
+  });
+  return done ? std::optional(std::move(result)) : std::nullopt;
+}
+
+}  // namespace
 
 bool is_fixed(const Value& value) {
   const auto is_constant = [](const Value* input) { return input == nullptr || input->constant; };
@@ -14,11 +73,35 @@ bool is_fixed(const Value& value) {
                             std::ranges::all_of(value.producer->inputs, is_constant));
 }
 
-Array without_zero_point(Call& call, std::size_t data, std::size_t zero_point, int dim) {
-  const Array wide = call.in(data).as(DataType::kInt64);
-  return call.has(zero_point) ? minus(wide, call.in(zero_point).along(dim, wide.shape.size())) : wide;
+bool is_stored(const Node& node, const QuantisedInput& operand) {
+  return node.inputs[operand.values]->constant &&
+         (!node.has_input(operand.zero_point) || node.inputs[operand.zero_point]->constant);
 }
 
+DataType difference_type(const Node& node, std::initializer_list<QuantisedInput> operands) {
+  for (const QuantisedInput& operand : operands)
+    for (const std::size_t i : {operand.values, operand.zero_point})
+      if (node.has_input(i) && element_size(native_type(node.input(i).dtype)) > 1) return DataType::kInt64;
+  return DataType::kInt16;
+}
+
+Array without_zero_point(Call& call, const QuantisedInput& operand, int dim, DataType type) {
+  const Array values = call.in_once(operand.values);
+  const Array zero_point = call.has(operand.zero_point)
+                               ? call.in(operand.zero_point).as(type).along(dim, values.shape.size())
+                               : Array::filled(type, {}, 0);
+  if (type == DataType::kInt64) return minus(values, zero_point);
+  Array result = Array::allocate(type, values.shape, values.order());
+  const auto subtract = [&]<class T>(T) {
+    map_with_parameter<std::int16_t, T, std::int16_t>(result, values, zero_point, std::minus());
+  };
+  values.dtype == DataType::kInt8 ? subtract(std::int8_t{}) : subtract(std::uint8_t{});
+  return result;
+}
+
+namespace {
+
+// Rounds to the nearest, ties to even, adds the zero point and saturates to the type.
 Array quantised(const Array& scaled, const Array& zero_point, DataType type) {
   const auto least = static_cast<float>(range_of(type).least), greatest = static_cast<float>(range_of(type).greatest);
   const Array result = Array::allocate(DataType::kFloat32, scaled.shape, scaled.order());
@@ -26,8 +109,6 @@ Array quantised(const Array& scaled, const Array& zero_point, DataType type) {
                  [=](float x, float zero) { return std::clamp(std::nearbyint(x) + zero, least, greatest); });
   return result.as(type);
 }
-
-namespace {
 
 // The scale or zero point of QuantizeLinear or DequantizeLinear, as float32 that broadcasts to the data.
 Array parameter(Call& call, std::size_t i) {
@@ -44,24 +125,12 @@ Array parameter(Call& call, std::size_t i) {
   return spread;
 }
 
+bool has_one_zero_point(Call& call) { return !call.has(2) || call.in(2).elements() == 1; }
+float only_zero_point(Call& call) { return call.has(2) ? static_cast<float>(call.scalar(2)) : 0; }
+
 Array divided(const Array& x, const Array& scale) {
   Array result = Array::allocate(DataType::kFloat32, x.shape, x.order());
   combine<float>(result, x.as(DataType::kFloat32), scale, std::divides());
-  return result;
-}
-
-// The usual case, in one vectorised pass: bytes with one scale and one zero point.
-template <class Visit>
-std::optional<Array> per_tensor(Call& call, DataType bytes, DataType result_type, Visit visit) {
-  if ((bytes != DataType::kInt8 && bytes != DataType::kUInt8) || call.in(1).elements() != 1 ||
-      call.in(0).dtype != (result_type == bytes ? DataType::kFloat32 : bytes))
-    return std::nullopt;
-  const DimOrder order = call.in(0).order();
-  const Array input = call.in(0).packed(order);
-  Array result = Array::allocate(result_type, call.shape(), order);
-  const auto scale = static_cast<float>(call.scalar(1)), zero = static_cast<float>(call.has(2) ? call.scalar(2) : 0);
-  bytes == DataType::kInt8 ? visit(std::int8_t{}, input, result, scale, zero)
-                           : visit(std::uint8_t{}, input, result, scale, zero);
   return result;
 }
 
@@ -85,29 +154,22 @@ Array quantise(Call& call) {
   if (is_small_float(type)) return quantise_to_small_float(call);
   if (is_narrow_float(data_type_attribute(call.node, "precision", call.node.input(1).dtype)))
     return quantised(in_steps(call), parameter(call, 2), type);
-  const auto fast =
-      per_tensor(call, type, type, []<class T>(T, const Array& input, const Array& result, float scale, float zero) {
-        constexpr float kRounder = 0x1.8p23F;  // Adding it rounds to a whole number, ties to even.
-        const float least = std::numeric_limits<T>::min() - zero, greatest = std::numeric_limits<T>::max() - zero;
-        const float* const in = input.data<float>();
-        T* const out = result.data<T>();
-        for (std::int64_t i = 0, count = result.elements(); i < count; ++i) {
-          const float x = in[i] / scale, above = x > least ? x : least, within = above < greatest ? above : greatest;
-          out[i] = static_cast<T>(static_cast<int>(within + kRounder - kRounder + zero));
-        }
-      });
-  return fast ? *fast : quantised(in_steps(call), parameter(call, 2), type);
+  if (has_one_zero_point(call) && call.in(0).dtype == DataType::kFloat32)
+    if (auto result = quantised_in_one_pass(call.in(0), parameter(call, 1), only_zero_point(call), type))
+      return *result;
+  return quantised(in_steps(call), parameter(call, 2), type);
 }
 
 Array dequantise(Call& call) {
-  const auto fast = per_tensor(call, call.in(0).dtype, DataType::kFloat32,
-                               []<class T>(T, const Array& input, const Array& result, float scale, float zero) {
-                                 const T* const in = input.data<T>();
-                                 float* const out = result.data<float>();
-                                 for (std::int64_t i = 0, count = result.elements(); i < count; ++i)
-                                   out[i] = (static_cast<float>(in[i]) - zero) * scale;
-                               });
-  return fast ? *fast : times(minus(call.in(0).as(DataType::kFloat32), parameter(call, 2)), parameter(call, 1));
+  const Array& values = call.in(0);
+  Array result = Array::allocate(DataType::kFloat32, values.shape, values.order());
+  const bool done = has_one_zero_point(call) && with_short_integer(values.dtype, [&]<class T>(T) {
+                      map_with_parameter<float, T, float>(result, values, parameter(call, 1),
+                                                          [zero_point = only_zero_point(call)](T x, float scale) {
+                                                            return (static_cast<float>(x) - zero_point) * scale;
+                                                          });
+                    });
+  return done ? result : times(minus(values.as(DataType::kFloat32), parameter(call, 2)), parameter(call, 1));
 }
 
 Array dequantise_once_if_fixed(Call& call) {
@@ -128,17 +190,31 @@ const KernelFamily kQuantiseKernels({{"QuantizeLinear", giving(quantise)},
 
 }  // namespace
 
+Array requantised(Call& call, const Array& sums, const Array& weight_scales) {
+  constexpr std::size_t kInputScale = 1, kResultScale = 6, kResultZeroPoint = 7;
+  const Array scales = divided(times(weight_scales.as(DataType::kFloat32), call.scalar(kInputScale)),
+                               call.in(kResultScale).as(DataType::kFloat32).reshaped({}));
+  const DataType type = call.node.output().dtype;
+  Array result = Array::allocate(type, sums.shape, sums.order());
+  const bool done = sums.dtype == DataType::kInt32 && with_short_integer(type, [&]<class T>(T) {
+                      map_with_parameter<T, std::int32_t, float>(
+                          result, sums, scales,
+                          [round = rounding_to<T>(static_cast<float>(call.scalar(kResultZeroPoint)))](
+                              std::int32_t sum, float scale) { return round(static_cast<float>(sum) * scale); });
+                    });
+  return done ? result
+              : quantised(times(sums.as(DataType::kFloat32), scales), call.in(kResultZeroPoint).reshaped({}), type);
+}
+
 DynamicallyQuantised quantised_dynamically(const Array& floats) {
   const Array x = floats.as(DataType::kFloat32).row_major();
-  float least = 0, greatest = 0;
-  for (const float value : std::span(x.data<float>(), x.elements())) {
-    least = std::min(least, value);
-    greatest = std::max(greatest, value);
-  }
+  const auto element = [values = x.data<float>()](std::int64_t i) { return values[i]; };
+  const auto least = fold_lanes<float>(x.elements(), 0, element, [](float a, float b) { return std::min(a, b); });
+  const auto greatest = fold_lanes<float>(x.elements(), 0, element, [](float a, float b) { return std::max(a, b); });
   const float step = greatest == least ? 1 : (greatest - least) / 255;
   const Array scale = Array::filled(DataType::kFloat32, {}, step);
   const Array zero = Array::filled(DataType::kUInt8, {}, std::nearbyint(std::clamp(-least / step, 0.0F, 255.0F)));
-  return {quantised(divided(x, scale), zero, DataType::kUInt8), scale, zero};
+  return {*quantised_in_one_pass(x, scale, *zero.data<std::uint8_t>(), DataType::kUInt8), scale, zero};
 }
 
 }  // namespace tilecheck

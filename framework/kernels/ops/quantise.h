@@ -9,16 +9,24 @@ namespace tilecheck {
 // but the host need only widen and pack it once.
 bool is_fixed(const Value& value);
 
-// An input as int64, less its zero point if it has one. A list of zero points runs along `dim`.
-Array without_zero_point(Call& call, std::size_t data, std::size_t zero_point, int dim);
+// Which of a node's inputs make up one operand. The zero point may be omitted.
+struct QuantisedInput {
+  std::size_t values, zero_point;
+};
+bool is_stored(const Node& node, const QuantisedInput& operand);
+
+// What holds the operands less their zero points: int16 if all are bytes, and otherwise int64.
+DataType difference_type(const Node& node, std::initializer_list<QuantisedInput> operands);
+// A list of zero points runs along `dim`.
+Array without_zero_point(Call& call, const QuantisedInput& operand, int dim, DataType type);
+
+// The result of QLinearConv or QLinearMatMul, from its integer sums. The weights' scales broadcast to those.
+Array requantised(Call& call, const Array& sums, const Array& weight_scales);
 
 // What DynamicQuantizeLinear gives: uint8 values, their scale and their zero point.
 struct DynamicallyQuantised {
   Array values, scale, zero_point;
 };
 DynamicallyQuantised quantised_dynamically(const Array& floats);
-
-// Rounds to the nearest, ties to even, adds the zero point and saturates to the type.
-Array quantised(const Array& scaled, const Array& zero_point, DataType type);
 
 }  // namespace tilecheck

@@ -3,10 +3,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "kernels/arithmetic.h"
+#include "kernels/fast/product.h"
 #include "kernels/kernel.h"
-#include "kernels/onednn.h"
 #include "kernels/ops/quantise.h"
 #include "kernels/reference.h"
 
@@ -26,8 +27,11 @@ enum Input : std::size_t {
   kScaleOfR = kScaleOfW + 2
 };
 
-double rare_gate_function(const GateFunction& f, double x) {
+double gate_function(const GateFunction& f, double x) {
   switch (f.kind) {
+    case GateFunction::Kind::kSigmoid: return 1 / (1 + std::exp(-x));
+    case GateFunction::Kind::kTanh: return std::tanh(x);
+    case GateFunction::Kind::kRelu: return x < 0 ? 0 : x;
     case GateFunction::Kind::kAffine: return f.alpha * x + f.beta;
     case GateFunction::Kind::kLeakyRelu: return x < 0 ? f.alpha * x : x;
     case GateFunction::Kind::kThresholdedRelu: return x > f.alpha ? x : 0;
@@ -40,13 +44,13 @@ double rare_gate_function(const GateFunction& f, double x) {
 }
 
 // In place.
-void apply_gate_function(const Array& array, const GateFunction& f) {
-  switch (f.kind) {
-    case GateFunction::Kind::kSigmoid: return activate(array, {Activation::Kind::kSigmoid});
-    case GateFunction::Kind::kTanh: return activate(array, {Activation::Kind::kTanh});
-    case GateFunction::Kind::kRelu: return activate(array, {Activation::Kind::kRelu});
-    default: copy_elements(array, mapped(array, [&](double x) { return rare_gate_function(f, x); }).as(array.dtype));
+template <class T>
+void apply_gate_function(T* values, std::int64_t count, const GateFunction& f) {
+  if constexpr (std::is_same_v<T, float>) {
+    if (f.kind == GateFunction::Kind::kSigmoid) return routines().sigmoid(values, values, count);
+    if (f.kind == GateFunction::Kind::kTanh) return routines().tanh(values, values, count);
   }
+  for (T& value : std::span(values, count)) value = static_cast<T>(gate_function(f, value));
 }
 
 // The floats that are left after quantising to bytes.
@@ -55,39 +59,85 @@ Array rounded_to_bytes(const Array& floats) {
   return times(minus(values.as(DataType::kFloat32), zero_point), scale).as(floats.dtype);
 }
 
-// The primitives of one direction: for the input, for the state, and for a GRU's candidate.
-using Products = std::array<onednn::Cache, 3>;
+// The input or the state times some gates' rows of W or R, plus their bias.
+class GateProduct {
+ public:
+  void load(Call& call, const Recurrence& r, std::int64_t direction, Input weights, Range gates) {
+    const auto of_gates = [&](const Array& all, std::int64_t skipped = 0) {
+      return all.sliced(all.rank() - 1, (skipped + gates.first) * r.hidden, gates.count * r.hidden);
+    };
+    rounds_ = r.quantised;
+    if (call.has(kBias)) bias_ = of_gates(call.in(kBias).at(0, direction), weights == kR ? r.gates : 0);
+    const std::size_t scale = weights == kW ? kScaleOfW : kScaleOfR;
+    if (panels_ && call.is_constant(weights) &&
+        (!r.quantised || (call.is_constant(scale) && call.is_constant(scale + 1))))
+      return;
+    const Array stored = call.in_once(weights).at(0, direction);
+    matrix_ = of_gates(r.quantised ? times(minus(stored.as(call.in(kX).dtype), call.in(scale + 1).at(0, direction)),
+                                           call.in(scale).at(0, direction))
+                                   : stored.permuted({1, 0}));
+    if (matrix_.dtype == DataType::kFloat32 && matrix_.elements() > 0)
+      panels_ = fast::panels_of(std::exchange(matrix_, {}));
+  }
 
-// One direction of one op. Gates are [batch, gates * hidden] and states [batch, hidden].
+  // The result is row-major, and the caller's to change.
+  Array operator()(const Array& exact) const {
+    const Array left = rounds_ ? rounded_to_bytes(exact) : exact;
+    if (panels_) return fast::multiply(left, *panels_, bias_);
+    const Array result = reference::multiply(left.reshaped({1, left.shape[0], left.shape[1]}),
+                                             matrix_.reshaped({1, matrix_.shape[0], matrix_.shape[1]}))
+                             .at(0, 0);
+    return (bias_.defined() ? plus(result, bias_) : result).as(left.dtype).row_major();
+  }
+
+ private:
+  bool rounds_ = false;
+  Array bias_, matrix_;
+  std::unique_ptr<fast::RightOperand> panels_;  // In place of the matrix, if that is of float32.
+};
+
+// Of one direction. A GRU's candidate may have to wait for its other gates.
+struct GateProducts {
+  GateProduct of_input, of_state, of_candidate;
+};
+
+// One direction of one op, on elements of type T. Gates are [batch, gates * hidden] and states [batch, hidden].
+template <class T>
 class Direction {
  public:
-  Direction(Call& call, const Recurrence& sizes, std::int64_t index, Products& products)
-      : call_(call), r_(sizes), index_(index), products_(products), type_(call.in(kX).dtype) {
+  Direction(Call& call, const Recurrence& sizes, std::int64_t index, GateProducts& products)
+      : call_(call),
+        r_(sizes),
+        index_(index),
+        size_(sizes.hidden),
+        products_(products),
+        clip_(call.node.real("clip", 0)),
+        couples_gates_(call.node.integer("input_forget", 0) != 0),
+        resets_after_product_(call.node.integer("linear_before_reset", 0) != 0),
+        lengths_(call.has(kLengths) ? call.integers(kLengths) : Shape(r_.batch, r_.steps)),
+        hidden_(initial(kInitialHidden)),
+        cell_(initial(kInitialCell)),
+        peepholes_(call.has(kPeepholes) ? call.in(kPeepholes).at(0, index).row_major() : Array{}) {
+    for (const std::int64_t length : lengths_)
+      call.node.require(length >= 0 && length <= r_.steps, "a sequence length is out of range");
     const std::vector<GateFunction> all = gate_functions(call.node);
     const std::int64_t count = std::ssize(all) / r_.directions;
     functions_.assign(all.begin() + index * count, all.begin() + (index + 1) * count);
-    hidden_ = initial(kInitialHidden);
-    cell_ = initial(kInitialCell);
+    products.of_input.load(call, r_, index, kW, {0, r_.gates});
+    products.of_state.load(call, r_, index, kR, {0, is_gru() ? 2 : r_.gates});
+    if (is_gru()) products.of_candidate.load(call, r_, index, kR, {2, 1});
   }
 
-  // `all` is [steps, batch, hidden], and the others [batch, hidden].
+  // `all` is [steps, batch, hidden], and the others [batch, hidden]. The rows of `all` are contiguous.
   void run(const Array& all, const Array& last_hidden, const Array& last_cell) {
-    const Shape lengths = call_.has(kLengths) ? call_.integers(kLengths) : Shape(r_.batch, r_.steps);
-    for (const std::int64_t length : lengths)
-      call_.node.require(length >= 0 && length <= r_.steps, "a sequence length is out of range");
     const Array x = r_.batch_first ? call_.in(kX).permuted({1, 0, 2}) : call_.in(kX);
-    const Array from_input = multiply(0, x.reshaped({r_.steps * r_.batch, r_.input}), kW, 0, r_.gates)
-                                 .reshaped({r_.steps, r_.batch, r_.gates * r_.hidden});
+    if (r_.steps > 0) sums_ = products_.of_input(x.reshaped({r_.steps * r_.batch, r_.input}));
     for (std::int64_t step = 0; step < r_.steps; ++step) {
-      const std::int64_t time = r_.reversed || index_ == 1 ? r_.steps - 1 - step : step;
-      const Array old_hidden = hidden_, old_cell = cell_;
-      advance(from_input.at(0, time));
-      copy_elements(all.at(0, time), hidden_);
+      time_ = r_.reversed || index_ == 1 ? r_.steps - 1 - step : step;
+      advance();
       for (std::int64_t b = 0; b < r_.batch; ++b) {
-        if (time < lengths[b]) continue;  // Past its end, a sequence keeps its state and gives zeros.
-        copy_elements(all.at(0, time).at(0, b), Array::filled(type_, {}, 0));
-        copy_elements(hidden_.at(0, b), old_hidden.at(0, b));
-        if (r_.gates == 4) copy_elements(cell_.at(0, b), old_cell.at(0, b));
+        T* const result = all.data<T>() + time_ * all.strides[0] + b * all.strides[1];
+        is_running(b) ? std::copy_n(row(hidden_, b), size_, result) : std::fill_n(result, size_, 0);
       }
     }
     copy_elements(last_hidden, hidden_);
@@ -95,95 +145,91 @@ class Direction {
   }
 
  private:
+  bool is_gru() const { return r_.gates == 3; }
+  // Past its end, a sequence keeps its state and gives zeros.
+  bool is_running(std::int64_t b) const { return time_ < lengths_[b]; }
+  static T* row(const Array& matrix, std::int64_t i) { return matrix.data<T>() + i * matrix.shape[1]; }
+  T* gate(std::int64_t b, std::int64_t which) const { return row(sums_, time_ * r_.batch + b) + which * size_; }
+
   Array initial(Input input) {
-    return call_.has(input) ? call_.in(input).at(r_.batch_first ? 1 : 0, index_)
-                            : Array::filled(type_, {r_.batch, r_.hidden}, 0);
+    Array state = Array::filled(data_type_of<T>(), {r_.batch, r_.hidden}, 0);
+    if (call_.has(input)) copy_elements(state, call_.in(input).at(r_.batch_first ? 1 : 0, index_));
+    return state;
   }
 
-  Array gates(const Array& all, std::int64_t first, std::int64_t count = 1) const {
-    return all.sliced(all.rank() - 1, first * r_.hidden, count * r_.hidden);
+  void activate_gates(T* sums, std::int64_t gates, std::size_t function) const {
+    for (std::int64_t i = 0; clip_ > 0 && i < gates * size_; ++i) sums[i] = std::clamp(sums[i], -clip_, clip_);
+    apply_gate_function(sums, gates * size_, functions_[function]);
   }
 
-  // W or R of this direction, as floats of [input or hidden, gates * hidden].
-  Array all_gates(Input weights) {
-    const Array stored = call_.in(weights).at(0, index_);
-    if (!r_.quantised) return stored.permuted({1, 0});
-    const std::size_t scale = weights == kW ? kScaleOfW : kScaleOfR;
-    return times(minus(stored.as(type_), call_.in(scale + 1).at(0, index_)), call_.in(scale).at(0, index_));
+  template <class Visit>
+  void for_each_running(Visit visit) const {
+    for (std::int64_t b = 0; b < r_.batch; ++b)
+      if (is_running(b)) visit(b);
   }
 
-  bool are_fixed(Input weights) const {
-    const std::size_t scale = weights == kW ? kScaleOfW : kScaleOfR;
-    return call_.is_constant(weights) && (!r_.quantised || (call_.is_constant(scale) && call_.is_constant(scale + 1)));
+  void advance() {
+    const Array from_state = products_.of_state(hidden_);
+    for_each_running([&](std::int64_t b) {
+      std::transform(row(from_state, b), row(from_state, b + 1), gate(b, 0), gate(b, 0), std::plus());
+    });
+    if (is_gru()) return advance_gru();
+    for_each_running([&](std::int64_t b) {
+      if (r_.gates == 4) return advance_lstm(b);
+      activate_gates(gate(b, 0), 1, 0);
+      std::copy_n(gate(b, 0), size_, row(hidden_, b));
+    });
   }
 
-  // The input or the state times some gates' rows of W or R, plus their bias.
-  Array multiply(std::size_t product, const Array& exact, Input weights, std::int64_t first, std::int64_t count) {
-    const Array left = r_.quantised ? rounded_to_bytes(exact) : exact;
-    const auto matrix = [&] { return gates(all_gates(weights), first, count); };
-    const Array bias = call_.has(kBias)
-                           ? gates(call_.in(kBias).at(0, index_), first + (weights == kR ? r_.gates : 0), count)
-                           : Array{};
-    const Shape shape{left.shape[1], count * r_.hidden};
-    if (type_ == DataType::kFloat32 && left.elements() > 0)
-      return onednn::multiply(products_[product], left, {matrix, shape, are_fixed(weights)}, bias, {});
-    const Array result =
-        reference::multiply(left.reshaped({1, left.shape[0], shape[0]}), matrix().reshaped({1, shape[0], shape[1]}))
-            .at(0, 0)
-            .as(type_);
-    return bias.defined() ? plus(result, bias) : result;
-  }
-
-  // Takes a fresh array, or a part of one that is not read again.
-  Array activated(const Array& sums, std::size_t function) const {
-    Array result = sums.row_major();
-    if (const float limit = call_.node.real("clip", 0); limit > 0)
-      activate(result, {Activation::Kind::kClip, -limit, limit});
-    apply_gate_function(result, functions_[function]);
-    return result;
-  }
-
-  void advance(const Array& from_input) {
-    if (r_.gates == 3) return advance_gru(from_input);
-    const Array sums = plus(from_input, multiply(1, hidden_, kR, 0, r_.gates));
-    r_.gates == 4 ? advance_lstm(sums) : void(hidden_ = activated(sums, 0));
-  }
-
-  void advance_gru(const Array& from_input) {
-    const Array both = activated(plus(gates(from_input, 0, 2), multiply(1, hidden_, kR, 0, 2)), 0);
-    const Array update = gates(both, 0), reset = gates(both, 1);
-    const Array from_state = call_.node.integer("linear_before_reset", 0) != 0
-                                 ? times(multiply(2, hidden_, kR, 2, 1), reset)
-                                 : multiply(2, times(hidden_, reset), kR, 2, 1);
-    const Array candidate = activated(plus(gates(from_input, 2), from_state), 1);
-    hidden_ = plus(candidate, times(minus(hidden_, candidate), update));
-  }
-
-  // ONNX orders the gates input, output, forget, cell.
-  void advance_lstm(const Array& sums) {
-    const auto gate = [&](std::int64_t i) {
-      return activated(call_.has(kPeepholes)
-                           ? plus(gates(sums, i), times(cell_, gates(call_.in(kPeepholes).at(0, index_), i)))
-                           : gates(sums, i),
-                       0);
+  // ONNX orders the gates update, reset, candidate.
+  void advance_gru() {
+    const auto reset = [&](const Array& values) {
+      for_each_running([&](std::int64_t b) {
+        std::transform(row(values, b), row(values, b + 1), gate(b, 1), row(values, b), std::multiplies());
+      });
+      return values;
     };
-    const Array input = gate(0);
-    const Array forget =
-        call_.node.integer("input_forget", 0) != 0 ? minus(Array::filled(type_, input.shape, 1), input) : gate(2);
-    cell_ = plus(times(forget, cell_), times(input, activated(gates(sums, 3), 1)));
-    const Array squashed = Array::allocate(type_, cell_.shape);
-    copy_elements(squashed, cell_);
-    apply_gate_function(squashed, functions_[2]);
-    hidden_ = times(gate(1), squashed);
+    for_each_running([&](std::int64_t b) { activate_gates(gate(b, 0), 2, 0); });
+    const Array from_state = resets_after_product_
+                                 ? reset(products_.of_candidate(hidden_))
+                                 : products_.of_candidate(reset(Array::from(hidden_.to_tensor(hidden_.dtype))));
+    for_each_running([&](std::int64_t b) {
+      T *const hidden = row(hidden_, b), *const update = gate(b, 0), *const candidate = gate(b, 2);
+      std::transform(candidate, candidate + size_, row(from_state, b), candidate, std::plus());
+      activate_gates(candidate, 1, 1);
+      for (std::int64_t i = 0; i < size_; ++i) hidden[i] = candidate[i] + (hidden[i] - candidate[i]) * update[i];
+    });
+  }
+
+  // ONNX orders the gates input, output, forget, candidate.
+  void advance_lstm(std::int64_t b) {
+    T *const cell = row(cell_, b), *const hidden = row(hidden_, b);
+    const auto opened = [&](std::int64_t which) {
+      T* const sums = gate(b, which);
+      if (peepholes_.defined())
+        for (std::int64_t i = 0; i < size_; ++i) sums[i] += cell[i] * peepholes_.data<T>()[which * size_ + i];
+      activate_gates(sums, 1, 0);
+      return sums;
+    };
+    T *const input = opened(0), *const forget = opened(2), *const candidate = gate(b, 3);
+    if (couples_gates_) std::transform(input, input + size_, forget, [](T open) { return 1 - open; });
+    activate_gates(candidate, 1, 1);
+    for (std::int64_t i = 0; i < size_; ++i) hidden[i] = cell[i] = forget[i] * cell[i] + input[i] * candidate[i];
+    apply_gate_function(hidden, size_, functions_[2]);
+    std::transform(hidden, hidden + size_, opened(1), hidden, std::multiplies());
   }
 
   Call& call_;
   const Recurrence& r_;
-  std::int64_t index_;
-  Products& products_;
-  DataType type_;
+  const std::int64_t index_, size_;
+  GateProducts& products_;
+  const T clip_;
+  const bool couples_gates_, resets_after_product_;
+  const Shape lengths_;
+  const Array hidden_, cell_, peepholes_;
   std::vector<GateFunction> functions_;
-  Array hidden_, cell_;
+  Array sums_;  // Of every gate at every time. Each starts as the input's share, and is worked on in place.
+  std::int64_t time_ = 0;
 };
 
 void recurrent(Call& call) {
@@ -192,9 +238,11 @@ void recurrent(Call& call) {
   const Array all = Array::allocate(type, {r.steps, r.directions, r.batch, r.hidden});
   const Array hidden = Array::allocate(type, {r.directions, r.batch, r.hidden}),
               cell = Array::allocate(type, hidden.shape);
-  auto& products = call.state<std::array<Products, 2>>();
-  for (std::int64_t i = 0; i < r.directions; ++i)
-    Direction(call, r, i, products[i]).run(all.at(1, i), hidden.at(0, i), cell.at(0, i));
+  auto& products = call.state<std::array<GateProducts, 2>>();
+  with_float_type(type, [&]<class T>(T) {
+    for (std::int64_t i = 0; i < r.directions; ++i)
+      Direction<T>(call, r, i, products[i]).run(all.at(1, i), hidden.at(0, i), cell.at(0, i));
+  });
   call.outputs = {all, hidden, cell};
   if (r.batch_first) call.outputs = {all.permuted({2, 0, 1, 3}), hidden.permuted({1, 0, 2}), cell.permuted({1, 0, 2})};
 }

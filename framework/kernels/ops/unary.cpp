@@ -6,7 +6,7 @@
 #include "core/small_floats.h"
 #include "kernels/arithmetic.h"
 #include "kernels/kernel.h"
-#include "kernels/vector_math.h"
+#include "kernels/routines.h"
 
 namespace tilecheck {
 namespace {
@@ -23,9 +23,9 @@ void transform(const Array& out, const Array& in, F f) {
 }
 
 // Uses the vectorised function on float32, and the exact one on float64. `out` is packed.
-void transform(const Array& out, const Array& in, vector_math::Function fast, double (*exact)(double)) {
+void transform(const Array& out, const Array& in, FloatFunction Routines::* fast, double (*exact)(double)) {
   if (out.dtype == DataType::kFloat64) return transform<double>(out, in, exact);
-  fast(in.packed(out.order()).data<float>(), out.data<float>(), out.elements());
+  (routines().*fast)(in.packed(out.order()).data<float>(), out.data<float>(), out.elements());
 }
 
 double sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
@@ -42,10 +42,10 @@ T clamped(T x, T least, T greatest) {
 
 void apply(const Array& out, const Array& in, const Activation& activation) {
   switch (activation.kind) {
-    case Kind::kSigmoid: return transform(out, in, vector_math::sigmoid, sigmoid);
-    case Kind::kTanh: return transform(out, in, vector_math::tanh, std::tanh);
-    case Kind::kGelu: return transform(out, in, vector_math::gelu, gelu);
-    case Kind::kGeluTanh: return transform(out, in, vector_math::gelu_tanh, gelu_tanh);
+    case Kind::kSigmoid: return transform(out, in, &Routines::sigmoid, sigmoid);
+    case Kind::kTanh: return transform(out, in, &Routines::tanh, std::tanh);
+    case Kind::kGelu: return transform(out, in, &Routines::gelu, gelu);
+    case Kind::kGeluTanh: return transform(out, in, &Routines::gelu_tanh, gelu_tanh);
     default:
       with_float_type(out.dtype, [&]<class T>(T) {
         const T alpha = activation.alpha, beta = activation.beta;
@@ -84,7 +84,7 @@ Kernel floating(Make make) {
   });
 }
 
-Kernel vectorised(vector_math::Function fast, double (*exact)(double)) {
+Kernel vectorised(FloatFunction Routines::* fast, double (*exact)(double)) {
   return giving([=](Call& call) {
     Array result = call.result_like_inputs(call.node.input(0).dtype);
     transform(result, call.in(0), fast, exact);
@@ -152,6 +152,16 @@ Formula is_infinite(const Node& node) {
   };
 }
 
+// Exported attention asks this of every score.
+Array is_nan(Call& call) {
+  const DimOrder order = call.in(0).order();
+  const Array input = call.in(0).as(DataType::kFloat32).packed(order);
+  Array result = Array::allocate(DataType::kBool, call.shape(), order);
+  std::transform(input.data<float>(), input.data<float>() + input.elements(), result.data<std::uint8_t>(),
+                 [](float x) { return std::isnan(x); });
+  return result;
+}
+
 double power_of_two_near(double x, const std::string& mode) {
   if (!(x > 0) || std::isinf(x)) return x;
   const double below = std::ldexp(1, std::ilogb(x));
@@ -208,8 +218,8 @@ const KernelFamily kUnaryKernels({
                                                                        : T(-1); })},
     {"Not", plain([](auto x) { return x == 0; })},
     {"BitwiseNot", plain([]<class T>(T x) { return Plus()(negated(x), T(-1)); })},
-    {"Exp", vectorised(vector_math::exp, std::exp)},
-    {"Erf", vectorised(vector_math::erf, std::erf)},
+    {"Exp", vectorised(&Routines::exp, std::exp)},
+    {"Erf", vectorised(&Routines::erf, std::erf)},
     {"Sqrt", floating([](const Node&) { return [](auto x) { return std::sqrt(x); }; })},
     {"Reciprocal", floating([](const Node&) { return [](auto x) { return 1 / x; }; })},
     {"HardSigmoid", floating([](const Node& node) {
@@ -242,7 +252,7 @@ const KernelFamily kUnaryKernels({
     {"Softplus", formula(softplus)},
     {"Softsign", formula(+[](double x) { return x / (1 + std::abs(x)); })},
     {"Mish", formula(+[](double x) { return x * std::tanh(softplus(x)); })},
-    {"IsNaN", formula(+[](double x) { return std::isnan(x) ? 1.0 : 0.0; })},
+    {"IsNaN", giving(is_nan)},
     {"IsInf", formula(is_infinite)},
 });
 

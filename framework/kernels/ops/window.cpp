@@ -4,80 +4,95 @@
 #include <utility>
 
 #include "kernels/arithmetic.h"
-#include "kernels/onednn.h"
+#include "kernels/fast/channelwise.h"
+#include "kernels/fast/convolution.h"
 #include "kernels/ops/quantise.h"
 #include "kernels/reference.h"
 
 namespace tilecheck {
 namespace {
 
-// Whether oneDNN takes this geometry: every window must touch the data.
-bool is_ordinary(const Window& window) {
-  for (int i = 0; i < window.rank(); ++i)
-    if (window.pad_before[i] >= window.span(i) || window.pad_after[i] >= window.span(i) || window.pad_after[i] < 0)
-      return false;
-  return window.rank() <= 3;
+fast::Convolution& convolution_of(Call& call, const std::function<Window()>& window) {
+  auto& convolution = call.state<std::optional<fast::Convolution>>();
+  if (!convolution) convolution.emplace(window(), call.shape(), call.node.integer("group", 1));
+  return *convolution;
 }
 
-struct ConvolutionState {
-  std::optional<onednn::Convolution> convolution;
-  onednn::Cache cache;
-};
+Array convolved_plainly(Call& call, const Window& window, bool transposed, const Array& input, const Array& weights,
+                        const Array& bias) {
+  const Array sums =
+      reference::convolve(window, call.node.integer("group", 1), transposed, input, weights, call.shape());
+  return bias.defined() ? plus(sums, bias.along(1, call.shape().size())) : sums;
+}
 
-Kernel convolution(bool transposed) {
-  return giving([transposed](Call& call) {
-    const Node& node = call.node;
-    auto& [geometry, cache] = call.state<ConvolutionState>();
-    if (!geometry)
-      geometry = {transposed ? transposed_window(node) : convolution_window(node), call.shape(),
-                  node.integer("group", 1), transposed, node.activation};
-    if (call.in(0).dtype != DataType::kFloat32 || !is_ordinary(geometry->window)) {
-      const Array sums =
-          reference::convolve(geometry->window, geometry->groups, transposed, call.in(0), call.in(1), call.shape());
-      return call.has(2) ? plus(sums, call.in(2).along(1, call.shape().size())) : sums;
-    }
-    const bool first_call = !cache;
-    const onednn::Weights weights{[&] { return call.in_once(1); }, node.shape(1), is_fixed(*node.inputs[1])};
-    Array result = onednn::convolve(cache, *geometry, call.in(0), weights, call.has(2) ? call.in(2) : Array{});
-    if (first_call && call.is_constant(1)) node.inputs[1]->constant->release_pages();
-    call.applied_activation = true;
-    return result;
+// Runs `convolve`, and lets go of the weights if it took a copy of them.
+Array with_weights(Call& call, std::size_t input, fast::Weights weights,
+                   const std::function<Array(const fast::Weights&)>& convolve) {
+  bool loaded = false;
+  Array result = convolve({[&] {
+                             loaded = true;
+                             return weights.load();
+                           },
+                           weights.are_fixed});
+  if (loaded) call.release(input);
+  return result;
+}
+
+fast::Weights float_weights(Call& call) {
+  return {[&] { return call.in_once(1); }, is_fixed(*call.node.inputs[1])};
+}
+
+Array convolve(Call& call) {
+  fast::Convolution& convolution = convolution_of(call, [&] { return convolution_window(call.node); });
+  const Array bias = call.has(2) ? call.in(2) : Array{};
+  if (call.in(0).dtype != DataType::kFloat32 || !convolution.takes(call.in(0)))
+    return convolved_plainly(call, convolution.window(), false, call.in(0), call.in(1), bias);
+  call.applied_activation = true;
+  return with_weights(call, 1, float_weights(call), [&](const fast::Weights& weights) {
+    return convolution.run(call.in(0), weights, bias, call.node.activation);
   });
 }
 
-// Doubles hold these sums exactly.
-Array integer_convolution(Call& call, std::size_t weights, std::size_t data_zero, std::size_t weights_zero) {
-  return reference::convolve(convolution_window(call.node, weights), call.node.integer("group", 1), false,
-                             without_zero_point(call, 0, data_zero, 0),
-                             without_zero_point(call, weights, weights_zero, 0), call.shape());
+Array convolve_transposed(Call& call) {
+  fast::Convolution& convolution = convolution_of(call, [&] { return transposed_window(call.node); });
+  const Array bias = call.has(2) ? call.in(2) : Array{};
+  if (call.in(0).dtype != DataType::kFloat32 || call.in(0).elements() == 0)
+    return convolved_plainly(call, convolution.window(), true, call.in(0), call.in(1), bias);
+  return with_weights(call, 1, float_weights(call), [&](const fast::Weights& weights) {
+    return convolution.run_transposed(call.in(0), weights, bias);
+  });
+}
+
+// In int32, which wraps, or else in doubles, which hold these sums exactly.
+Array integer_convolution(Call& call, const QuantisedInput& data, const QuantisedInput& kernel, const Array& bias) {
+  fast::Convolution& convolution = convolution_of(call, [&] { return convolution_window(call.node, kernel.values); });
+  const DataType type = difference_type(call.node, {data, kernel});
+  const Array input = without_zero_point(call, data, 0, type);
+  const auto load = [&] { return without_zero_point(call, kernel, 0, type); };
+  if (!convolution.takes(input)) return convolved_plainly(call, convolution.window(), false, input, load(), bias);
+  return with_weights(call, kernel.values, {load, is_stored(call.node, kernel)}, [&](const fast::Weights& weights) {
+    return convolution.run(input, weights, bias.defined() ? bias.as(DataType::kInt32) : bias);
+  });
 }
 
 Array quantised_convolution(Call& call) {
-  const std::size_t rank = call.shape().size();
-  Array sums = integer_convolution(call, 3, 2, 5);
-  if (call.has(8)) sums = plus(sums, call.in(8).along(1, rank));
-  const Array scaled = times(times(sums, call.in(4).along(1, rank)), call.scalar(1) / call.scalar(6));
-  return quantised(scaled, call.in(7).reshaped({}), call.node.output().dtype);
+  return requantised(call, integer_convolution(call, {0, 2}, {3, 5}, call.has(8) ? call.in(8) : Array{}),
+                     call.in(4).along(1, call.shape().size()));
 }
 
-struct PoolState {
-  std::optional<Window> window;
-  onednn::Cache cache;
-};
+const Window& pool_window(Call& call) {
+  auto& window = call.state<std::optional<Window>>();
+  if (!window) window = pooling_window(call.node);
+  return *window;
+}
 
 // With ceil_mode the last window may reach past the padding too, which no average counts.
-std::optional<Array> pool_with_onednn(Call& call, onednn::Pooling pooling) {
-  auto& [window, cache] = call.state<PoolState>();
-  if (!window) window = pooling_window(call.node);
-  const auto is_one = [](std::int64_t value) { return value == 1; };
-  if (call.in(0).dtype != DataType::kFloat32 || !is_ordinary(*window) ||
-      !std::ranges::all_of(window->dilations, is_one))
-    return std::nullopt;
-  for (int i = 0; pooling == onednn::Pooling::kAverageWithPadding && i < window->rank(); ++i)
-    if ((window->output[i] - 1) * window->strides[i] + window->kernel[i] >
-        window->input[i] + window->pad_before[i] + window->pad_after[i])
-      return std::nullopt;
-  return onednn::pool(cache, pooling, *window, call.in(0));
+bool reaches_past_padding(const Window& window) {
+  for (int i = 0; i < window.rank(); ++i)
+    if ((window.output[i] - 1) * window.strides[i] + window.span(i) >
+        window.input[i] + window.pad_before[i] + window.pad_after[i])
+      return true;
+  return false;
 }
 
 Array window_sums(const Window& window, const Array& input, const Shape& output) {
@@ -90,10 +105,10 @@ Array window_sums(const Window& window, const Array& input, const Shape& output)
 
 Array average_pool(Call& call) {
   const bool counts_padding = call.node.integer("count_include_pad", 0) != 0;
-  if (auto result =
-          pool_with_onednn(call, counts_padding ? onednn::Pooling::kAverageWithPadding : onednn::Pooling::kAverage))
-    return *result;
-  Window window = pooling_window(call.node);
+  if (call.in(0).dtype == DataType::kFloat32 && call.in(0).elements() > 0 &&
+      !(counts_padding && reaches_past_padding(pool_window(call))))
+    return fast::average_pool(pool_window(call), call.in(0), counts_padding);
+  Window window = pool_window(call);
   Array sums = window_sums(window, call.in(0), call.shape());
   Shape counted = call.in(0).shape, field = call.shape();
   counted[0] = counted[1] = field[0] = field[1] = 1;
@@ -112,15 +127,16 @@ Array lp_pool(Call& call) {
 }
 
 void max_pool(Call& call) {
-  if (call.node.outputs.size() == 1)
-    if (auto result = pool_with_onednn(call, onednn::Pooling::kMax)) return call.outputs.push_back(*result);
+  const bool float_holds_it = call.in(0).dtype == DataType::kFloat32 || element_size(call.in(0).dtype) == 1;
+  if (call.node.outputs.size() == 1 && float_holds_it && call.in(0).elements() > 0)
+    return call.outputs.push_back(fast::max_pool(pool_window(call), call.in(0).as(DataType::kFloat32)));
   // Each element's index, counted with the spatial dimensions in the order that storage_order names.
   DimOrder order = row_major_order(call.shape().size());
   if (call.node.integer("storage_order", 0) != 0) std::reverse(order.begin() + 2, order.end());
   const Array places = Array::allocate(DataType::kInt64, call.in(0).shape, order);
   for (std::int64_t i = 0; i < places.elements(); ++i) places.data<std::int64_t>()[i] = i;
 
-  const Window window = pooling_window(call.node);
+  const Window& window = pool_window(call);
   call.outputs = {Array::filled(DataType::kFloat64, call.shape(), -INFINITY),
                   Array::filled(DataType::kInt64, call.shape(), -1)};
   std::vector<std::pair<Array, Array>> index_views;
@@ -170,9 +186,9 @@ Array max_unpool(Call& call) {
 
 const KernelFamily kWindowKernels({
     {"MaxUnpool", giving(max_unpool)},
-    {"Conv", convolution(false)},
-    {"ConvTranspose", convolution(true)},
-    {"ConvInteger", giving([](Call& call) { return integer_convolution(call, 1, 2, 3); })},
+    {"Conv", giving(convolve)},
+    {"ConvTranspose", giving(convolve_transposed)},
+    {"ConvInteger", giving([](Call& call) { return integer_convolution(call, {0, 2}, {1, 3}, {}); })},
     {"QLinearConv", giving(quantised_convolution)},
     {"MaxPool", max_pool},
     {"AveragePool", giving(average_pool)},

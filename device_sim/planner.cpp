@@ -3,11 +3,13 @@
 #include <cmath>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 #include <tilecheck/interrupt.h>
 
 #include "core/elements.h"
 #include "core/text.h"
+#include "device_sim/host_streams.h"
 #include "device_sim/program.h"
 
 namespace tilecheck::sim {
@@ -77,7 +79,7 @@ class Planner {
     program_.add_step(StepKind::kHost, nullptr, "StreamIn", {0, machine_.ipus * machine_.tiles}, 0);
     auto ipu = ipus.begin();
     for (const Node& node : graph_.nodes()) add_node(node, *ipu++);
-    add_host_streams();
+    add_host_streams(graph_, program_);
     program_.keep_bundles_live();
     place_buffers(program_.plan);
     return std::move(program_.plan);
@@ -247,6 +249,7 @@ class Planner {
   void add_control_flow(const Node& node, int ipu) {
     Machine one_chip = machine_;
     one_chip.ipus = 1;
+    one_chip.tiles -= std::exchange(one_chip.io_tiles, 0);
     std::map<StepKind, Cycles> dearest;
     Cycles most;
     Bytes working, resident;
@@ -269,7 +272,7 @@ class Planner {
       for (const Buffer& buffer : plan.buffers)
         if (buffer.always_live() && !outer.contains(buffer.value)) resident += buffer.per_tile * buffer.tiles.count;
     }
-    const TileRange tiles{program_.first_tile(ipu), machine_.tiles};
+    const TileRange tiles{program_.first_tile(ipu), machine_.compute_tiles()};
     const auto trips = static_cast<double>(node.def->control->trips(node).value_or(1));
     std::vector<BufferId> used;
     for (const Value* input : node.inputs)
@@ -285,27 +288,6 @@ class Planner {
       program_.use_in_next_step(used);
       program_.add_step(kind, &node, suffix, tiles, trips * static_cast<double>(dearest[kind].count()));
     }
-  }
-
-  void add_host_streams() {
-    const auto cycles = [&](const std::vector<Transfer>& transfers) {
-      double bytes = 0;
-      for (const Transfer& transfer : transfers) bytes += static_cast<double>(transfer.value->type.bytes().count());
-      return bytes / machine_.target.host_bytes_per_cycle;
-    };
-    std::vector<Transfer> in, out;
-    for (const auto& [name, value] : graph_.outputs())
-      out.push_back(
-          {value,
-           (program_.is_placed(*value) ? program_.plan.homes.at(value) : program_.fetch(*value, nullptr, 0)).buffers,
-           BufferId::kNone});
-    for (const Value* input : graph_.inputs())
-      if (program_.is_placed(*input) && !input->is_weight() && input->type.elements() > 0)
-        in.push_back({input, {}, program_.plan.homes.at(input).buffers[0]});
-    Step& first = program_.plan.steps.front();
-    first.cycles = Cycles{static_cast<std::int64_t>(std::ceil(cycles(in)))};
-    first.transfers = std::move(in);
-    program_.add_step(StepKind::kHost, nullptr, "StreamOut", {0, machine_.ipus * machine_.tiles}, cycles(out), out);
   }
 
   const Graph& graph_;

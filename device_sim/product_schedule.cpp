@@ -104,7 +104,7 @@ class ProductPlanner {
       halos.push_back(dim != dims.end() && dim->window > dim->scale ? 0.25 : 0);  // Enough to prefer square patches.
     }
     Splitter splitter(extents, halos);
-    for (const std::int64_t tiles : part_counts(machine_.tiles)) {
+    for (const std::int64_t tiles : part_counts(machine_.compute_tiles())) {
       Cut cut{.piece = splitter.piece_for(tiles)};
       for (std::size_t i = 0; i < extents.size(); ++i) cut.parts *= divide_up(extents[i], cut.piece[i]);
       cut.size = product(cut.piece);
@@ -119,11 +119,11 @@ class ProductPlanner {
     right_ = {.axes = {product_.group_axis}};
     const auto add = [&](std::int64_t piece) {
       const std::int64_t parts = divide_up(extent, piece);
-      if (parts <= machine_.tiles && (right_.cuts.empty() || parts > right_.cuts.back().parts))
+      if (parts <= machine_.compute_tiles() && (right_.cuts.empty() || parts > right_.cuts.back().parts))
         right_.cuts.push_back({parts, piece, {piece}});
     };
-    for (const std::int64_t tiles : part_counts(machine_.tiles)) add(divide_up(extent / size, tiles) * size);
-    for (std::int64_t parts = 2; parts <= std::min<std::int64_t>(size, machine_.tiles); ++parts)
+    for (const std::int64_t tiles : part_counts(machine_.compute_tiles())) add(divide_up(extent / size, tiles) * size);
+    for (std::int64_t parts = 2; parts <= std::min<std::int64_t>(size, machine_.compute_tiles()); ++parts)
       if (size % parts == 0) add(size / parts);
   }
 
@@ -142,7 +142,7 @@ class ProductPlanner {
       for (const Cut& k : inner_.cuts) {
         apply(inner_, k);
         for (const Cut& n : columns.cuts) {
-          const std::int64_t tiles_left = machine_.tiles / (g.parts * k.parts * n.parts);
+          const std::int64_t tiles_left = machine_.compute_tiles() / (g.parts * k.parts * n.parts);
           if (tiles_left == 0) break;
           const Cut& m = rows.finest_within(tiles_left);
           apply(columns, n);
@@ -217,7 +217,7 @@ class ProductPlanner {
     s.compute_cycles = arithmetic + target_.product_cycles + (c.passes.count > 1 ? passes * target_.pass_cycles : 0);
     if (method == Method::kUnrolled)
       s.compute_cycles += target_.unroll_cycles_per_byte * static_cast<double>(left_.size() * inner_.size()) *
-                          static_cast<double>(group_count() * product_.taps * stored_size_) / machine_.tiles;
+                          static_cast<double>(group_count() * product_.taps * stored_size_) / machine_.compute_tiles();
     const Bytes delivered = size_deliveries(c, method, padded_inner, inner, padded_columns);
     if (machine_.widens(type_)) s.compute_cycles += passes * widening_cycles();
     s.partials = Bytes{results * partial_size_};

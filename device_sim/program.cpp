@@ -97,17 +97,17 @@ void Program::add_code(const Node& op, TileRange tiles, const std::string& signa
 
 TensorPlacement Program::new_home(const Value& value, const Node* op, int ipu, const std::optional<Grid>& grid) {
   const std::int64_t fewest = divide_up(plan.machine.target.least_bytes_per_tile * 8, element_bits(value.type.dtype));
-  const std::int64_t per_tile =
-      grid ? product(grid->piece)
-           : std::max(divide_up(value.type.elements(), plan.machine.tiles), std::min(value.type.elements(), fewest));
+  const std::int64_t per_tile = grid ? product(grid->piece)
+                                     : std::max(divide_up(value.type.elements(), plan.machine.compute_tiles()),
+                                                std::min(value.type.elements(), fewest));
   if (per_tile == 0) return {};
   TileRange tiles =
       grid ? grid->tiles() : TileRange{first_tile(ipu), static_cast<int>(divide_up(value.type.elements(), per_tile))};
   if (value.is_weight()) {  // They take turns round the chip, so that small ones do not pile up on the first tiles.
     int& cursor = weight_cursors_[ipu];
-    cursor = std::min(cursor, plan.machine.tiles - tiles.count);
+    cursor = std::min(cursor, plan.machine.compute_tiles() - tiles.count);
     tiles.first += cursor;
-    cursor = (cursor + tiles.count) % plan.machine.tiles;
+    cursor = (cursor + tiles.count) % plan.machine.compute_tiles();
   }
   return {{add_buffer(value.name, value.is_weight() ? Category::kWeights : Category::kActivations, tiles,
                       bytes_of(value.type.dtype, per_tile), op, &value)},

@@ -125,12 +125,18 @@ Machine machine_for(const Options& options) {
     throw InputError({.what = str_cat(target.name, " has ", plural(target.tiles, "tile"), ", not ",
                                       format_count(options.tiles_per_ipu)),
                       .fix = "use fewer, or describe a larger chip in a target file"});
+  const int tiles = options.tiles_per_ipu > 0 ? options.tiles_per_ipu : static_cast<int>(target.tiles);
+  if (options.num_io_tiles >= tiles)
+    throw InputError({.where = "option numIOTiles",
+                      .what = str_cat("it leaves none of the ", plural(tiles, "tile"), " to compute"),
+                      .fix = "use fewer"});
   return {target,
           options.num_ipus,
-          options.tiles_per_ipu > 0 ? options.tiles_per_ipu : static_cast<int>(target.tiles),
+          tiles,
           options.partials_type == Partials::kHalf,
           options.available_memory_proportion,
-          options.compile_ipu_code};
+          options.compile_ipu_code,
+          options.num_io_tiles};
 }
 
 bool Machine::widens(DataType type) const {

@@ -56,6 +56,9 @@ struct Machine {
   bool half_partials = false;
   double memory_proportion = 0.6;
   bool counts_code = true;
+  int io_tiles = 0;  // The last of each IPU's tiles.
+
+  int compute_tiles() const { return tiles - io_tiles; }
 
   // The element size at which the matrix unit takes a type, or 0 if it does not.
   std::int64_t matrix_element_size(DataType type) const;

@@ -48,8 +48,8 @@ Shape even_tile_mapping(const Machine& machine, const OpToPlan& job) {
   for (std::size_t i = 0; i < job.node.inputs.size(); ++i)
     if (!job.space.inputs[i].dims.empty()) elements = std::max(elements, job.node.input(i).elements());
   const double work_bytes = static_cast<double>(elements) * static_cast<double>(element_size(widest_type(job.node)));
-  const auto tiles = static_cast<std::int64_t>(
-      std::clamp<double>(work_bytes / static_cast<double>(machine.target.least_bytes_per_tile), 1, machine.tiles));
+  const auto tiles = static_cast<std::int64_t>(std::clamp<double>(
+      work_bytes / static_cast<double>(machine.target.least_bytes_per_tile), 1, machine.compute_tiles()));
   // Cutting a reduced axis costs a second step, so that is done only if the results alone would leave most tiles idle.
   const bool cuts_reduced = job.node.output().elements() * 8 < tiles;
   Shape cut = extents;

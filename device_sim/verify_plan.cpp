@@ -58,6 +58,7 @@ class Verifier {
               "is never computed");
     for (const OpPlan& op : plan_.ops) check_op(op);
     for (int step = 0; step < std::ssize(plan_.steps); ++step) check_transfers(step);
+    check_host_link();
     check_addresses();
     for (const auto& [body, plan] : plan_.bodies) Verifier(*body, plan).run();
   }
@@ -70,6 +71,8 @@ class Verifier {
     std::vector<Box> boxes;
     for (int tile = step.tiles.first; step.tiles.contains(tile); ++tile) boxes.push_back(op.work.box_on(tile));
     const std::int64_t ways = check_coverage(op, space, boxes);
+    require(step.tiles.first % plan_.machine.tiles + step.tiles.count <= plan_.machine.compute_tiles(), node,
+            "computes on tiles that are kept for I/O, or on two IPUs");
     std::int64_t most_points = 0, all_points = 0;
     for (int i = 0; i < std::ssize(boxes); ++i) {
       most_points = std::max(most_points, volume(boxes[i]));
@@ -228,6 +231,17 @@ class Verifier {
     if (step.kind == StepKind::kExchange &&
         bytes_per_tile > 2 * plan_.machine.target.exchange_bytes_per_cycle * static_cast<double>(step.cycles.count()))
       fail("exchanges faster than the chip's peak");
+  }
+
+  // However much is overlapped, each inference must have its turn on the link.
+  void check_host_link() const {
+    double cycles = 0, bytes = 0;
+    for (const Step& step : plan_.steps) {
+      cycles += static_cast<double>(step.cycles.count());
+      for (const Transfer& transfer : step.transfers)
+        if (step.kind == StepKind::kHost) bytes += static_cast<double>(transfer.value->type.bytes().count());
+    }
+    if (cycles < bytes / plan_.machine.target.host_bytes_per_cycle) throw Fault{"it streams faster than the host can"};
   }
 
   void check_addresses() const {

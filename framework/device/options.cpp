@@ -99,6 +99,7 @@ const std::vector<Key>& keys() {
        [](Options& o) { return o.ipu_version; }},
       integer_key("numIPUs", &Options::num_ipus, 1, kMaxIpus),
       integer_key("tilesPerIPU", &Options::tiles_per_ipu, 1, kMaxTiles),
+      integer_key("numIOTiles", &Options::num_io_tiles, 0, kMaxTiles),
       flag_key("compileIPUCode", [](Options& o) -> auto& { return o.compile_ipu_code; }),
       flag_key("compileEngine", [](Options& o) -> auto& { return o.compile_engine; }),
       {"precision", read_precision, [](Options& o) { return o.precision == Precision::kFloat16 ? "fp16" : "fp32"; }},

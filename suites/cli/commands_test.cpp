@@ -113,8 +113,8 @@ TEST_F(Commands, PoprtTakesItsFlagsAndNamesThoseThatAreNotModelled) {
   EXPECT_THAT(expect(0, {"poprt", "--list_all_passes"}), HasSubstr("foldBatchNorm"));
   EXPECT_THAT(expect(2, {"poprt", "-i", model, "--convert_version", "11"}),
               HasSubstr("PopRT's flag --convert_version is not modelled"));
-  EXPECT_THAT(expect(2, {"poprt", "-i", model, "--compiler_options", "num_io_tiles=32"}),
-              HasSubstr("num_io_tiles is not modelled"));
+  EXPECT_THAT(expect(2, {"poprt", "-i", model, "--compiler_options", "stream_buffering_depth=32"}),
+              HasSubstr("stream_buffering_depth is not modelled"));
 }
 
 TEST_F(Commands, TheOptimisedModelsOfRandomGraphsPassOnnxsChecker) {

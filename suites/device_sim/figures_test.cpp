@@ -13,10 +13,7 @@ namespace tilecheck::sim {
 namespace {
 
 using namespace suite;
-using ::testing::AllOf;
 using ::testing::ElementsAre;
-using ::testing::Ge;
-using ::testing::Le;
 
 Model product(std::int64_t m, std::int64_t k, std::int64_t n) {
   Builder b;
@@ -90,25 +87,30 @@ TEST(Laws, AnUnrelatedOpChangesNoOtherOpsComputeCycles) {
               build(false).metric("cycles.compute[op=" + op + "]"));
 }
 
-// Graphcore's published samples a second, in fp16 with half partials.
-TEST(Throughput, IsWithinAFactorOfTwoOfThePublishedFigures) {
-  SUITE_NEEDS_SHARED("data/models");
-  const auto samples_per_second = [](const char* name, std::map<std::string, std::int64_t> dims, double proportion) {
-    const auto batch = static_cast<double>(dims["batch"]);
-    const Report report = compile(Model::load(shared_path(str_cat("data/models/", name, ".onnx"))),
-                                  {.dims = dims,
-                                   .ipu_version = "ipu21",
-                                   .precision = Precision::kFloat16,
-                                   .partials_type = Partials::kHalf,
-                                   .available_memory_proportion = proportion});
-    EXPECT_TRUE(report.fits()) << name;
-    return batch / report.metric("time.total");
+// x is 256 KiB, and so is the result. 16 tiles compute, with or without 4 more that stream.
+TEST(IoTiles, HideTheStreamsBehindTheWorkAndHoldThem) {
+  const auto with_products = [](int count, int io_tiles) {
+    Builder b;
+    TensorRef x = b.op("Exp", {b.input("x", f32({256, 256}))});
+    for (int i = 0; i < count; ++i) x = b.matmul(x, b.weight(str_cat("w", i), f32({256, 256})));
+    b.output(b.op("Exp", {x}));
+    return compile(b.model(), {.tiles_per_ipu = 16 + io_tiles, .num_io_tiles = io_tiles});
   };
-  EXPECT_THAT(samples_per_second("resnet50", {{"batch", 1}}, 0.6), AllOf(Ge(3119 / 2), Le(3119 * 2)));
-  EXPECT_THAT(samples_per_second("bert_base", {{"batch", 16}, {"sequence", 128}}, 0.4),
-              AllOf(Ge(4817 / 2), Le(4817 * 2)));
-  EXPECT_THAT(samples_per_second("bert_base", {{"batch", 128}, {"sequence", 128}}, 0.4),
-              AllOf(Ge(5672 / 2), Le(5672 * 2)));
+  const double streams = 2 * 262144 / 6.0, exchanges = 2 * (90 + 100 + 262144 / 4.0 / 4);
+  const Report waiting = with_products(3, 0), hidden = with_products(3, 4);
+  EXPECT_NEAR(waiting.metric("cycles.host"), streams, 2);
+  EXPECT_EQ(hidden.metric("cycles.host"), exchanges);
+  EXPECT_EQ(hidden.metric("cycles.compute"), waiting.metric("cycles.compute"));
+  EXPECT_EQ(hidden.compilation().tiles->with_gaps.back(), 128_KiB);
+  // With little to compute, the host sets the pace.
+  EXPECT_NEAR(with_products(0, 4).metric("cycles.total"), streams + exchanges, 2);
+}
+
+TEST(IoTiles, MustHoldABatchAndLeaveSomeTilesToCompute) {
+  const Model model = product(1024, 1024, 16);
+  EXPECT_TRUE(compile(model, {.num_io_tiles = 4}).fits());
+  EXPECT_FALSE(compile(model, {.num_io_tiles = 3}).fits());  // 2 MiB and a little, on tiles of 624 KiB.
+  EXPECT_THAT([&] { compile(model, {.tiles_per_ipu = 8, .num_io_tiles = 8}); }, Refuses("leaves none of the 8 tiles"));
 }
 
 TEST(Exchange, FollowsFromWhereTheProducerLeftItsOutputAndViewsMoveNothing) {

@@ -36,6 +36,9 @@ TEST(Plans, OfRandomGraphsOnRandomMachinesHold) {
                           .precision = i % 3 == 0 ? Precision::kFloat16 : Precision::kAsStored,
                           .available_memory_proportion = i % 4 == 0 ? 0.002 : 0.6};
     ASSERT_EQ(fault_of(random_model(seed), options), std::nullopt) << "round " << i;
+    Options overlapped = options;
+    overlapped.num_io_tiles = options.tiles_per_ipu / 3;
+    ASSERT_EQ(fault_of(random_model(seed), overlapped), std::nullopt) << "round " << i << ", with I/O tiles";
   }
 }
 
@@ -129,6 +132,16 @@ TEST_F(BrokenPlan, WorkOnTheWrongTile) {
 TEST_F(BrokenPlan, ASourceFreedTooSoon) {
   --plan[plan.homes.at(deep.node->outputs[0]).buffers[0]].last_step;
   expect_fault("sends from a buffer that is not live");
+}
+
+TEST_F(BrokenPlan, WorkOnAnIoTile) {
+  plan.machine.io_tiles = 12;
+  expect_fault("kept for I/O");
+}
+
+TEST_F(BrokenPlan, StreamsThatTakeNoTime) {
+  plan.steps.front().cycles = plan.steps.back().cycles = {};
+  expect_fault("streams faster than the host can");
 }
 
 TEST_F(BrokenPlan, OverlappingBuffers) {

@@ -46,7 +46,7 @@ def test_the_compiler(tmp_path):
     compiler = poprt.compiler.Compiler
     compiler.compile_and_export(RELU.SerializeToString(), ["y"], tmp_path / "e.popef", poprt.compiler.CompilerOptions())
     assert execute(tmp_path / "e.popef") == execute(compiler.compile(RELU.SerializeToString(), ["y"])) == [0, 2]
-    with pytest.raises(tc.UnsupportedError, match="num_io_tiles is not covered"):
-        poprt.compiler.CompilerOptions().num_io_tiles = 32
+    with pytest.raises(tc.UnsupportedError, match="stream_buffering_depth is not covered"):
+        poprt.compiler.CompilerOptions().stream_buffering_depth = 32
     with pytest.raises(tc.InputError, match="must be float32"):
         poprt.runtime.Runner(tmp_path / "e.popef").execute({"x": np.zeros(2, "f4")}, {"y": np.zeros(2, "i4")})

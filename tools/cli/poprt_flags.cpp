@@ -19,7 +19,7 @@ constexpr std::string_view kUnmodelledFlags =
     "--show --check "
     "--checkpoints --batch_size --batch_axis --serialize_matmul --serialize_matmul_add";
 constexpr std::string_view kUnmodelledOptions =
-    "num_io_tiles stream_buffering_depth rearrange_anchors_on_host group_host_sync enable_prefetch_datastreams "
+    "stream_buffering_depth rearrange_anchors_on_host group_host_sync enable_prefetch_datastreams "
     "enable_fast_reduce "
     "use_128bit_conv_unit_load enable_engine_caching cache_path enable_outlining outline_threshold constant_weights "
     "virtual_graph_mode custom_transform_applier_settings";
@@ -51,11 +51,10 @@ void switch_patterns(Options& options, const std::string& text) {
 }
 
 void read_compiler_options(PoprtJob& job, const Words& words) {
-  const std::map<std::string, std::string> keys{{"partials_type", "partialsType"},
-                                                {"available_memory_proportion", "availableMemoryProportion"},
-                                                {"batches_per_step", "batchesPerStep"},
-                                                {"num_ipus", "numIPUs"},
-                                                {"ipu_version", "ipuVersion"}};
+  const std::map<std::string, std::string> keys{
+      {"partials_type", "partialsType"},      {"available_memory_proportion", "availableMemoryProportion"},
+      {"batches_per_step", "batchesPerStep"}, {"num_ipus", "numIPUs"},
+      {"num_io_tiles", "numIOTiles"},         {"ipu_version", "ipuVersion"}};
   Words known{"custom_patterns", "serialize_ir", "serialized_ir_dest"};
   for (const auto& entry : keys) known.push_back(entry.first);
   std::map<std::string, std::string> given;

@@ -91,6 +91,9 @@ struct Options {
   /// Globs of the names of ops that `precision` leaves alone. VerifyRequest::suggest finds those that need it.
   std::vector<std::string> fp16_skip_ops{};
 
+  /// Tiles of each IPU that compute nothing, but stream the next inputs and the last outputs while the others work.
+  int num_io_tiles = 0;
+
   /// set("tilesPerIPU", "16"). Throws InputError for a bad value, or for an unknown key, naming the nearest.
   /// A dimension may be worked out from those already set: set("dim.total", "sequence+past").
   Options& set(std::string_view key, std::string_view value);

@@ -16,6 +16,7 @@ class CompilerOptions(Settings):
     batches_per_step: int = 1
     partials_type: str = "half"
     available_memory_proportion: float = 0.6
+    num_io_tiles: int = 0
 
 
 @dataclass
@@ -32,6 +33,7 @@ class Compiler(StandIn):
             options={
                 "ipuVersion": options.ipu_version,
                 "numIPUs": options.num_ipus,
+                "numIOTiles": options.num_io_tiles,
                 "batchesPerStep": options.batches_per_step,
                 "partialsType": options.partials_type,
                 "availableMemoryProportion": options.available_memory_proportion,

@@ -74,10 +74,14 @@ void Collector::skip(Flaw flaw, const EventText& source) {
 
 Index Collector::thread(std::string_view pid, std::string_view tid) {
   if (tid.ends_with(')')) tid = without_language(tid);
+  // Events of one thread mostly come together.
+  if (last_thread_ != kNoIndex && draft_.threads[last_thread_].tid == tid && draft_.threads[last_thread_].pid == pid)
+    return last_thread_;
   thread_key_.assign(pid).append(1, '\0').append(tid);
-  return threads_.find_or(thread_key_, [&] {
+  last_thread_ = threads_.find_or(thread_key_, [&] {
     return append(draft_.threads, DraftThread{.pid = std::string(pid), .tid = std::string(tid)});
   });
+  return last_thread_;
 }
 
 DraftEvent* Collector::begin_slice(const EventText& source, Index thread) {
@@ -98,7 +102,9 @@ DraftEvent* Collector::begin_slice(const EventText& source, Index thread) {
   slice.event.start = *start;
   slice.event.name = details_.text(is_paddle ? source.name.substr(0, source.name.rfind('[')) : source.name);
   slice.event.track = thread;
-  slice.category = categories_(source.category);
+  if (last_category_ == kNoIndex || draft_.categories[last_category_] != source.category)
+    last_category_ = categories_(source.category);
+  slice.category = last_category_;
   slice.correlation = parse_whole(source[Arg::kCorrelation]).value_or(kNoId);
   slice.external_id = parse_whole(source[Arg::kExternalId]).value_or(kNoId);
   details_.read(source, slice.event);

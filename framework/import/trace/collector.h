@@ -30,6 +30,7 @@ class Collector {
   Interner categories_;
   TextCache threads_;
   std::string thread_key_;
+  Index last_thread_ = kNoIndex, last_category_ = kNoIndex;
   std::map<Index, std::vector<DraftEvent*>> open_by_thread_;
   std::map<std::string, std::vector<DraftEvent*>> open_by_async_id_;
   Nanoseconds earliest_paddle_start_ = kLatestTime;

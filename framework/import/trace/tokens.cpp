@@ -1,6 +1,7 @@
 #include "import/trace/tokens.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -36,9 +37,34 @@ std::optional<Nanoseconds> scale(std::string_view digits, std::int64_t exponent)
   return value <= kLatestTime ? std::optional(value) : std::nullopt;
 }
 
+// Moves the digits at the front of a text, up to `most` of them, on to the end of a number. Returns how many it took.
+std::size_t take_digits(std::string_view& text, std::size_t most, std::uint64_t& number) {
+  std::size_t count = 0;
+  for (most = std::min(most, text.size()); count < most && is_digit(text[count]); ++count)
+    number = number * 10 + (text[count] - '0');
+  text.remove_prefix(count);
+  return count;
+}
+
+// Nearly every time has no sign, no exponent and nothing to round.
+std::optional<Nanoseconds> parse_plain_microseconds(std::string_view text) {
+  constexpr std::size_t kMostWholeDigits = 16;
+  constexpr std::array<std::uint64_t, 4> kScaleByDecimals{1000, 100, 10, 1};
+  std::uint64_t value = 0;
+  if (take_digits(text, kMostWholeDigits, value) == 0) return std::nullopt;
+  std::size_t decimals = 0;
+  if (text.starts_with('.')) {
+    text.remove_prefix(1);
+    decimals = take_digits(text, 3, value);
+  }
+  value *= kScaleByDecimals[decimals];
+  return text.empty() && value <= kLatestTime ? std::optional(static_cast<Nanoseconds>(value)) : std::nullopt;
+}
+
 }  // namespace
 
-std::optional<Nanoseconds> parse_microseconds(std::string_view text) {
+[[gnu::flatten]] std::optional<Nanoseconds> parse_microseconds(std::string_view text) {
+  if (const auto plain = parse_plain_microseconds(text)) return plain;
   if (text.ends_with(" us")) text.remove_suffix(3);
   const bool is_negative = text.starts_with('-');
   if (is_negative) text.remove_prefix(1);

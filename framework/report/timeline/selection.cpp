@@ -66,8 +66,12 @@ void require_recorded(const MetricRequest& request, const std::vector<Selection>
   const auto is_recorded = [&](const Event& event) {
     return is_of_device ? is_device_work(event.kind) : is_of_kind(event.kind);
   };
-  for (const Selection& selection : selections)
-    if (std::ranges::any_of(selection.recording().events, is_recorded)) return;
+  for (const Selection& selection : selections) {
+    const std::vector<Event>& events = selection.recording().events;  // Those of devices come last.
+    if (is_of_device ? std::any_of(events.rbegin(), events.rend(), is_recorded)
+                     : std::ranges::any_of(events, is_recorded))
+      return;
+  }
   request.fail(is_of_device ? "the trace records no work on a device" : "the trace records nothing of this kind",
                "record that activity too");
 }

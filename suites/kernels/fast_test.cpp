@@ -1,5 +1,6 @@
 // The fast kernels, at every width of vector that this processor has. Each is held to the plain loops that take
 // float64. The data are small whole numbers, so no order of summing rounds, and the results must be equal.
+#include <algorithm>
 #include <cmath>
 #include <random>
 
@@ -201,6 +202,18 @@ TEST_P(Fast, WeightsOfAFewBits) {
               result_of("Gemm", as_doubles({x, widened}), {{"transB", 1}}))
         << bits << " bits in blocks of " << block << ", " << widened.type();
   }
+}
+
+TEST_P(Fast, ThreadsDoNotChangeAResult) {
+  Builder b;
+  TensorRef x = b.input("x", f32({1, 32, 30, 30}));
+  x = b.conv(x, b.weight("winograd", f32({48, 32, 3, 3})));
+  x = b.conv(x, b.weight("depthwise", f32({48, 1, 3, 3})), {{"group", 48}});
+  x = b.conv(x, b.weight("grouped", f32({64, 24, 3, 3})), {{"group", 2}});
+  x = b.conv(x, b.weight("pointwise", f32({40, 64, 1, 1})));
+  x = b.op("Flatten", {b.matmul(x, x)});
+  b.output(b.matmul(x, b.weight("dense", f32({40 * 24 * 24, 70})), "y"));
+  EXPECT_EQ(run(b.model(), {}, {.threads = 3}).at("y").values(), run(b.model(), {}, {.threads = 1}).at("y").values());
 }
 
 TEST_P(Fast, FunctionsAreCloseToTheLibrarys) {

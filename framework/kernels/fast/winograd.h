@@ -1,6 +1,6 @@
-// Winograd's F(2 x 2, 3 x 3), as in Lavin and Gray, "Fast Algorithms for Convolutional Neural Networks". It makes 2 x 2
-// pixels of a 3 x 3 convolution with 16 multiplications for each pair of channels, where the direct way takes 36.
-// Larger patches would save more, but they round worse, and let a pixel disturb results whose windows do not hold it.
+// Winograd's F(2 x 2, 3 x 3) makes 2 x 2 pixels of a 3 x 3 convolution with 16 multiplications for each pair of
+// channels, where the direct way takes 36. Larger patches would save more, but they round worse, and let a pixel
+// disturb results whose windows do not hold it.
 #pragma once
 
 #include "graph/ops/window.h"

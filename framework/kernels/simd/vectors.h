@@ -6,6 +6,7 @@
 #include "kernels/routines.h"
 
 // Only loops that are unrolled whole keep an array of vectors in registers.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares its first argument.
 #define FOR_UNROLLED(index, count) _Pragma("GCC unroll 16") for (int index = 0; (index) < (count); ++(index))
 #define ALWAYS_INLINE __attribute__((always_inline)) inline
 

@@ -19,6 +19,14 @@ Array channels_last(DataType type, const Shape& shape) {
   return Array::allocate(type, shape, channels_last_order(shape.size()));
 }
 
+// Fills `kept` with lay_out(weights), unless it already has them.
+template <class Kept, class LayOut>
+void keep_laid_out(Kept& kept, const Weights& weights, LayOut lay_out) {
+  if (kept && weights.are_fixed) return;
+  kept = lay_out(weights.load());
+  weights.release();
+}
+
 // Each group's channels start a word of their own.
 Array groups_in_words(const Array& image, std::int64_t groups) {
   if (image.dtype != DataType::kInt16) return image;
@@ -104,11 +112,12 @@ Array Convolution::run(const Array& input, const Weights& weights, const Array& 
 }
 
 Array Convolution::run_depthwise(const Array& input, const Weights& weights, const Array& bias, const Ramp& ramp) {
-  if (!by_tap_.defined() || !weights.are_fixed)
-    by_tap_ = Array::from(
-        weights.load().reshaped({groups_, product(window_.kernel)}).permuted({1, 0}).to_tensor(DataType::kFloat32));
-  if (input.dtype == DataType::kFloat32) return convolve_depthwise(window_, input, by_tap_, bias, ramp);
-  Array sums = convolve_depthwise(window_, input.as(DataType::kFloat32), by_tap_, {}, {}).as(DataType::kInt32);
+  keep_laid_out(by_tap_, weights, [&](const Array& kernels) {
+    return Array::from(
+        kernels.reshaped({groups_, product(window_.kernel)}).permuted({1, 0}).to_tensor(DataType::kFloat32));
+  });
+  if (input.dtype == DataType::kFloat32) return convolve_depthwise(window_, input, *by_tap_, bias, ramp);
+  Array sums = convolve_depthwise(window_, input.as(DataType::kFloat32), *by_tap_, {}, {}).as(DataType::kInt32);
   if (bias.defined()) combine<std::int32_t>(sums, sums, bias.along(1, output_.size()), Plus());
   return sums;
 }
@@ -117,7 +126,7 @@ Array Convolution::run_dense(const Array& input, const Weights& weights, const A
   const bool is_float = input.dtype == DataType::kFloat32;
   Array result = channels_last(is_float ? DataType::kFloat32 : DataType::kInt32, output_);
   if (is_float && groups_ == 1 && suits_winograd(window_, input.shape, output_[1])) {
-    if (!winograd_panels_ || !weights.are_fixed) winograd_panels_ = winograd_weights(weights.load());
+    keep_laid_out(winograd_panels_, weights, winograd_weights);
     if (convolve_by_winograd(result, window_, input, *winograd_panels_, bias, ramp)) return result;
   }
   run_directly(result, input, weights, bias, ramp);
@@ -130,11 +139,11 @@ void Convolution::run_directly(const Array& result, const Array& input, const We
   const Array image = padded(groups_in_words(input, groups_));
   const std::int64_t inputs = image.shape[1] / groups_, outputs = output_[1] / groups_;
   if (pixel_offsets_.empty()) find_offsets(image);
-  if (!panels_ || !weights.are_fixed)
-    panels_ = std::make_unique<Panels>(in_words(weights.load(), 1)
-                                           .permuted(channels_last_order(output_.size()))
-                                           .reshaped({groups_, outputs, product(window_.kernel) * inputs})
-                                           .permuted({0, 2, 1}));
+  keep_laid_out(panels_, weights, [&](const Array& kernels) {
+    const Array by_tap = in_words(kernels, 1).permuted(channels_last_order(output_.size()));
+    return std::make_unique<Panels>(
+        by_tap.reshaped({groups_, outputs, product(window_.kernel) * inputs}).permuted({0, 2, 1}));
+  });
   const double steps = static_cast<double>(result.elements()) * static_cast<double>(panels_->depth);
   share_out(groups_, steps, [&](Range mine) {
     for (std::int64_t group = mine.first; group < mine.end(); ++group)
@@ -151,11 +160,10 @@ void Convolution::run_directly(const Array& result, const Array& input, const We
 // Each tap is a product of all the pixels, which is added to the results that the tap reaches.
 Array Convolution::run_transposed(const Array& input, const Weights& weights, const Array& bias) {
   const std::int64_t taps = product(window_.kernel), inputs = input.shape[1] / groups_, outputs = output_[1] / groups_;
-  if (!panels_ || !weights.are_fixed)
-    panels_ = std::make_unique<Panels>(weights.load()
-                                           .reshaped({groups_, inputs, outputs, taps})
-                                           .permuted({3, 0, 1, 2})
-                                           .reshaped({taps * groups_, inputs, outputs}));
+  keep_laid_out(panels_, weights, [&](const Array& kernels) {
+    const Array by_tap = kernels.reshaped({groups_, inputs, outputs, taps}).permuted({3, 0, 1, 2});
+    return std::make_unique<Panels>(by_tap.reshaped({taps * groups_, inputs, outputs}));
+  });
   const Array image = input.packed(channels_last_order(output_.size()));
   Shape shape = input.shape;
   shape[1] = output_[1];

@@ -8,7 +8,8 @@ namespace tilecheck::fast {
 
 struct Weights {
   std::function<Array()> load;
-  bool are_fixed = false;  // Then they are loaded and laid out once.
+  std::function<void()> release;  // Called once they have been copied.
+  bool are_fixed = false;         // Then they are loaded and laid out once.
 };
 
 // One node's. It keeps what it can from one call to the next, so the shapes must stay the same.
@@ -41,7 +42,7 @@ class Convolution {
   std::vector<std::int64_t> pixel_offsets_, tap_offsets_;  // In the padded image.
   // The weights, as each way of working wants them.
   std::unique_ptr<Panels> panels_, winograd_panels_;
-  Array by_tap_;
+  std::optional<Array> by_tap_;
 };
 
 }  // namespace tilecheck::fast

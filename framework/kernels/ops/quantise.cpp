@@ -31,15 +31,18 @@ void map_with_parameter(const Array& result, const Array& input, const Array& pa
   });
 }
 
-// Calls visit(T{}) if the type is a whole integer of 8 or 16 bits, and says whether it is.
+// A whole integer of 8 or 16 bits.
+bool is_short_integer(DataType type) {
+  return type == DataType::kInt8 || type == DataType::kUInt8 || type == DataType::kInt16 || type == DataType::kUInt16;
+}
+
 template <class Visit>
-bool with_short_integer(DataType type, Visit visit) {
+void with_short_integer(DataType type, Visit visit) {
   switch (type) {
-    case DataType::kInt8: return visit(std::int8_t{}), true;
-    case DataType::kUInt8: return visit(std::uint8_t{}), true;
-    case DataType::kInt16: return visit(std::int16_t{}), true;
-    case DataType::kUInt16: return visit(std::uint16_t{}), true;
-    default: return false;
+    case DataType::kInt8: return visit(std::int8_t{});
+    case DataType::kUInt8: return visit(std::uint8_t{});
+    case DataType::kInt16: return visit(std::int16_t{});
+    default: return visit(std::uint16_t{});
   }
 }
 
@@ -54,15 +57,14 @@ auto rounding_to(float zero_point) {
   };
 }
 
-// Nothing, unless the type is a short integer.
-std::optional<Array> quantised_in_one_pass(const Array& floats, const Array& scales, float zero_point, DataType type) {
+// To a short integer.
+Array quantised_in_one_pass(const Array& floats, const Array& scales, float zero_point, DataType type) {
   Array result = Array::allocate(type, floats.shape, floats.order());
-  const bool done = with_short_integer(type, [&]<class T>(T) {
-    map_with_parameter<T, float, float>(
-        result, floats, scales,
-        [round = rounding_to<T>(zero_point)](float x, float scale) { return round(x / scale); });
+  with_short_integer(type, [&]<class T>(T) {
+    const auto quantise = [round = rounding_to<T>(zero_point)](float x, float scale) { return round(x / scale); };
+    map_with_parameter<T, float, float>(result, floats, scales, quantise);
   });
-  return done ? std::optional(std::move(result)) : std::nullopt;
+  return result;
 }
 
 }  // namespace
@@ -154,22 +156,21 @@ Array quantise(Call& call) {
   if (is_small_float(type)) return quantise_to_small_float(call);
   if (is_narrow_float(data_type_attribute(call.node, "precision", call.node.input(1).dtype)))
     return quantised(in_steps(call), parameter(call, 2), type);
-  if (has_one_zero_point(call) && call.in(0).dtype == DataType::kFloat32)
-    if (auto result = quantised_in_one_pass(call.in(0), parameter(call, 1), only_zero_point(call), type))
-      return *result;
+  if (is_short_integer(type) && has_one_zero_point(call) && call.in(0).dtype == DataType::kFloat32)
+    return quantised_in_one_pass(call.in(0), parameter(call, 1), only_zero_point(call), type);
   return quantised(in_steps(call), parameter(call, 2), type);
 }
 
 Array dequantise(Call& call) {
   const Array& values = call.in(0);
+  if (!is_short_integer(values.dtype) || !has_one_zero_point(call))
+    return times(minus(values.as(DataType::kFloat32), parameter(call, 2)), parameter(call, 1));
   Array result = Array::allocate(DataType::kFloat32, values.shape, values.order());
-  const bool done = has_one_zero_point(call) && with_short_integer(values.dtype, [&]<class T>(T) {
-                      map_with_parameter<float, T, float>(result, values, parameter(call, 1),
-                                                          [zero_point = only_zero_point(call)](T x, float scale) {
-                                                            return (static_cast<float>(x) - zero_point) * scale;
-                                                          });
-                    });
-  return done ? result : times(minus(values.as(DataType::kFloat32), parameter(call, 2)), parameter(call, 1));
+  const auto widen = [zero_point = only_zero_point(call)](float x, float scale) { return (x - zero_point) * scale; };
+  with_short_integer(values.dtype, [&]<class T>(T) {
+    map_with_parameter<float, T, float>(result, values, parameter(call, 1), widen);
+  });
+  return result;
 }
 
 Array dequantise_once_if_fixed(Call& call) {
@@ -195,15 +196,15 @@ Array requantised(Call& call, const Array& sums, const Array& weight_scales) {
   const Array scales = divided(times(weight_scales.as(DataType::kFloat32), call.scalar(kInputScale)),
                                call.in(kResultScale).as(DataType::kFloat32).reshaped({}));
   const DataType type = call.node.output().dtype;
+  if (sums.dtype != DataType::kInt32 || !is_short_integer(type))
+    return quantised(times(sums.as(DataType::kFloat32), scales), call.in(kResultZeroPoint).reshaped({}), type);
   Array result = Array::allocate(type, sums.shape, sums.order());
-  const bool done = sums.dtype == DataType::kInt32 && with_short_integer(type, [&]<class T>(T) {
-                      map_with_parameter<T, std::int32_t, float>(
-                          result, sums, scales,
-                          [round = rounding_to<T>(static_cast<float>(call.scalar(kResultZeroPoint)))](
-                              std::int32_t sum, float scale) { return round(static_cast<float>(sum) * scale); });
-                    });
-  return done ? result
-              : quantised(times(sums.as(DataType::kFloat32), scales), call.in(kResultZeroPoint).reshaped({}), type);
+  with_short_integer(type, [&]<class T>(T) {
+    const auto round = rounding_to<T>(static_cast<float>(call.scalar(kResultZeroPoint)));
+    const auto rescale = [round](std::int32_t sum, float scale) { return round(static_cast<float>(sum) * scale); };
+    map_with_parameter<T, std::int32_t, float>(result, sums, scales, rescale);
+  });
+  return result;
 }
 
 DynamicallyQuantised quantised_dynamically(const Array& floats) {
@@ -214,7 +215,7 @@ DynamicallyQuantised quantised_dynamically(const Array& floats) {
   const float step = greatest == least ? 1 : (greatest - least) / 255;
   const Array scale = Array::filled(DataType::kFloat32, {}, step);
   const Array zero = Array::filled(DataType::kUInt8, {}, std::nearbyint(std::clamp(-least / step, 0.0F, 255.0F)));
-  return {*quantised_in_one_pass(x, scale, *zero.data<std::uint8_t>(), DataType::kUInt8), scale, zero};
+  return {quantised_in_one_pass(x, scale, *zero.data<std::uint8_t>(), DataType::kUInt8), scale, zero};
 }
 
 }  // namespace tilecheck

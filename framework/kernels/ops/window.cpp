@@ -25,21 +25,8 @@ Array convolved_plainly(Call& call, const Window& window, bool transposed, const
   return bias.defined() ? plus(sums, bias.along(1, call.shape().size())) : sums;
 }
 
-// Runs `convolve`, and lets go of the weights if it took a copy of them.
-Array with_weights(Call& call, std::size_t input, fast::Weights weights,
-                   const std::function<Array(const fast::Weights&)>& convolve) {
-  bool loaded = false;
-  Array result = convolve({[&] {
-                             loaded = true;
-                             return weights.load();
-                           },
-                           weights.are_fixed});
-  if (loaded) call.release(input);
-  return result;
-}
-
 fast::Weights float_weights(Call& call) {
-  return {[&] { return call.in_once(1); }, is_fixed(*call.node.inputs[1])};
+  return {[&] { return call.in_once(1); }, [&] { call.release(1); }, is_fixed(*call.node.inputs[1])};
 }
 
 Array convolve(Call& call) {
@@ -48,9 +35,7 @@ Array convolve(Call& call) {
   if (call.in(0).dtype != DataType::kFloat32 || !convolution.takes(call.in(0)))
     return convolved_plainly(call, convolution.window(), false, call.in(0), call.in(1), bias);
   call.applied_activation = true;
-  return with_weights(call, 1, float_weights(call), [&](const fast::Weights& weights) {
-    return convolution.run(call.in(0), weights, bias, call.node.activation);
-  });
+  return convolution.run(call.in(0), float_weights(call), bias, call.node.activation);
 }
 
 Array convolve_transposed(Call& call) {
@@ -58,9 +43,7 @@ Array convolve_transposed(Call& call) {
   const Array bias = call.has(2) ? call.in(2) : Array{};
   if (call.in(0).dtype != DataType::kFloat32 || call.in(0).elements() == 0)
     return convolved_plainly(call, convolution.window(), true, call.in(0), call.in(1), bias);
-  return with_weights(call, 1, float_weights(call), [&](const fast::Weights& weights) {
-    return convolution.run_transposed(call.in(0), weights, bias);
-  });
+  return convolution.run_transposed(call.in(0), float_weights(call), bias);
 }
 
 // In int32, which wraps, or else in doubles, which hold these sums exactly.
@@ -70,9 +53,8 @@ Array integer_convolution(Call& call, const QuantisedInput& data, const Quantise
   const Array input = without_zero_point(call, data, 0, type);
   const auto load = [&] { return without_zero_point(call, kernel, 0, type); };
   if (!convolution.takes(input)) return convolved_plainly(call, convolution.window(), false, input, load(), bias);
-  return with_weights(call, kernel.values, {load, is_stored(call.node, kernel)}, [&](const fast::Weights& weights) {
-    return convolution.run(input, weights, bias.defined() ? bias.as(DataType::kInt32) : bias);
-  });
+  const fast::Weights weights{load, [&] { call.release(kernel.values); }, is_stored(call.node, kernel)};
+  return convolution.run(input, weights, bias.defined() ? bias.as(DataType::kInt32) : bias);
 }
 
 Array quantised_convolution(Call& call) {

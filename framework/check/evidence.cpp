@@ -33,6 +33,16 @@ bool model_had_type(const Report& report, const std::string& glob) {
          (std::ranges::any_of(model->op_types, matches) || std::ranges::any_of(model->ops, matches, &SourceOp::type));
 }
 
+bool is_place(const Filter& filter) { return (filter.key == "module" || filter.key == "op") && !filter.is_negated; }
+
+// A pass quotes the name of each op that it removes.
+bool was_compiled_away(const Compilation& compilation, const Filter& place) {
+  const auto quotes_it = [&](const std::string& change) { return glob_matches("*'" + place.value + "'*", change); };
+  return place.key == "op" && std::ranges::any_of(compilation.passes, [&](const PassRecord& pass) {
+           return std::ranges::any_of(pass.changes, quotes_it);
+         });
+}
+
 // What the filter could have matched.
 std::vector<std::string> candidates_for(const Report& report, const Query& query, const Filter& filter) {
   std::vector<std::string> candidates;
@@ -96,8 +106,8 @@ std::optional<Absence> find_absence(const Report& report, const Query& query) {
   if (shows_work && (is_count || query.filters.empty()) && is_zero({})) return Absence{.least = least};
   if (!is_count) return std::nullopt;
   for (const Filter& filter : query.filters) {
-    const bool was_compiled_away = filter.key == "type" && model_had_type(report, filter.value);
-    if (names_a_target(filter) && !filter.is_negated && !was_compiled_away && is_zero({filter}))
+    const bool model_had_it = filter.key == "type" && model_had_type(report, filter.value);
+    if (names_a_target(filter) && !filter.is_negated && !model_had_it && is_zero({filter}))
       return Absence{filter, least};
   }
   return std::nullopt;
@@ -111,6 +121,27 @@ void require_exclusions_to_match(const Report& report, const Query& query) {
       throw InputError({.where = to_string(query),
                         .what = str_cat(filter.key, "!=", filter.value, " leaves nothing out (", report.label(), ")"),
                         .fix = suggest(filter.value, candidates_for(report, query, filter))});
+  }
+}
+
+void require_places_to_exist(const Report& report, const Query& query) {
+  const ReportData& data = report.data();
+  if (!data.compilation || data.compilation->ops.empty() || data.timeline || !query.metric.ends_with(".count")) return;
+  Query anywhere = query;
+  if (std::erase_if(anywhere.filters, is_place) == 0) return;
+  const std::optional<std::string> pass{query.filter("after")};
+  const bool asks_for_the_place = query.metric == "ops.count" && anywhere.filters.size() == (pass ? 1U : 0U);
+  if (asks_for_the_place || evaluate(data, anywhere, Detail::kValue).value == 0) return;
+  for (const Filter& filter : query.filters) {
+    if (!is_place(filter) || was_compiled_away(*data.compilation, filter)) continue;
+    Query there{"ops.count", {filter}};
+    if (pass) there.filters.push_back({"after", *pass});
+    if (evaluate(data, there, Detail::kValue).value > 0) continue;
+    throw InputError(
+        {.where = to_string(query),
+         .what = str_cat(Absence{filter}.describe(), " (", report.label(), "), so there is nowhere to look"),
+         .fix = str_cat("to ask that it be gone, write ", to_string(there), " == 0; otherwise ",
+                        suggest(filter.value, candidates_for(report, there, filter)))});
   }
 }
 

@@ -29,6 +29,9 @@ struct Absence {
 std::optional<Absence> find_absence(const Report& report, const Query& query);
 // Throws InputError if a negated filter names something that is nowhere. A sum would then be too high for a minimum.
 void require_exclusions_to_match(const Report& report, const Query& query);
+// In "no Cast in this module", the module is where to look and not what to look for. Throws InputError if a count is
+// zero because its module or op is nowhere, although there are such things elsewhere.
+void require_places_to_exist(const Report& report, const Query& query);
 [[noreturn]] void refuse_absence(const Report& report, const Query& query, const Absence& absence);
 
 }  // namespace tilecheck

@@ -79,6 +79,7 @@ Verdict judge_metric(const Report& report, const std::string& query, const std::
   const bool passed = accepts(found.value);
   if (const auto absent = find_absence(report, rule.query); absent && accepts(0) == accepts(absent->least))
     refuse_absence(report, rule.query, *absent);
+  if (passed && found.value == 0) require_places_to_exist(report, rule.query);
   const auto limit = passed ? std::nullopt : nearest_accepted(accepts, found.value, whole);
   if (!limit) return {passed, str_cat(figure_clause(rule.query, found, report), ".\n", explain(found))};
   rule.comparison = *limit < found.value ? Comparison::kAtMost : Comparison::kAtLeast;

@@ -93,6 +93,7 @@ std::string note_on_absence(const Rule& rule, const Report& report, const Measur
   const bool is_name = absent->filter && !is_type;
   const bool is_answer = rule.uses_baseline() ? (asks_if_any && !is_name) || (is_type && baseline > 0) : asks_if_any;
   if (!is_answer) refuse_absence(report, rule.query, *absent);
+  if (holds(rule.comparison, 0, limit)) require_places_to_exist(report, rule.query);
   return " " + absent->describe() + ".";
 }
 

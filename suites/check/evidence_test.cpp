@@ -110,7 +110,7 @@ TEST_F(Evidence, AMetricThatOnlyTheBaselineHasFails) {
 }
 
 TEST_F(Evidence, ABudgetOnWhatIsNowhereIsAnError) {
-  for (const char* filter : {"op=ff9*", "module=fnn", "type=Conv", "type=MatMul, module=fnn"}) {
+  for (const char* filter : {"op=ff9*", "module=fnn", "type=Conv"}) {
     const std::string count = str_cat("ops.count[", filter, "]");
     for (const char* budget : {" <= 5", " != 3", " >= 0"})
       EXPECT_THAT([&] { meets(ffn(), count + budget); }, Refuses("nothing to limit")) << count << budget;
@@ -128,6 +128,24 @@ TEST_F(Evidence, ABudgetOnWhatIsNowhereIsAnError) {
   // Both the type and the module are there, though not together.
   EXPECT_TRUE(meets(ffn(), "ops.count[type=Relu, module=ffn.up] <= 5").passed);
   EXPECT_THAT(meets(ffn(), "ops.count[type=Relu, module=ffn.up] == 0").message, HasSubstr("Nothing matches"));
+}
+
+TEST_F(Evidence, LookingInAPlaceThatIsNowhereIsAnError) {
+  for (const char* filters : {"type=MatMul, module=fnn", "op=ff9*, type!=MatMul"}) {
+    const std::string count = str_cat("ops.count[", filters, "]");
+    EXPECT_THAT([&] { meets(ffn(), count + " == 0"); }, Refuses("nowhere to look")) << count;
+    EXPECT_THAT([&] { judge_metric(ffn(), count, [](double n) { return n == 0; }, true); }, Refuses("nowhere to look"));
+    EXPECT_FALSE(meets(ffn(), count + " >= 1").passed);
+  }
+  EXPECT_THAT([] { meets(ffn(), "ops.count[type=MatMul, module=ffn.upp] == 0"); }, Refuses("did you mean 'ffn.up'"));
+  EXPECT_TRUE(meets(ffn(), "ops.count[type=Conv, module=fnn] == 0").passed) << "that is true of every module";
+
+  Builder b;
+  const TensorRef copy = b.op("Identity", {b.op("Exp", {b.input("x", f32({4}))})}, {}, "copy");
+  b.output(b.op("Sin", {copy}));
+  const Report compiled = compile(b.model());
+  EXPECT_TRUE(meets(compiled, "ops.count[op=copy, dtype=float32] == 0").passed) << "a pass removed it";
+  EXPECT_THAT([&] { meets(compiled, "compute_sets.count[op=cpoy] == 0"); }, Refuses("nowhere to look"));
 }
 
 TEST_F(Evidence, ATypeThatWasFusedAwayMeetsItsBudget) {

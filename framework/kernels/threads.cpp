@@ -19,15 +19,24 @@ namespace {
 
 constexpr double kLeastStepsPerThread = 200'000;  // A few microseconds, which is what waking a thread takes.
 
-// The counters also show ThreadSanitizer, which cannot see into OpenMP, what happens before what.
+// OpenMP orders what a team does after what came before it, and before what follows. ThreadSanitizer cannot see into
+// that, so each side of a handover also counts it here.
+void mark_handover() {
+#ifdef __SANITIZE_THREAD__
+  static std::atomic<std::int64_t> handovers;
+  ++handovers;
+#endif
+}
+
 struct SharedWork {
   const std::function<void(Range)>& work;
   Range whole;
   std::vector<std::exception_ptr> failures;  // One for each part.
-  std::atomic<std::int64_t> next_part{}, threads_done{};
+  std::atomic<std::int64_t> next_part{};
 };
 
 void take_parts(void* argument) {
+  mark_handover();
   auto& shared = *static_cast<SharedWork*>(argument);
   for (std::int64_t part = shared.next_part++; part < std::ssize(shared.failures); part = shared.next_part++) {
     try {
@@ -36,7 +45,7 @@ void take_parts(void* argument) {
       shared.failures[part] = std::current_exception();
     }
   }
-  ++shared.threads_done;
+  mark_handover();
 }
 
 }  // namespace
@@ -58,9 +67,9 @@ void share_out(std::int64_t count, double steps, const std::function<void(Range)
   const std::int64_t parts = std::min<std::int64_t>({count, worthwhile, ThreadCount::current()});
   if (parts <= 1 || omp_in_parallel() != 0) return work({0, count});
   SharedWork shared{work, {0, count}, std::vector<std::exception_ptr>(parts)};
-  shared.next_part.store(0);
+  mark_handover();
   GOMP_parallel(take_parts, &shared, 0, 0);  // The whole team, since OpenMP ends the threads that it leaves out.
-  shared.threads_done.load();
+  mark_handover();
   for (const std::exception_ptr& failure : shared.failures)
     if (failure) std::rethrow_exception(failure);
 }

@@ -12,7 +12,7 @@ namespace {
 
 using namespace suite;
 
-class Fast : public ::testing::TestWithParam<const Routines*> {
+class Fast : public ::testing::TestWithParam<std::size_t> {
  protected:
   std::int64_t between(std::int64_t least, std::int64_t most) {
     return least + static_cast<std::int64_t>(random_() % (most - least + 1));
@@ -89,12 +89,11 @@ class Fast : public ::testing::TestWithParam<const Routines*> {
   }
 
  private:
-  RoutinesInUse in_use_{*GetParam()};
+  RoutinesInUse in_use_{*runnable_routines()[GetParam()]};
   std::mt19937_64 random_{7};
 };
 
-INSTANTIATE_TEST_SUITE_P(Vectors, Fast, ::testing::ValuesIn(runnable_routines()),
-                         [](const auto& each) { return std::to_string(each.param->lanes) + "_lanes"; });
+INSTANTIATE_TEST_SUITE_P(Vectors, Fast, ::testing::Range(std::size_t{0}, runnable_routines().size()));
 
 TEST_P(Fast, Products) {
   for (int i = 0; i < 60; ++i) {

@@ -82,14 +82,20 @@ bool DeviceJudge::is_cured_without(const std::string& pass, const Specimen& spec
 
 bool DeviceJudge::takes_each_op(const Case& source, const Loader& loader) {
   if (source.ops.size() < 2) return false;
+  return std::ranges::none_of(each_op_alone(source, loader),
+                              [&](const Case& alone) { return bench_.run(loader.load(alone)).failure.has_value(); });
+}
+
+std::vector<Case> each_op_alone(const Case& source, const Loader& loader) {
   const TrueValues values = loader.true_values(source);
+  std::vector<Case> cases;
   for (std::size_t i = 0; i < source.ops.size(); ++i) {
     std::vector<bool> kept(source.ops.size());
     kept[i] = true;
-    const Case alone = keep_ops(source, kept, values, SharedTensors::kStayInside);
-    if (!alone.outputs.empty() && bench_.run(loader.load(alone)).failure) return false;
+    Case alone = keep_ops(source, kept, values, SharedTensors::kStayInside);
+    if (!alone.outputs.empty()) cases.push_back(std::move(alone));
   }
-  return true;
+  return cases;
 }
 
 }  // namespace tilecheck::faults

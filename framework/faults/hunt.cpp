@@ -89,14 +89,17 @@ class Hunter {
                    " of them, and ", format_count(unjudged_), " could not be judged.");
   }
 
+  Ruling ruling_on(const Specimen& specimen) {
+    try {
+      return judge_.rule(specimen);
+    } catch (const InputError& error) {
+      return {.doubts = {error.what()}, .is_undecided = true};
+    }
+  }
+
   void try_case(Case source) {
     const Specimen specimen = loader_.load(std::move(source));
-    Ruling ruling;
-    try {
-      ruling = judge_.rule(specimen);
-    } catch (const InputError& error) {
-      ruling = {.doubts = {error.what()}, .is_undecided = true};
-    }
+    const Ruling ruling = ruling_on(specimen);
     if (ruling.is_undecided) {
       ++unjudged_;
       last_obstacle_ = join(ruling.doubts, "; ");
@@ -125,6 +128,7 @@ class Hunter {
                     {.should_stop = [&] { return is_past_time(kTimeToFinishReducing); }, .may_turn_to_a_pass = true});
     reducer.shrink_graph();
     if (!is_new(record_for(reducer))) return;
+    if (const auto alone = op_that_is_wrong_alone(reducer)) return investigate(alone->first, alone->second);
     reducer.shrink_tensors();
     Record record = record_for(reducer);
     if (!is_new(record) || (may_be_refusal(reducer.failure()) && !judge_.takes_each_op(reducer.best().source, loader_)))
@@ -144,6 +148,18 @@ class Hunter {
     forget_echoes_of(record);
     result_.findings.push_back(record.finding);
     met_.push_back(std::move(record));
+  }
+
+  // An op that reads memory which it never wrote can be right by luck until a pass moves that memory. The pass then
+  // seems to be at fault, so the reducer kept what it needs.
+  std::optional<std::pair<Specimen, Failure>> op_that_is_wrong_alone(const Reducer& reducer) {
+    if (reducer.failure().kind != FaultKind::kWrong || reducer.best().source.ops.size() < 2) return std::nullopt;
+    for (Case& alone : each_op_alone(reducer.best().source, loader_)) {
+      Specimen specimen = loader_.load(std::move(alone));
+      if (const auto failure = ruling_on(specimen).failure; failure && failure->kind == FaultKind::kWrong)
+        return std::pair(std::move(specimen), *failure);
+    }
+    return std::nullopt;
   }
 
   Record record_for(const Reducer& reducer) {

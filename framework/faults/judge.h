@@ -55,6 +55,9 @@ class DeviceJudge final : public Judge {
   Margin margin_;
 };
 
+// A case for each op, on the inputs that it truly gets.
+std::vector<Case> each_op_alone(const Case& source, const Loader& loader);
+
 // For `reduce --check`.
 class CommandJudge final : public Judge {
  public:

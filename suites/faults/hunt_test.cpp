@@ -1,6 +1,7 @@
 #include <tilecheck/plugin.h>
 
 #include "cases.h"
+#include "core/text.h"
 #include "faults/generator/generator.h"
 
 namespace tilecheck::suite {
@@ -39,6 +40,29 @@ class Hunt : public ::testing::Test {
   const TemporaryFolder folder;
   const Suspect wrong{.device = "cpu", .options = {.plugins = {wrong_rewrites()}}};
 };
+
+// Its Neg is wrong. Among other ops it is right by luck, unless the first pass has run.
+struct UnluckyNeg : Device {
+  DeviceInfo info() const override { return {"unlucky-neg", kOwnPasses | kExecution}; }
+  std::unique_ptr<Executable> compile(const Model& model, const Options& options) override {
+    auto right = open_device("cpu")->compile(model, options);
+    const bool is_alone = right->report().data().model->op_types.size() == 1;
+    if (!is_alone && options.passes.contains("deadCode")) return right;
+    const std::string op_type_field = "\x22\x03";
+    const std::string bytes = replace_all(model.bytes(), op_type_field + "Neg", op_type_field + "Abs");
+    return open_device("cpu")->compile(Model::from_bytes(bytes), options);
+  }
+};
+
+TEST_F(Hunt, BlamesNoPassForAnOpThatIsWrongAlone) {
+  register_device("unlucky-neg", "", [](const std::string& /*argument*/) { return std::make_shared<UnluckyNeg>(); });
+  const FaultSearch search = hunt({.out = folder.path(), .seed = 1, .count = 500}, {.device = "unlucky-neg"});
+  ASSERT_FALSE(search.findings.empty());
+  for (const Finding& finding : search.findings) {
+    EXPECT_THAT(finding.op_types, ::testing::ElementsAre("Neg")) << finding.folder;
+    EXPECT_EQ(finding.pass, "");
+  }
+}
 
 TEST_F(Hunt, OurOwnDevicesAreClean) {
   std::int64_t seed = 0;

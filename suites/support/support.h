@@ -43,6 +43,10 @@ inline auto Refuses(const std::string& text) {
     }                                                                       \
   } while (false)
 
-#define SUITE_NEEDS_SHARED(relative)                                                 \
-  SUITE_NEEDS(::tilecheck::suite::exists(::tilecheck::suite::shared_path(relative)), \
-              "the real data is absent: " + ::tilecheck::suite::shared_path(relative))
+// Where the folder of real data is there, no part of it may be missing in CI.
+#define SUITE_NEEDS_SHARED(relative)                                                                    \
+  do {                                                                                                  \
+    const std::string absent = "the real data is absent: " + ::tilecheck::suite::shared_path(relative); \
+    if (!::tilecheck::suite::exists(::tilecheck::suite::shared_path(""))) GTEST_SKIP() << absent;       \
+    SUITE_NEEDS(::tilecheck::suite::exists(::tilecheck::suite::shared_path(relative)), absent);         \
+  } while (false)

@@ -28,9 +28,10 @@ export function scratch(name, content) {
   return join(folder, name);
 }
 
-/** Options that skip a test, with the reason, unless the real data is there or CI requires it. */
+/** Options that skip a test, with the reason, if its real data is absent. CI requires all of the data or none. */
 export function needsShared(path) {
-  const isAbsent = !existsSync(shared(path)) && !process.env.TILECHECK_REQUIRE_ALL;
+  const isRequired = process.env.TILECHECK_REQUIRE_ALL && existsSync(shared(''));
+  const isAbsent = !existsSync(shared(path)) && !isRequired;
   return { skip: isAbsent && `the real data is absent: ${shared(path)}` };
 }
 

@@ -111,11 +111,10 @@ RunRecord GraphExecutable::timed_runs(const std::vector<Tensor>& inputs, const R
   RunRecord record{.inferences = request.repeat};
   std::vector<std::vector<double>> by_op(graph_.nodes().size());
   for (int i = 0; i < request.repeat; ++i) {
-    auto next = by_op.begin();
     const auto start = Clock::now();
-    outputs = interpreter_->run(
-        inputs, [&](const Node&, double seconds, const std::vector<Array>&) { next++->push_back(seconds); });
+    outputs = interpreter_->run(inputs);
     record.seconds.push_back(std::chrono::duration<double>(Clock::now() - start).count());
+    for (std::size_t op = 0; op < by_op.size(); ++op) by_op[op].push_back(interpreter_->seconds()[op]);
   }
   for (const Node& node : graph_.nodes()) record.ops.push_back({node.name, quantile(by_op[record.ops.size()], 0.5)});
   return record;

@@ -2,25 +2,52 @@
 
 #include <tilecheck/interrupt.h>
 
+#include <algorithm>
 #include <chrono>
+#include <unordered_map>
 
 #include "graph/value_map.h"
 
 namespace tilecheck {
 
-Interpreter::Interpreter(const Graph& graph) : graph_(graph) {
+Interpreter::Interpreter(const Graph& graph, Watcher watch)
+    : graph_(graph), watch_(std::move(watch)), seconds_(graph.nodes().size()) {
+  make_steps();
+  assign_slots();
+}
+
+void Interpreter::make_steps() {
+  std::vector<Step> fused;
+  std::unordered_map<const Node*, std::size_t> fused_into;
+  for (AttentionGroup& group : watch_ ? std::vector<AttentionGroup>{} : find_attention(graph_)) {
+    for (const Node* node : group.nodes) fused_into[node] = fused.size();
+    fused.push_back({group.nodes.back(), std::make_unique<FusedAttention>(std::move(group))});
+  }
+  std::size_t position = 0;
+  for (const Node& node : graph_.nodes()) {
+    Step alone{&node};
+    Step& step = fused_into.contains(&node) ? fused[fused_into.at(&node)] : alone;
+    step.timed.push_back(position++);
+    if (step.node == &node) steps_.push_back(std::move(step));
+  }
+}
+
+void Interpreter::assign_slots() {
   ValueMap<int> slots;
   const auto slot_of = [&](const Value* value) {
     return value != nullptr && slots.contains(value) ? slots[value] : -1;
   };
-  for (const Value* input : graph.inputs()) slots[input] = slot_count_++;
-  for (const Node& node : graph.nodes()) {
-    Step& step = steps_.emplace_back(Step{&node});
-    for (const Value* input : node.inputs) step.inputs.push_back(slot_of(input));
-    for (const Value* output : node.outputs) step.outputs.push_back(slots[output] = slot_count_++);
+  for (const Value* input : graph_.inputs()) slots[input] = slot_count_++;
+  for (Step& step : steps_) {
+    if (step.attention) {
+      std::ranges::transform(step.attention->inputs(), std::back_inserter(step.inputs), slot_of);
+    } else {
+      std::ranges::transform(step.node->inputs, std::back_inserter(step.inputs), slot_of);
+    }
+    for (const Value* output : step.node->outputs) step.outputs.push_back(slots[output] = slot_count_++);
   }
   std::vector<bool> needed_later(slot_count_);
-  for (const Output& output : graph.outputs())
+  for (const Output& output : graph_.outputs())
     if (output_slots_.emplace_back(slot_of(output.value)) >= 0) needed_later[output_slots_.back()] = true;
   for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
     for (int& slot : step->outputs)
@@ -33,19 +60,31 @@ Interpreter::Interpreter(const Graph& graph) : graph_(graph) {
   }
 }
 
-std::vector<Array> Interpreter::run(std::vector<Array> inputs, const Observer& observe) {
+std::vector<Array> Interpreter::run_step(Step& step, std::vector<Array> operands) {
   using Clock = std::chrono::steady_clock;
+  const auto elapsed = [start = Clock::now()] { return std::chrono::duration<double>(Clock::now() - start).count(); };
+  if (!step.attention) {
+    std::vector<Array> results = execute(*step.node, std::move(operands), step.state);
+    seconds_[step.timed.front()] = elapsed();
+    return results;
+  }
+  const FusedAttention::Result result = step.attention->run(std::move(operands));
+  const double seconds = elapsed();
+  for (std::size_t i = 0; i < step.timed.size(); ++i) seconds_[step.timed[i]] = seconds * result.shares[i];
+  return {result.output};
+}
+
+std::vector<Array> Interpreter::run(std::vector<Array> inputs) {
   std::vector<Array> slots = std::move(inputs);
   slots.resize(slot_count_);
   for (Step& step : steps_) {
     InterruptScope::stop_if_asked();
-    const auto start = Clock::now();
     std::vector<Array> operands;
     operands.reserve(step.inputs.size());
     for (const int slot : step.inputs) operands.push_back(slot < 0 ? Array{} : slots[slot]);
     for (const int slot : step.last_uses) slots[slot] = {};
-    std::vector<Array> results = execute(*step.node, std::move(operands), step.state);
-    if (observe) observe(*step.node, std::chrono::duration<double>(Clock::now() - start).count(), results);
+    std::vector<Array> results = run_step(step, std::move(operands));
+    if (watch_) watch_(*step.node, results);
     for (std::size_t i = 0; i < results.size(); ++i)
       if (step.outputs[i] >= 0) slots[step.outputs[i]] = std::move(results[i]);
   }
@@ -56,11 +95,11 @@ std::vector<Array> Interpreter::run(std::vector<Array> inputs, const Observer& o
   return outputs;
 }
 
-std::vector<Tensor> Interpreter::run(const std::vector<Tensor>& inputs, const Observer& observe) {
+std::vector<Tensor> Interpreter::run(const std::vector<Tensor>& inputs) {
   const ArrayPool pool(pool_);
   std::vector<Array> arrays;
   for (const Tensor& input : inputs) arrays.push_back(Array::from(input));
-  arrays = run(std::move(arrays), observe);
+  arrays = run(std::move(arrays));
   std::vector<Tensor> outputs;
   for (std::size_t i = 0; i < arrays.size(); ++i)
     outputs.push_back(arrays[i].to_tensor(graph_.outputs()[i].value->type.dtype));

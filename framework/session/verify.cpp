@@ -154,11 +154,11 @@ class Comparison {
 void watch(const Graph& graph, const Tensors& inputs, const std::function<void(const Sighting&)>& see) {
   std::vector<Tensor> in_order;
   for (const Value* input : graph.inputs()) in_order.push_back(inputs.at(input->name));
-  const std::vector<Tensor> outputs =
-      Interpreter(graph).run(in_order, [&](const Node& node, double, const std::vector<Array>& results) {
-        for (std::size_t i = 0; i < results.size(); ++i)
-          see({node.outputs[i]->name, results[i].to_tensor(node.output(i).dtype), &node, node.outputs[i]->is_output()});
-      });
+  const auto see_each = [&](const Node& node, const std::vector<Array>& results) {
+    for (std::size_t i = 0; i < results.size(); ++i)
+      see({node.outputs[i]->name, results[i].to_tensor(node.output(i).dtype), &node, node.outputs[i]->is_output()});
+  };
+  const std::vector<Tensor> outputs = Interpreter(graph, see_each).run(in_order);
   for (std::size_t i = 0; i < outputs.size(); ++i)
     if (const Output& output = graph.outputs()[i];
         output.value->producer == nullptr || output.value->name != output.name)

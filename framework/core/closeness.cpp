@@ -1,5 +1,7 @@
 #include "core/closeness.h"
 
+#include <tilecheck/error.h>
+
 #include <cmath>
 
 #include "core/elements.h"
@@ -26,7 +28,18 @@ Shape index_of(std::int64_t offset, const Shape& shape) {
 
 }  // namespace
 
+double distance_of_wide_integers(const Tensor& a, const Tensor& b, std::size_t i) {
+  const auto distance = [](auto x, auto y) {
+    return static_cast<double>(static_cast<std::uint64_t>(std::max(x, y)) - static_cast<std::uint64_t>(std::min(x, y)));
+  };
+  if (a.dtype() != b.dtype()) return 0;
+  if (a.dtype() == DataType::kInt64) return distance(a.data<std::int64_t>()[i], b.data<std::int64_t>()[i]);
+  return a.dtype() == DataType::kUInt64 ? distance(a.data<std::uint64_t>()[i], b.data<std::uint64_t>()[i]) : 0;
+}
+
 std::optional<std::string> difference(const Tensor& actual, const Tensor& expected, const Closeness& closeness) {
+  if (!(closeness.relative >= 0) || !(closeness.absolute >= 0))
+    throw InputError({.what = "a tolerance is negative or NaN", .fix = "give numbers from 0"});
   if (!actual.defined() || !expected.defined()) return "a tensor is undefined";
   if (actual.shape() != expected.shape()) return str_cat("it is ", actual.type(), " instead of ", expected.type());
   const std::vector<double> got = actual.values(), wanted = expected.values();
@@ -40,8 +53,9 @@ std::optional<std::string> difference(const Tensor& actual, const Tensor& expect
   std::size_t worst = 0;
   double worst_excess = 0;
   for (std::size_t i = 0; i < got.size(); ++i) {
-    if (got[i] == wanted[i] || (std::isnan(got[i]) && std::isnan(wanted[i]))) continue;
-    const double error = std::abs(got[i] - wanted[i]), excess = std::isnan(error) ? INFINITY : error - allowed(i);
+    const bool seems_same = got[i] == wanted[i] || (std::isnan(got[i]) && std::isnan(wanted[i]));
+    const double error = seems_same ? distance_of_wide_integers(actual, expected, i) : std::abs(got[i] - wanted[i]);
+    const double excess = std::isnan(error) ? INFINITY : error - allowed(i);
     count += excess > 0 ? 1 : 0;
     if (excess <= worst_excess) continue;
     worst_excess = excess;

@@ -19,4 +19,7 @@ struct Closeness {
 // Otherwise: "3 of 64 elements differ; the worst is [0,7]: 1.5 instead of 1.25, where 0.001 is allowed".
 std::optional<std::string> difference(const Tensor& actual, const Tensor& expected, const Closeness& closeness);
 
+// How far apart element `i` is in two tensors of one 64-bit integer type, which as doubles may seem equal. Otherwise 0.
+double distance_of_wide_integers(const Tensor& a, const Tensor& b, std::size_t i);
+
 }  // namespace tilecheck

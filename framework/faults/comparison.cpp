@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/closeness.h"
 #include "core/elements.h"
 #include "core/format.h"
 #include "core/text.h"
@@ -39,13 +40,6 @@ std::string position_text(std::int64_t index, const Shape& shape) {
   Shape position(shape.size());
   for (std::size_t i = shape.size(); i-- > 0; index /= shape[i]) position[i] = index % shape[i];
   return shape_text(position);
-}
-
-// A double does not hold every 64-bit integer.
-bool differs_in_low_bits(const Tensor& a, const Tensor& b, std::size_t i) {
-  constexpr std::size_t kSize = 8;
-  return !is_floating(a.dtype()) && a.dtype() == b.dtype() && element_size(a.dtype()) == kSize &&
-         !std::ranges::equal(a.bytes().subspan(i * kSize, kSize), b.bytes().subspan(i * kSize, kSize));
 }
 
 }  // namespace
@@ -117,7 +111,7 @@ std::string Comparison::compare_elements(std::size_t output, const Tensor& actua
     if ((excuses_overflow_ || has_no_digits) && !std::isfinite(got[k]) && error > 0) allowed[k] = HUGE_VAL;
     if (std::isinf(allowed[k])) {
       excused += error > margin.tolerance.absolute + margin.tolerance.relative * size ? 1 : 0;
-    } else if (error > allowed[k] || (allowed[k] == 0 && differs_in_low_bits(actual, expected, k))) {
+    } else if (error > allowed[k] || (allowed[k] == 0 && distance_of_wide_integers(actual, expected, k) > 0)) {
       if (wrong++ == 0 || error > distance(got[worst], wanted[worst])) worst = k;
     }
   }

@@ -80,7 +80,9 @@ MetricSource nearness(const MetricInfo& info, std::optional<double> OutputRecord
         request.fail(str_cat("the output ", quote(output->name), " ", output->uncompared),
                      "choose the outputs to judge, with [output=NAME] or [output!=NAME]");
     std::erase_if(outputs, [&](const OutputRecord* output) { return !(output->*figure); });
-    if (outputs.empty()) request.fail("these outputs are empty", "give inputs for which the model computes numbers");
+    if (outputs.empty())
+      request.fail("these outputs are empty, or are all zeros on both sides",
+                   "give inputs for which the model computes other numbers");
     const double sign = info.combine == Combine::kMin ? -1 : 1;
     const OutputRecord& worst = *std::ranges::max(
         outputs, {}, [&](const OutputRecord* output) { return sign * (output->*figure).value_or(0); });
@@ -99,12 +101,20 @@ std::string describe_error(const Parting& parting) {
                  ", while what the op reads is off by ", format_percent(parting.error_before));
 }
 
+double noise_of_cosine(double cosine) {
+  constexpr double kShareOfLoss = 0.25;
+  constexpr double kLeast = 1e-6;  // Outputs that are off by a thousandth lose half of this.
+  return std::max(kShareOfLoss * (1 - cosine), kLeast);
+}
+
+bool is_accuracy_metric(std::string_view name) { return is_built_in_metric(name) && name.starts_with("accuracy."); }
+
 bool is_output_metric(std::string_view name) {
   return is_built_in_metric(name) && (name.starts_with("accuracy.") || name.starts_with("outputs."));
 }
 
 void add_output_metrics(MetricSources& sources) {
-  sources.push_back(nearness({.name = "accuracy.cosine",
+  sources.push_back(nearness({.name = kCosineMetric,
                               .unit = Unit::kOther,
                               .better = Better::kHigher,
                               .exact = false,

@@ -69,13 +69,19 @@ bool is_same_mask(double actual, double expected, bool may_be_clamped) {
 std::optional<std::string> unmasked_difference(const Tensor& actual, const Tensor& expected, const Tolerance& tolerance,
                                                bool may_be_clamped) {
   const Closeness closeness{tolerance.relative, tolerance.absolute, true};
-  if (!actual.defined() || actual.shape() != expected.shape() || !is_floating(expected.dtype()))
+  if (!actual.defined()) return "it is not among the outputs";
+  if (actual.shape() != expected.shape() || !is_floating(expected.dtype()))
     return difference(actual, expected, closeness);
   std::vector<double> got = actual.values(), wanted = expected.values();
   for (std::size_t i = 0; i < got.size(); ++i)
     if (is_same_mask(got[i], wanted[i], may_be_clamped)) got[i] = wanted[i] = 0;
   const TensorType wide{DataType::kFloat64, expected.shape()};
   return difference(Tensor(wide, got), Tensor(wide, wanted), closeness);
+}
+
+bool is_only_zeros(const Tensor& tensor) {
+  return is_floating(tensor.dtype()) && tensor.elements() > 1 &&
+         std::ranges::count(tensor.values(), 0) == tensor.elements();
 }
 
 // Compares tensors with the reference ones of the same names, and keeps the first that differs.
@@ -101,6 +107,8 @@ class Comparison {
       return;
     }
     if (seen.tensor.elements() > 0) saw_elements_ = true;
+    if (seen.is_output && is_only_zeros(seen.tensor))
+      result_.warnings.push_back(str_cat("the output ", quote(seen.name), " is all zeros, which shows little"));
     if (seen.tensor.elements() == 0 && seen.is_output) note_empty(where);
     note_non_finite(seen, std::move(where));
   }
@@ -150,15 +158,19 @@ class Comparison {
   bool has_void_output_ = false, has_float_output_ = false, saw_elements_ = false;
 };
 
+std::vector<Tensor> in_order_of(const Graph& graph, const Tensors& inputs) {
+  std::vector<Tensor> in_order;
+  for (const Value* input : graph.inputs()) in_order.push_back(inputs.at(input->name).cast(input->type.dtype));
+  return in_order;
+}
+
 // Shows every tensor that the graph computes, in order, and then its outputs.
 void watch(const Graph& graph, const Tensors& inputs, const std::function<void(const Sighting&)>& see) {
-  std::vector<Tensor> in_order;
-  for (const Value* input : graph.inputs()) in_order.push_back(inputs.at(input->name));
   const auto see_each = [&](const Node& node, const std::vector<Array>& results) {
     for (std::size_t i = 0; i < results.size(); ++i)
       see({node.outputs[i]->name, results[i].to_tensor(node.output(i).dtype), &node, node.outputs[i]->is_output()});
   };
-  const std::vector<Tensor> outputs = Interpreter(graph, see_each).run(in_order);
+  const std::vector<Tensor> outputs = Interpreter(graph, see_each).run(in_order_of(graph, inputs));
   for (std::size_t i = 0; i < outputs.size(); ++i)
     if (const Output& output = graph.outputs()[i];
         output.value->producer == nullptr || output.value->name != output.name)
@@ -166,6 +178,41 @@ void watch(const Graph& graph, const Tensors& inputs, const std::function<void(c
 }
 
 bool differs(const Verification& result) { return result.divergence && !result.divergence->only_nan; }
+
+// Outputs of indices or truth values hide a NaN, so if they are all that was compared, the model's tensors must tell.
+Verification unless_void_within(Verification result, const Tensors& outputs, const std::optional<Imported>& model,
+                                const Tensors& inputs, const VerifyRequest& request) {
+  const auto is_float = [](const auto& output) { return is_floating(output.second.dtype()); };
+  if (result.divergence || std::ranges::any_of(outputs, is_float)) return result;
+  if (!model || !std::ranges::all_of(model->graph.nodes(), &Node::understood)) return result;
+  Tensors itself;
+  Comparison comparison(itself, request, false);
+  watch(model->graph, inputs, [&](const Sighting& seen) {
+    itself = {{seen.name, seen.tensor}};
+    comparison.add(seen);
+  });
+  result.divergence = comparison.result().divergence;
+  return result;
+}
+
+Verification compare_all(const Tensors& actual, const Tensors& expected, const VerifyRequest& request, bool narrow) {
+  Comparison comparison(expected, request, narrow);
+  for (const auto& entry : expected)
+    comparison.add({entry.first, actual.contains(entry.first) ? actual.at(entry.first) : Tensor(), nullptr, true});
+  Verification result = comparison.result();
+  for (const auto& entry : actual)
+    if (!expected.contains(entry.first))
+      result.warnings.push_back(
+          str_cat("the output ", quote(entry.first), " has no counterpart, and was not compared"));
+  return result;
+}
+
+// Watching keeps attention from being fused, so the outputs of a plain run are compared too.
+Verification verify_unwatched(const Graph& graph, const Tensors& inputs, Comparison comparison) {
+  const std::vector<Tensor> outputs = Interpreter(graph).run(in_order_of(graph, inputs));
+  for (std::size_t i = 0; i < outputs.size(); ++i) comparison.add({graph.outputs()[i].name, outputs[i], nullptr, true});
+  return comparison.result();
+}
 
 bool has_narrow_floats(const Graph& graph) {
   return std::ranges::any_of(graph.values(), [](const Value* value) { return is_narrow_float(value->type.dtype); });
@@ -190,6 +237,9 @@ Verification verify_passes(const GraphDevice& device, const Model& model, const 
     return comparison.result();
   };
   Verification result = compare(compiled.graph);
+  if (result.passed() && !find_attention(compiled.graph).empty())
+    result.divergence =
+        verify_unwatched(compiled.graph, inputs, {reference, request, has_narrow_floats(compiled.graph)}).divergence;
   for (std::size_t i = 1; differs(result) && i < stages.size(); ++i) {
     Verification stage = compare(stages[i].second);
     if (!differs(stage)) continue;
@@ -222,10 +272,8 @@ Verification verify_against(const Model& model, const std::shared_ptr<Device>& d
   const IntegerLimits limits = imported ? integer_limits(imported->graph) : IntegerLimits{};
   const Tensors inputs = completed(request.inputs, tested.inputs(), limits, integers), expected = reference.run(inputs),
                 actual = tested.run(inputs);
-  Comparison comparison(expected, request, options.precision == Precision::kFloat16);
-  for (const auto& entry : expected)
-    comparison.add({entry.first, actual.contains(entry.first) ? actual.at(entry.first) : Tensor(), nullptr, true});
-  return comparison.result();
+  return unless_void_within(compare_all(actual, expected, request, options.precision == Precision::kFloat16), expected,
+                            imported, inputs, request);
 }
 
 bool is_converted(const Model& model, const Options& options) {
@@ -249,11 +297,9 @@ Verification verify_with_reference(const Model& model, const std::shared_ptr<Dev
   seed_missing_inputs(subject, session.inputs(), inputs);
   const Tensors outputs = session.run(inputs);
   const OutputComparison compared = compare_outputs(subject, inputs, outputs, {.model = request.reference});
-  Comparison comparison(compared.expected, request, is_converted(model, options));
-  for (const auto& entry : compared.expected)
-    comparison.add({entry.first, outputs.contains(entry.first) ? outputs.at(entry.first) : Tensor(), nullptr, true});
-  Verification result = comparison.result();
-  if (!differs(result)) return result;
+  Verification result = compare_all(outputs, compared.expected, request, is_converted(model, options));
+  if (!differs(result))
+    return unless_void_within(result, compared.expected, try_import(model, options), inputs, request);
   const auto output = std::ranges::find(compared.outputs, result.divergence->tensor, &OutputRecord::name);
   if (const std::optional<Parting>& parting = output->parting)
     result.divergence = {.tensor = parting->tensor,

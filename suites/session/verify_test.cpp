@@ -33,6 +33,25 @@ TEST(Verify, DoesNotPassOnNaNAlone) {
   EXPECT_FALSE(verify(b.model(), "ipu-model", {}, {.against = "cpu"}).passed());
 }
 
+TEST(Verify, SeesNaNBehindIndicesWhateverItComparesWith) {
+  Builder b;
+  b.output(b.op("ArgMax", {root_of_negative(b)}));
+  for (const VerifyRequest& request : {VerifyRequest{.against = "cpu"}, VerifyRequest{.reference = b.model()}})
+    EXPECT_THAT(verify(b.model(), "ipu-model", {}, request).message(),
+                HasSubstr("Nothing was verified: the tensor 'root'"));
+}
+
+TEST(Verify, SaysWhichOutputsOnlyOneModelHas) {
+  Builder b;
+  const TensorRef x = b.input("x", f32({4}));
+  b.output(b.op("Sin", {x}), "y");
+  const Model one = b.model();
+  b.output(b.op("Cos", {x}), "z");
+  EXPECT_THAT(verify(b.model(), "cpu", {}, {.reference = one}).warnings,
+              ElementsAre(HasSubstr("'z' has no counterpart")));
+  EXPECT_THAT(verify(one, "cpu", {}, {.reference = b.model()}).message(), HasSubstr("'z' diverges: it is not among"));
+}
+
 TEST(Verify, DoesNotPassOnInfinitiesAlone) {
   for (const char* last : {"Neg", "ArgMax"}) {
     Builder b;

@@ -23,13 +23,13 @@ std::string describe_nearness(const RunRecord& run) {
   if (run.reference.empty()) return "";
   std::vector<std::vector<std::string>> rows{{"output", "cosine", "max error", ""}};
   for (const OutputRecord& output : run.outputs) {
-    const bool has_figures = output.cosine && output.unmatched == 0;
+    const bool has_figures = output.max_error && output.unmatched == 0;
     const std::string place = !output.parting                  ? ""
                               : output.parting->module.empty() ? output.parting->op
                                                                : output.parting->module;
     const std::string fault = output.unmatched > 0 ? "has NaN or infinities on one side only" : output.uncompared;
     rows.push_back(
-        {output.name, has_figures ? fmt::format("{:.6f}", *output.cosine) : "",
+        {output.name, has_figures && output.cosine ? fmt::format("{:.6f}", *output.cosine) : "",
          has_figures ? format_number(output.max_error.value_or(0)) : "",
          str_cat(fault, fault.empty() || place.empty() ? "" : "; ", place.empty() ? "" : "parts in " + place)});
   }

@@ -4,6 +4,7 @@
 #include <cfloat>
 #include <cmath>
 
+#include "core/closeness.h"
 #include "core/elements.h"
 #include "core/text.h"
 #include "session/non_finite.h"
@@ -23,7 +24,9 @@ bool is_masked_on_both_sides(double actual, double expected) {
   return expected <= kMask && actual <= kClampedMask;
 }
 
-Sums sums_of(std::span<const double> actual, std::span<const double> expected) {
+enum class Masks : std::uint8_t { kLeftOut, kCounted };
+
+Sums sums_of(std::span<const double> actual, std::span<const double> expected, Masks masks = Masks::kLeftOut) {
   Sums sums;
   for (std::size_t i = 0; i < actual.size(); ++i) {
     const long double a = actual[i], b = expected[i];
@@ -34,7 +37,7 @@ Sums sums_of(std::span<const double> actual, std::span<const double> expected) {
     }
     sums.max_error = std::max(sums.max_error, std::min(std::abs(actual[i] - expected[i]), DBL_MAX));
     ++sums.compared;
-    if (is_masked_on_both_sides(actual[i], expected[i])) continue;
+    if (masks == Masks::kLeftOut && is_masked_on_both_sides(actual[i], expected[i])) continue;
     sums.actual += a * a;
     sums.expected += b * b;
     sums.products += a * b;
@@ -43,8 +46,11 @@ Sums sums_of(std::span<const double> actual, std::span<const double> expected) {
   return sums;
 }
 
-// Two tensors of zeros are the same. One of zeros is like no other.
-double cosine_of(const Sums& sums) {
+bool is_all_zeros(const Sums& sums) { return sums.actual == 0 && sums.expected == 0; }
+
+// Two tensors of zeros have no direction to compare. One of zeros is like no other.
+std::optional<double> cosine_of(const Sums& sums) {
+  if (is_all_zeros(sums)) return std::nullopt;
   if (sums.differences == 0) return 1;
   const long double lengths = std::sqrt(sums.actual) * std::sqrt(sums.expected);
   return lengths == 0 ? 0 : std::clamp(static_cast<double>(sums.products / lengths), -1.0, 1.0);
@@ -56,7 +62,10 @@ void compare_with(const Tensor& expected, const Tensor& actual, OutputRecord& re
         str_cat("has the shape ", shape_text(actual.shape()), ", and should have ", shape_text(expected.shape()));
     return;
   }
-  const Sums sums = sums_of(actual.values(), expected.values());
+  Sums sums = sums_of(actual.values(), expected.values());
+  if (is_all_zeros(sums)) sums = sums_of(actual.values(), expected.values(), Masks::kCounted);  // They drown nothing.
+  for (std::int64_t i = 0; i < actual.elements(); ++i)
+    sums.max_error = std::max(sums.max_error, distance_of_wide_integers(actual, expected, i));
   record.unmatched = sums.unmatched;
   if (sums.compared == 0) {
     if (actual.elements() > 0) record.uncompared = "has no finite element to compare";

@@ -8,6 +8,7 @@
 #include "core/problem.h"
 #include "core/text.h"
 #include "report/metrics.h"
+#include "report/timeline/selection.h"
 
 namespace tilecheck {
 namespace {
@@ -55,6 +56,27 @@ std::vector<std::string> candidates_for(const Report& report, const Query& query
   return candidates;
 }
 
+// Alone, an operator or a range may be the very thing that should be gone.
+bool says_where_in_trace(const Query& query, const Filter& filter) {
+  if (filter.is_negated) return false;
+  if (filter.key == "op") return query.mentions("name");
+  return filter.key == "range" && (query.mentions("name") || query.mentions("op") || query.metric == "copies.count");
+}
+
+void require_places_in_trace(const Report& report, const Timeline& timeline, const Query& query) {
+  Query anywhere = query;
+  std::erase_if(anywhere.filters, [&](const Filter& filter) { return says_where_in_trace(query, filter); });
+  for (const Filter& filter : query.filters) {
+    if (!says_where_in_trace(query, filter) || has_place(timeline, filter)) continue;
+    if (evaluate(report.data(), anywhere, Detail::kValue).value == 0) return;
+    throw InputError(
+        {.where = to_string(query),
+         .what = str_cat(Absence{filter}.describe(), " (", report.label(), "), so there is nowhere to look"),
+         .fix = filter.key == "op" ? suggest(filter.value, candidates_for(report, {"operators.count"}, filter))
+                                   : "`tilecheck show` lists the trace's ranges"});
+  }
+}
+
 }  // namespace
 
 bool is_rule_on_loss(const Rule& rule) { return rule.query.metric == kLossMetric; }
@@ -72,7 +94,10 @@ std::string describe_loss(const Report& report) {
 void require_whole_evidence(const Report& report, const std::vector<Rule>& rules) {
   const std::string loss = describe_loss(report);
   const auto allows_loss = [&](const Rule& rule) {
-    return is_rule_on_loss(rule) && rule.query.filters.empty() && !rule.uses_baseline() && judge(rule, report).passed;
+    const bool is_limit = rule.comparison == Comparison::kAtMost || rule.comparison == Comparison::kLess ||
+                          rule.comparison == Comparison::kEqual;
+    return is_rule_on_loss(rule) && is_limit && rule.query.filters.empty() && !rule.uses_baseline() &&
+           judge(rule, report).passed;
   };
   if (loss.empty() || std::ranges::any_of(rules, allows_loss)) return;
   throw InputError({.what = loss,
@@ -126,7 +151,9 @@ void require_exclusions_to_match(const Report& report, const Query& query) {
 
 void require_places_to_exist(const Report& report, const Query& query) {
   const ReportData& data = report.data();
-  if (!data.compilation || data.compilation->ops.empty() || data.timeline || !query.metric.ends_with(".count")) return;
+  if (!query.metric.ends_with(".count")) return;
+  if (data.timeline) return require_places_in_trace(report, *data.timeline, query);
+  if (!data.compilation || data.compilation->ops.empty()) return;
   Query anywhere = query;
   if (std::erase_if(anywhere.filters, is_place) == 0) return;
   const std::optional<std::string> pass{query.filter("after")};

@@ -80,6 +80,9 @@ Verdict judge_metric(const Report& report, const std::string& query, const std::
   if (const auto absent = find_absence(report, rule.query); absent && accepts(0) == accepts(absent->least))
     refuse_absence(report, rule.query, *absent);
   if (passed && found.value == 0) require_places_to_exist(report, rule.query);
+  // A test of a minimum is held to the same evidence as a rule.
+  if (passed && !accepts(0) && accepts(kFar) && found.value > 0)
+    judge(Rule::parse(str_cat(rule.query, " > 0")), report);
   const auto limit = passed ? std::nullopt : nearest_accepted(accepts, found.value, whole);
   if (!limit) return {passed, str_cat(figure_clause(rule.query, found, report), ".\n", explain(found))};
   rule.comparison = *limit < found.value ? Comparison::kAtMost : Comparison::kAtLeast;

@@ -46,6 +46,8 @@ Comparison take_comparison(const Rule& rule, std::string_view& rest) {
 
 void take_base(Rule& rule, std::string_view& rest) {
   const auto require_factor = [&](const std::optional<Amount>& factor) {
+    if (factor && factor->number >= 1000 && rule.limit_text.find(',') < rule.limit_text.find('('))
+      fail(rule, "a comma groups thousands, which is not a likely factor", "write decimals with a point");
     if (!factor || !factor->unit.empty())
       fail(rule, "the baseline can be multiplied only by a plain number", "write, for example, baseline * 1.05");
     rule.factor = factor->number;

@@ -47,8 +47,7 @@ class SnapshotTaker {
     if (const std::vector<Shortfall> shortfalls = find_shortfalls(report.data()); !shortfalls.empty())
       snapshot_.shortfall = to_string(shortfalls.front());
     snapshot_.has_origins = !compilation.ops.empty();
-    if (const auto& target = compilation.target)
-      snapshot_.target = str_cat(target->architecture, "-", target->ipus, "x", target->tiles_per_ipu);
+    snapshot_.target = target_label(report);
     std::unordered_map<std::string_view, const TensorRecord*> tensors;
     for (const TensorRecord& tensor : compilation.tensors) tensors[tensor.name] = &tensor;
     for (const OpRecord& op : compilation.ops) {
@@ -120,6 +119,12 @@ MetricValues Snapshot::totals() const {
   MetricValues values;
   for (const SnapshotMetric& metric : metrics) values[metric.info.name] = metric.value;
   return values;
+}
+
+std::string target_label(const Report& report) {
+  if (!report.data().compilation) return "";
+  const auto& target = report.compilation().target;
+  return target ? str_cat(target->architecture, "-", target->ipus, "x", target->tiles_per_ipu) : "";
 }
 
 std::int64_t count_ranks(const Report& report) {

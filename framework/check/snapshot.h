@@ -47,6 +47,7 @@ struct Snapshot {
   MetricValues totals() const;
 };
 
+std::string target_label(const Report& report);  // As in Snapshot::target.
 std::int64_t count_ranks(const Report& report);  // 0 if it is not a trace.
 inline constexpr const char* kLossMetric = "trace.skipped";
 double count_losses(const Report& report);

@@ -108,10 +108,19 @@ void refuse_minimum_of_bound(const Rule& rule, const Report& report, const Measu
                     .fix = "select ops whose sizes do not depend on data, or pin the bound with =="});
 }
 
+void refuse_percentage_without_sign(const Rule& rule, const MetricInfo& metric) {
+  if (metric.unit != Unit::kFraction || !is_built_in_metric(metric.name) || !rule.amount) return;
+  if (!rule.amount->unit.empty() || rule.amount->number < 2) return;
+  throw InputError({.where = quote(rule.text),
+                    .what = metric.name + " is a fraction, so a plain 1 is already 100%",
+                    .fix = str_cat("write ", format_exact(rule.amount->number), "%")});
+}
+
 Verdict judge_against_amount(const Rule& rule, const Report& report, const Measurement& found) {
   const Limit limit = limit_of(rule, found.metric, 0);
   const bool passed = holds(rule.comparison, found.value, limit);
   if (passed) refuse_minimum_of_bound(rule, report, found, limit);
+  if (passed) refuse_percentage_without_sign(rule, found.metric);
   return {passed, describe_against_limit(rule, report, found) + (passed ? "" : explain(found))};
 }
 
@@ -127,6 +136,12 @@ void refuse_if_too_noisy(const Rule& rule, const Measurement& found, const Snaps
                                     ", but noise could explain ", format_value(noise, found.metric), " (",
                                     found.samples.size(), " samples against ", before.samples.size(), ")"),
                     .fix = "take more samples with --repeat N, or measure on a quieter machine"});
+}
+
+// Its device or its target, if that is not the report's.
+std::string what_else_it_is_of(const Snapshot& baseline, const Report& report) {
+  if (device_label(baseline.device) != device_label(report.data().device)) return device_label(baseline.device);
+  return baseline.target == target_label(report) ? "" : baseline.target;
 }
 
 Verdict judge_against_baseline(const Rule& rule, const Report& report, const Measurement& found,
@@ -165,11 +180,10 @@ Verdict judge_against_baseline(const Rule& rule, const Report& report, const Mea
   if (passed) refuse_if_too_noisy(rule, found, *before, limit, noise);
   const bool moved = !at_most(std::abs(found.value - before->value), limit.noise.value_or(0)) &&
                      !nearly_equal(found.value, before->value);
-  const bool same_device = device_label(baseline->device) == device_label(report.data().device);
-  std::string message =
-      str_cat(figure_clause(rule.query, found, report), ", ", limit_clause(rule.comparison, found, limit),
-              ". The baseline", same_device ? "" : " (" + device_label(baseline->device) + ")", " is ",
-              format_value(before->value, found.metric));
+  const std::string other_device = what_else_it_is_of(*baseline, report);
+  std::string message = str_cat(
+      figure_clause(rule.query, found, report), ", ", limit_clause(rule.comparison, found, limit), ". The baseline",
+      other_device.empty() ? "" : " (" + other_device + ")", " is ", format_value(before->value, found.metric));
   if (!nearly_equal(found.value, before->value))
     message += " (" + format_change(before->value, found.value, found.metric) + ")";
   message +=
@@ -251,10 +265,10 @@ std::vector<Rule> default_baseline_rules(const Report& report, const Snapshot& b
     const MetricInfo& info = metric.info;
     if (!shared.contains(info.name) || !is_leading(info.name, shared) || info.better == Better::kNeither) continue;
     const bool lower = info.better == Better::kLower;
+    const std::string margin =
+        info.name == kCosineMetric ? fmt::format("{:.2g}", noise_of_cosine(baseline.find(info.name)->value)) : "5%";
     rules.push_back(Rule::parse(str_cat(info.name, lower ? " <= baseline" : " >= baseline",
-                                        info.exact ? ""
-                                        : lower    ? " + 5%"
-                                                   : " - 5%")));
+                                        info.exact ? "" : str_cat(lower ? " + " : " - ", margin))));
   }
   return rules;
 }

@@ -31,13 +31,14 @@ void require_recorded(const MetricRequest& request, const std::vector<OpRecord>&
     request.fail(str_cat("the report (", device_label(request.report.device), ") does not say ", question), fix);
 }
 
-// An op whose type is not known might be one that the filter is after. One that only holds others computes nothing.
-void require_dtypes(const MetricRequest& request, const std::vector<OpRecord>& ops, const OpSelection& candidates) {
+// An op of which it is not known might be one that the filter is after. One that only holds others computes nothing.
+void require_known_of_each(const MetricRequest& request, const std::vector<OpRecord>& ops,
+                           const OpSelection& candidates, std::string OpRecord::* property, const char* question) {
   std::set<std::string_view> parents;
   for (const OpRecord& op : ops) parents.insert(op.parent);
   for (const OpRecord* op : candidates)
-    if (op->dtype.empty() && !parents.contains(op->name))
-      request.fail(str_cat("the report (", device_label(request.report.device), ") does not say in what type op ",
+    if ((op->*property).empty() && !parents.contains(op->name))
+      request.fail(str_cat("the report (", device_label(request.report.device), ") does not say ", question, " op ",
                            quote(op->name), " (", op->type, ") computes"),
                    "select ops that have one, with [op=...] or [type=...]");
 }
@@ -59,8 +60,6 @@ void require_answerable(const MetricRequest& request, const std::vector<OpRecord
                      "filter by op=NAME, or export the model with its module names");
   if (filter.key == "kernel")
     require_recorded(request, ops, &OpRecord::kernel, "what kernels its ops use", "filter by op=NAME or type=TYPE");
-  if (filter.key == "device")
-    require_recorded(request, ops, &OpRecord::device, "on what devices its ops run", "drop the filter");
 }
 
 PatternFinder& pattern_finder() {
@@ -110,16 +109,24 @@ std::vector<const OpRecord*> select_ops(const MetricRequest& request, const std:
   keep("type", op_has_type);
   keep("module", op_is_in_module);
   keep("kernel", [](const OpRecord& op, auto& glob) { return !op.kernel.empty() && name_matches(glob, op.kernel); });
+  keep("pattern", pattern_test(request, ops));
+  if (query.mentions("device")) {
+    require_recorded(request, ops, &OpRecord::device, "on what devices its ops run", "drop the filter");
+    require_known_of_each(request, ops, selected, &OpRecord::device, "on what device");
+  }
   keep("device", [](const OpRecord& op, auto& glob) {
     return !op.device.empty() && name_matches(to_lower(glob), to_lower(op.device));
   });
-  keep("pattern", pattern_test(request, ops));
-  if (query.mentions("dtype")) require_dtypes(request, ops, selected);
+  if (query.mentions("dtype")) require_known_of_each(request, ops, selected, &OpRecord::dtype, "in what type");
   keep("dtype", [](const OpRecord& op, auto& glob) { return !op.dtype.empty() && name_matches(glob, op.dtype); });
   for (const Filter& filter : query.filters)
     if (filter.is_negated || selected.empty()) require_answerable(request, ops, filter);
   if (!selected.empty() || if_none == IfNone::kEmpty) return selected;
 
+  const std::vector<std::string> modules = values_of(ops, &OpRecord::module);
+  if (const auto module = query.filter("module");
+      module && std::ranges::none_of(ops, [&](const OpRecord& op) { return op_is_in_module(op, *module); }))
+    request.fail("no op matches the filter", suggest(*module, modules));
   const auto name = query.filter("op");
   const bool is_one_name =
       name && !query.filter("type") && !query.filter("module") && name->find('*') == std::string::npos;

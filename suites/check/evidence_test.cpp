@@ -44,6 +44,7 @@ TEST_F(Evidence, ACutTraceMeetsNoBudgetUnlessARuleAllowsTheLoss) {
   EXPECT_EQ(outcome_of({.files = {cut}}), Outcome::kBadInput);
   EXPECT_EQ(outcome_of({.files = {cut}, .rules = {budget, "trace.skipped <= 5"}}), Outcome::kPassed);
   EXPECT_EQ(outcome_of({.files = {cut}, .rules = {budget, "trace.skipped == 0"}}), Outcome::kBadInput);
+  EXPECT_EQ(outcome_of({.files = {cut}, .rules = {budget, "trace.skipped >= 0"}}), Outcome::kBadInput);
   EXPECT_EQ(outcome_of({.files = {cut}, .rules = {"trace.skipped == 0"}}), Outcome::kFailed);
   EXPECT_EQ(outcome_of({.files = {cut}, .baseline = folder / "b.json", .accept = true}), Outcome::kBadInput);
   EXPECT_FALSE(file_exists(folder / "b.json"));
@@ -146,6 +147,36 @@ TEST_F(Evidence, LookingInAPlaceThatIsNowhereIsAnError) {
   const Report compiled = compile(b.model());
   EXPECT_TRUE(meets(compiled, "ops.count[op=copy, dtype=float32] == 0").passed) << "a pass removed it";
   EXPECT_THAT([&] { meets(compiled, "compute_sets.count[op=cpoy] == 0"); }, Refuses("nowhere to look"));
+}
+
+TEST_F(Evidence, LookingInAPlaceThatATraceLacksIsAnError) {
+  const Report trace = import_text(training_trace(1));
+  for (const std::string place : {"op=aten::lienar", "range=forwrd"}) {
+    EXPECT_THAT([&] { meets(trace, "kernels.count[name=*, " + place + "] == 0"); }, Refuses("nowhere to look"));
+    EXPECT_TRUE(meets(trace, "kernels.count[" + place + "] == 0").passed) << "that asks for it to be gone";
+    EXPECT_TRUE(meets(trace, "kernels.count[name=none, " + place + "] == 0").passed) << "that is true everywhere";
+  }
+  EXPECT_TRUE(meets(trace, "kernels.count[name=none, op=*] == 0").passed);
+}
+
+TEST_F(Evidence, AMatcherOfAMinimumNeedsWhatARuleNeeds) {
+  const auto judged = [](const auto& accepts) { return judge_metric(ffn(), "ops.count[module!=haed]", accepts, true); };
+  EXPECT_THAT([&] { judged([](double n) { return n >= 3; }); }, Refuses("leaves nothing out"));
+  EXPECT_TRUE(judged([](double n) { return n <= 3; }).passed);
+}
+
+TEST_F(Evidence, ALimitThatIsPlainlyMistypedIsRefused) {
+  EXPECT_THAT([] { meets(ffn(), "cycles.total <= baseline * 1,050", ffn()); }, Refuses("decimals with a point"));
+  EXPECT_TRUE(meets(ffn(), "cycles.total <= baseline * 1.05 + 1,050", ffn()).passed);
+  const Report compiled = compile(random_model(1));
+  EXPECT_THAT([&] { meets(compiled, "tiles.balance <= 80"); }, Refuses("write 80%"));
+  EXPECT_TRUE(meets(compiled, "tiles.balance <= 1").passed);
+}
+
+TEST_F(Evidence, ABaselineOfAnotherTargetIsNamed) {
+  const Report baseline = compile(random_model(1), {.tiles_per_ipu = 8});
+  EXPECT_THAT(meets(compile(random_model(1)), "ops.count <= baseline", baseline).message,
+              HasSubstr("baseline (ipu2-1x8)"));
 }
 
 TEST_F(Evidence, ATypeThatWasFusedAwayMeetsItsBudget) {

@@ -47,6 +47,24 @@ TEST(NegatedFilters, AreNotMisspeltUnnoticed) {
   EXPECT_THAT([] { judge_rule(ffn(), "ops.count[module!=haed] >= 3"); }, Refuses("leaves nothing out"));
 }
 
+TEST(DeviceFilter, NeedsTheDeviceOfEveryOpThatItLooksAt) {
+  const Report report =
+      builder_of({{"lost", "Relu"}}).add_op({.name = "placed", .type = "Conv", .device = "npu"}).build();
+  EXPECT_THAT([&] { report.metric("ops.count[device=cpu]"); }, Refuses("on what device op 'lost'"));
+  EXPECT_EQ(report.metric("ops.count[type=Conv, device=NPU]"), 1);
+}
+
+TEST(ModuleFilter, SuggestsTheNearestName) {
+  EXPECT_THAT([] { ffn().metric("cycles.total[module=ffn.upp]"); }, Refuses("did you mean 'ffn.up'"));
+}
+
+TEST(PatternFilter, RefusesAPatternThatNoOpCouldMatch) {
+  for (const std::string pattern : {"Conv(x)", "Relu(Add(MatMul))", "\"Relu(x, y, ...)\""})
+    EXPECT_THAT([&] { compiled_stack().metric("ops.count[pattern=" + pattern + "]"); }, Refuses("never has"))
+        << pattern;
+  EXPECT_EQ(compiled_stack().metric("ops.count[pattern=Conv|Sin(x)]"), 0);
+}
+
 TEST(PatternFilter, SelectsTheOpsAtWhichAPatternEnds) {
   const Report report = compiled_stack({.passes = {{"fuseActivation", false}}});
   EXPECT_EQ(report.metric("ops.count[pattern=Tanh(MatMul)]"), 4);

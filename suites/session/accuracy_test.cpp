@@ -1,3 +1,4 @@
+#include <tilecheck/gate.h>
 #include <tilecheck/judge.h>
 #include <tilecheck/verify.h>
 
@@ -57,8 +58,35 @@ TEST(Accuracy, ANumberThatOnlyOneSideLacksFailsEveryRule) {
 
 TEST(Accuracy, ZerosAndMasksMakeNothingAlike) {
   EXPECT_EQ(of_values({0, 0}, {1, 2}).metric("accuracy.cosine"), 0);
-  EXPECT_EQ(of_values({0, 0}, {0, 0}).metric("accuracy.cosine"), 1);
+  EXPECT_THAT([] { of_values({0, 0}, {0, 0}).metric("accuracy.cosine"); }, Refuses("all zeros"));
+  EXPECT_EQ(of_values({0, 0}, {0, 0}).metric("accuracy.max_error"), 0);
   EXPECT_EQ(of_values({-1e38, 1}, {-1e38, -1}).metric("accuracy.cosine"), -1);
+  EXPECT_NEAR(of_values({-3e9, -4e9}, {-4e9, -3e9}).metric("accuracy.cosine"), 0.96, 1e-6) << "there are only masks";
+}
+
+TEST(Accuracy, TellsApartIntegersThatADoubleDoesNot) {
+  const Tensor a({DataType::kInt64, {1}}), b({DataType::kInt64, {1}});
+  a.data<std::int64_t>()[0] = INT64_MIN;
+  b.data<std::int64_t>()[0] = INT64_MIN + 100;
+  EXPECT_EQ(of_outputs({{"y", a}}, {{"y", b}}).metric("accuracy.max_error"), 100);
+  EXPECT_FALSE(judge_tensor(a, b, {}).passed);
+  EXPECT_TRUE(judge_tensor(a, a, {}).passed);
+}
+
+TEST(Accuracy, ANanToleranceIsRefused) {
+  EXPECT_THAT([] { judge_tensor(floats({1}, {1}), floats({1}, {2}), {.relative = NAN}); }, Refuses("NaN"));
+}
+
+TEST(Accuracy, ABaselineAloneHoldsTheCosineNearItsDistanceFromOne) {
+  // The cosine of (1, t) and (1, 0) is about 1 - t * t / 2.
+  const auto passes = [](double before, double after) {
+    const Report baseline = of_values({1, before}, {1, 0});
+    return overall_outcome(check_report("net", of_values({1, after}, {1, 0}), {}, baseline).suites) == Outcome::kPassed;
+  };
+  EXPECT_TRUE(passes(0, 0.001));
+  EXPECT_FALSE(passes(0, 0.01));
+  EXPECT_TRUE(passes(0.1, 0.11));
+  EXPECT_FALSE(passes(0.1, 0.12));
 }
 
 TEST(Accuracy, WhatWasNotComparedIsAnErrorUnlessItIsLeftOut) {

@@ -76,7 +76,22 @@ void require_recorded(const MetricRequest& request, const std::vector<Selection>
                "record that activity too");
 }
 
+// Whether an event is one that an `op` or `range` filter names.
+auto place_test(const Recording& recording, const Filter& filter) {
+  return
+      [operators_only = filter.key == "op", matches = matching_strings(recording, filter.value)](const Event& event) {
+        if (operators_only ? event.kind != EventKind::kOperator : event.kind >= EventKind::kLaunch) return false;
+        return matches[event.name] || (event.label != kNoIndex && matches[event.label]);
+      };
+}
+
 }  // namespace
+
+bool has_place(const Timeline& timeline, const Filter& filter) {
+  return std::ranges::any_of(timeline.recordings, [&](const Recording& recording) {
+    return std::ranges::any_of(recording.events, place_test(recording, filter));
+  });
+}
 
 template <class Test>
 void Selection::keep(Test test) {
@@ -124,11 +139,7 @@ void Selection::choose_steps(const MetricRequest& request) {
 void Selection::keep_beneath(const Filter& filter) {
   const bool operators_only = filter.key == "op";
   const std::vector<Event>& events = recording_->events;
-  const std::vector<bool> matches = matching_strings(*recording_, filter.value);
-  const auto is_match = [&](const Event& event) {
-    if (operators_only ? event.kind != EventKind::kOperator : event.kind >= EventKind::kLaunch) return false;
-    return matches[event.name] || (event.label != kNoIndex && matches[event.label]);
-  };
+  const auto is_match = place_test(*recording_, filter);
   const auto process_of = [&](const Event& event) {
     return is_cuda_profile(recording_->format) ? std::string_view(recording_->tracks[event.track].pid) : "";
   };

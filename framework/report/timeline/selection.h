@@ -35,6 +35,9 @@ class Selection {
   bool is_per_step_ = false;
 };
 
+// Whether any rank has the operator or range that an `op` or `range` filter names.
+bool has_place(const Timeline& timeline, const Filter& filter);
+
 // One for each recording that has the rank and the steps asked for. Throws InputError if a rank lacks those steps.
 std::vector<Selection> select(const MetricRequest& request);
 // The same for a metric of one kind of event. Also throws if the trace does not record what a filter asks about.

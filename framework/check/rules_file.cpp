@@ -90,6 +90,7 @@ class Reader {
         fail(line, "there are both expected outputs and a reference model", "keep one");
       apply(line, setting->key, unquoted(setting->value), model);
     }
+    model.has_own_devices = !model.settings.devices.empty();
     if (model.settings.devices.empty()) model.settings.devices = common_devices;
     return model;
   }
@@ -104,6 +105,7 @@ class Reader {
       require_version(line, value, kRulesVersion);
     } else if (key == "baselines" && !in_section) {
       file_.baselines = located(value);
+      file_.names_baselines = true;
     } else if (key == "inputs") {
       model.settings.comparison.inputs.folder = located(value);
     } else if (key == "expected" || key == "reference") {
@@ -117,6 +119,8 @@ class Reader {
       const std::size_t equals = end_of_option_name(value);
       if (equals == std::string::npos || equals == 0) fail(line, "expected NAME=VALUE, found " + quote(value), "");
       model.settings.options[kPrefixOfAssignment.at(key) + value.substr(0, equals)] = value.substr(equals + 1);
+      if (!assigned_.emplace(model.name, key, value.substr(0, equals)).second)
+        file_.warnings.push_back(str_cat(line.where, ": ", describe_repeat(key, value.substr(0, equals))));
       if (key == "dim" && in_section) model.own_dims.insert(value.substr(0, equals));
     } else if (kOptionOfSetting.contains(key)) {
       const bool is_number = key != "target" && key != "precision";
@@ -130,6 +134,7 @@ class Reader {
 
   std::string folder_;
   RulesFile file_;
+  std::set<std::tuple<std::string, std::string, std::string>> assigned_;  // The section, the setting and the name.
 };
 
 }  // namespace

@@ -26,13 +26,16 @@ struct GatedModel {
   ModelSettings settings;
   std::vector<ScopedRule> rules;
   std::set<std::string> own_dims{};  // Those that the section itself binds.
+  bool has_own_devices = false;
 };
 
 struct RulesFile {
   std::vector<ScopedRule> rules;  // Before the first section.
   ModelSettings settings;
   std::string baselines;  // The folder of the models' baselines.
+  bool names_baselines = false;
   std::vector<GatedModel> models;
+  std::vector<std::string> warnings;
 };
 
 // `path` names the file in errors, and relative paths in it start from its folder.

@@ -1,6 +1,7 @@
 #include <tilecheck/inputs.h>
 #include <tilecheck/open.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "core/npy.h"
@@ -14,6 +15,14 @@ namespace {
 void read_from_folder(const std::string& folder, const std::string& name, Tensors& tensors) {
   if (folder.empty() || tensors.contains(name)) return;
   if (const std::string path = folder + "/" + npy_file_name(name); file_exists(path)) tensors[name] = load_npy(path);
+}
+
+// Whoever names a folder means its files to be used.
+void require_some_input(const std::string& folder, const std::vector<std::string>& names) {
+  const auto is_there = [&](const std::string& name) { return file_exists(folder + "/" + npy_file_name(name)); };
+  if (names.empty() || std::ranges::any_of(names, is_there)) return;
+  throw InputError({folder, "holds none of the model's inputs",
+                    "name each file after its input, as in " + npy_file_name(names.front())});
 }
 
 }  // namespace
@@ -39,6 +48,10 @@ Tensors read_inputs(const InputFiles& files, const std::string& model_path, Opti
   if ((files.folder.empty() && tensors.empty()) || format_of(model_path) != "onnx") return tensors;
 
   const DeclaredInputs declared = declared_inputs(Model::load(InputFile(model_path).inflated_path()));
+  const bool needs_folder = tensors.empty() && !declared.fed.empty();
+  std::vector<std::string> names = declared.fed;
+  names.insert(names.end(), declared.stored.begin(), declared.stored.end());
+  if (needs_folder) require_some_input(files.folder, names);
   for (const std::string& name : declared.stored) {
     read_from_folder(files.folder, name, tensors);
     if (auto given = tensors.extract(name)) options.initializers[name] = std::move(given.mapped());

@@ -112,6 +112,8 @@ TEST_F(GateFile, AComparisonThatWouldNotHappenIsAnError) {
   const std::string rule = "--expect=accuracy.cosine > 0.9";
   make_folders(folder / "empty");
   EXPECT_THAT(error_of({"static.onnx", "--reference", "static.onnx"}), HasSubstr("no rule compares"));
+  EXPECT_THAT(error_of({"static.onnx", "--reference", "static.onnx", "--expect=outputs.nonfinite == 0"}),
+              HasSubstr("no rule compares"));
   EXPECT_THAT(error_of({"static.onnx", rule}), HasSubstr("--reference MODEL"));
   EXPECT_THAT(error_of({"static.onnx", "--expected", "empty", rule}), HasSubstr("not a folder of .npy"));
   EXPECT_THAT(error_of({"static.onnx", "--inputs", "empty", "--reference", "static.onnx", rule}),
@@ -120,6 +122,52 @@ TEST_F(GateFile, AComparisonThatWouldNotHappenIsAnError) {
   tilecheck({"run", "static.onnx", "--reference", "static.onnx", "--report", "r.json"});
   EXPECT_EQ(tilecheck({"check", "r.json", rule}).status, 0);
   EXPECT_THAT(error_of({"r.json", "--reference", "float.onnx", rule}), HasSubstr("is not a model"));
+}
+
+TEST_F(GateFile, EachReferenceNeedsARule) {
+  const std::string judged = "dim = batch=1\nreference = float.onnx\n[a]\nmodel = float.onnx\naccuracy.cosine > 0.9\n";
+  EXPECT_EQ(gate(judged + "[b]\nmodel = static.onnx\nreference = static.onnx\nops.count >= 1\n").status, 2);
+  EXPECT_THAT(gate(judged + "[b]\nmodel = spoilt.onnx\nops.count >= 1\n").err, HasSubstr("b: no rule compares"));
+}
+
+TEST_F(GateFile, AnExecutableIsComparedWithAReference) {
+  ASSERT_EQ(tilecheck({"compile", "spoilt.onnx", "--dim", "batch=2", "--executable", "net.exe"}).status, 0);
+  EXPECT_EQ(tilecheck({"check", "net.exe", "--reference", "float.onnx", "--expect=accuracy.max_error < 0.01"}).status,
+            1);
+}
+
+TEST_F(GateFile, AFolderOfInputsMustHoldOne) {
+  save_npy(folder / "in/X.npy", floats({2}, {1, 2}));
+  for (const char* command : {"verify", "run"})
+    EXPECT_THAT(tilecheck({command, "static.onnx", "--inputs", "in"}).err, HasSubstr("as in x.npy")) << command;
+}
+
+TEST_F(GateFile, ASavedReportIsOfItsOwnDeviceAndSizes) {
+  ASSERT_EQ(tilecheck({"compile", "static.onnx", "--device", "cpu", "--report", "cpu.json"}).status, 0);
+  write_file(folder / "shared.rules", "on cpu: ops.count == 0\non ipu-model: cycles.total < 1\n");
+  EXPECT_THAT(tilecheck({"check", "cpu.json", "--rules", "shared.rules"}).out, HasSubstr("0 passed, 1 failed\n"));
+  EXPECT_EQ(tilecheck({"check", "cpu.json", "--device", "cpu"}).status, 0);
+  EXPECT_THAT(tilecheck({"check", "cpu.json", "--device", "none"}).err, HasSubstr("of cpu, not of none"));
+  EXPECT_THAT(tilecheck({"check", "cpu.json", "--precision", "fp16"}).err, HasSubstr("change no figure"));
+
+  const std::string both = "device = none\ndim = batch=1,2\n[net]\nmodel = float.onnx\n[saved]\nmodel = cpu.json\n";
+  EXPECT_EQ(gate(both).status, 0) << "the common settings are for the model";
+  EXPECT_EQ(gate(both + "device = ipu-model\n").status, 2);
+  EXPECT_EQ(gate(both + "dim = batch=1,9\n").status, 2);
+}
+
+TEST_F(GateFile, ASizeThatIsGivenTwiceGetsAWarning) {
+  EXPECT_THAT(tilecheck({"check", "float.onnx", "--dim", "batch=9", "--dim", "batch=1"}).err,
+              HasSubstr("batch=FIRST,SECOND"));
+  const std::string net = "dim = batch=1\n[net]\nmodel = float.onnx\ndim = batch=2\n";
+  EXPECT_THAT(gate(net).err, Not(HasSubstr("twice")));
+  EXPECT_THAT(gate(net + "dim = batch=3\n").err, HasSubstr("tilecheck.rules:5: the dim 'batch' is given twice"));
+}
+
+TEST_F(GateFile, BaselinesAreNotLostUnseen) {
+  ASSERT_EQ(gate("[old]\nmodel = static.onnx\n", {"--accept"}).status, 0);
+  EXPECT_EQ(gate("baselines = basleines\n[old]\nmodel = static.onnx\n").status, 1);
+  EXPECT_THAT(gate("[new]\nmodel = static.onnx\nops.count == 1\n").err, HasSubstr("of no section, such as old."));
 }
 
 TEST_F(GateFile, FitAnswersForPeopleAndForPrograms) {

@@ -52,6 +52,7 @@ class Check : public Command {
     job.format = compile_.format;
     job.device = compile_.device;
     job.options = compile_.settings();
+    compile_.warn_of_repeats();
     job.plugins = compile_.plugins;
     job.comparison = comparison_.to_files();
     job.will_read = [this](const std::string& path) {

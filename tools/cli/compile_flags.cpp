@@ -2,6 +2,8 @@
 
 #include <tilecheck/error.h>
 
+#include <set>
+
 #include "core/assignment.h"
 #include "core/text.h"
 
@@ -14,18 +16,19 @@ Flag format_flag(std::string& format) {
 }
 
 std::vector<Flag> CompileFlags::after(std::vector<Flag> own) {
-  own.insert(own.end(), {format_flag(format),
-                         {"--device", &device,
-                          "ipu-model (the default), cpu, none, onnxruntime[:PROVIDER] or driver:COMMAND", "DEVICE"},
-                         {"--dim", &dims, "Bind an open dimension, to a number or as in total=sequence+past", "NAME=N"},
-                         {"--shape", &shapes, "Give an input's whole shape", "INPUT=1x3x224x224"},
-                         {"--bound", &bounds, "Bound a size that depends on data", "TENSOR=N"},
-                         {"--target", &target, "ipu1, ipu2 (the default), ipu21 or a target file", "TARGET"},
-                         {"--ipus", &ipus, "Split the model over this many IPUs", "N"},
-                         {"--tiles", &tiles, "Use this many tiles of each IPU", "N"},
-                         {"--precision", &precision, "fp16, or fp32 to keep the stored types", "TYPE"},
-                         {"--plugin", &plugins, "Load patterns and custom ops", "LIB.so"},
-                         {"--option", &options, "Set any other option", "KEY=VALUE"}});
+  own.insert(own.end(),
+             {format_flag(format),
+              {"--device", &device,
+               "ipu-model (the default), driver:COMMAND, or another that `tilecheck devices` lists", "DEVICE"},
+              {"--dim", &dims, "Bind an open dimension, to a number or as in total=sequence+past", "NAME=N"},
+              {"--shape", &shapes, "Give an input's whole shape", "INPUT=1x3x224x224"},
+              {"--bound", &bounds, "Bound a size that depends on data", "TENSOR=N"},
+              {"--target", &target, "ipu1, ipu2 (the default), ipu21 or a target file", "TARGET"},
+              {"--ipus", &ipus, "Split the model over this many IPUs", "N"},
+              {"--tiles", &tiles, "Use this many tiles of each IPU", "N"},
+              {"--precision", &precision, "fp16, or fp32 to keep the stored types", "TYPE"},
+              {"--plugin", &plugins, "Load patterns and custom ops", "LIB.so"},
+              {"--option", &options, "Set any other option", "KEY=VALUE"}});
   return own;
 }
 
@@ -63,6 +66,15 @@ std::map<std::string, std::string> CompileFlags::settings() const {
                                     {"repeat", repeat}})
     if (number) result[key] = str_cat(*number);
   return result;
+}
+
+void CompileFlags::warn_of_repeats() const {
+  for (const auto& [setting, texts] : {std::pair{"dim", &dims}, {"shape", &shapes}}) {
+    std::set<std::string> names;
+    for (const std::string& text : *texts)
+      if (const std::string name = split_assignment(setting, text).first; !names.insert(name).second)
+        warn(describe_repeat(setting, name));
+  }
 }
 
 std::vector<std::pair<std::string, std::string>> CompileFlags::dim_formulas() const {

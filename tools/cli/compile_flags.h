@@ -25,7 +25,9 @@ struct CompileFlags {
   std::vector<Flag> with_run_flags_after(std::vector<Flag> own);
 
   std::string device_name() const { return device.empty() ? "ipu-model" : device; }
-  std::map<std::string, std::string> settings() const;                    // By the keys of Options::set().
+  std::map<std::string, std::string> settings() const;  // By the keys of Options::set().
+  // Whoever gives one size twice to `check` may expect both to be checked.
+  void warn_of_repeats() const;
   std::vector<std::pair<std::string, std::string>> dim_formulas() const;  // The dimensions that are no plain numbers.
   Options to_options() const;
   OpenOptions to_open_options() const;

@@ -17,7 +17,8 @@ Session executable_session(const std::string& path, const OpenOptions& options) 
 // Its stored report needs no plug-in, so it is loaded whole only if there is something to check or to run.
 Report read_executable(const SourceFiles& files, const OpenOptions& options) {
   const std::string& path = files.paths.front();
-  if (options.device.empty() && options.options.changed().empty() && options.run != RunModel::kYes)
+  if (options.device.empty() && options.options.changed().empty() && options.run != RunModel::kYes &&
+      !options.comparison)
     return executable_report(path);
   return compile_to_report(executable_session, path, options);
 }

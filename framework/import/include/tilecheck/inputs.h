@@ -22,7 +22,8 @@ struct ComparisonFiles {
 Reference read_reference(const ComparisonFiles& files);
 
 /// Reads the inputs of a model that is not yet compiled, and binds its open dimensions to their shapes. A value
-/// for an initializer that is also an input goes into `options.initializers`.
+/// for an initializer that is also an input goes into `options.initializers`. Throws InputError for a folder that holds
+/// none of an ONNX model's inputs, if no other file is given.
 Tensors read_inputs(const InputFiles& files, const std::string& model_path, Options& options);
 /// Adds what a prepared session still needs: from the folder, or else seeded random. Gives the names of the random
 /// ones.

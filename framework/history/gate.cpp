@@ -5,6 +5,7 @@
 
 #include "history/branches.h"
 #include "history/levels.h"
+#include "report/output_metrics.h"
 
 namespace tilecheck::history {
 namespace {
@@ -43,13 +44,19 @@ std::map<Subject, std::uint32_t> last_runs(const StoredHistory& history, bool of
 }
 
 Policy policy_for(const MetricInfo& metric, const GateOptions& options) {
+  // A cosine is the same from run to run but for rounding, and a fall of a few percent is a broken model.
+  if (metric.name == kCosineMetric)
+    return {metric.better, true,
+            [&](double base) { return std::max(allowance(options.tolerances, metric, base), noise_of_cosine(base)); }};
   return {metric.better, metric.exact, [&](double base) { return allowance(options.tolerances, metric, base); },
           options.creep};
 }
 
 // A time that was always above zero and now is not comes from a timer that never ran. It is no gain.
 bool has_stopped_timing(const Judgement& judgement) {
-  if (judgement.metric.unit != Unit::kSeconds || judgement.metric.better != Better::kLower) return false;
+  const Unit unit = judgement.metric.unit;
+  const bool is_time = unit == Unit::kSeconds || (unit == Unit::kCycles && !judgement.series->traits.minor);
+  if (!is_time || judgement.metric.better != Better::kLower) return false;
   const std::vector<Point>& points = judgement.points;
   const auto first_zero = std::ranges::find_if(points, [](const Point& point) { return point.value <= 0; });
   return first_zero != points.begin() && first_zero != points.end() &&

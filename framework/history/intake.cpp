@@ -45,6 +45,19 @@ bool is_named_as_report(const std::string& path) {
   return extension == ".json" || extension == ".cbor" || extension == ".onnx";
 }
 
+// Runs are ordered by time. One from a board with no clock would come first, and be compared with nothing.
+void distrust_wrong_clock(Run& run) {
+  constexpr std::int64_t kDayMicroseconds = 86'400'000'000;
+  if (!run.time) return;
+  const std::string dated = str_cat(run.source, " is dated ", to_string(*run.time));
+  if (*run.time < require_moment("2001-01-01", "")) {
+    run.notes.push_back(dated + ", as by a clock that was never set, so that date is not used");
+    run.time.reset();
+  } else if (run.time->microseconds > now().microseconds + kDayMicroseconds) {
+    run.notes.push_back(dated + ", so the gate will take it for the newest run until then; --time overrides a date");
+  }
+}
+
 // A profiler's database is not one.
 bool is_history(const std::string& path) {
   std::error_code ignored;
@@ -168,6 +181,7 @@ void Intake::label_run(Run& run, const DatedFile& file, bool is_only_run) const 
   if (!options_.commit.empty() && (is_only_run || run.commit.empty())) run.commit = options_.commit;
   if (!options_.branch.empty()) run.branch = options_.branch;
   if (!options_.time.empty() && (is_only_run || !run.time)) run.time = require_moment(options_.time, "--time");
+  if (options_.time.empty() && is_only_run) distrust_wrong_clock(run);
   if (!run.time) run.time = file.time;
   // An exact result is the same each night, so only the file's age tells a new run from one added twice.
   std::error_code ignored;

@@ -42,6 +42,8 @@ def _selection(fields: Selection) -> _core.HistorySelection:
     for name, value in fields.items():
         if name not in Selection.__annotations__:
             raise InputError(f"a history has no {name!r}\n  fix: select by {', '.join(Selection.__annotations__)}")
+        if name == "commit" and not value:
+            raise InputError("the commit is empty\n  fix: name one, or leave it out to mean the newest")
         setattr(selection, name, value)
     return selection
 

@@ -258,6 +258,37 @@ TEST_F(Gate, ATimeThatFallsToZeroIsNoGain) {
   EXPECT_EQ(gate(), 0);
 }
 
+TEST_F(Gate, CyclesThatFallToZeroAreNoGain) {
+  nights("cycles", {"9000", "9000", "-1"});
+  EXPECT_THAT(gate_text(), HasSubstr("nothing was timed"));
+}
+
+TEST_F(Gate, ACosineFailsOnTheFirstNightThatItFalls) {
+  nights("accuracy.cosine", {"0.9990", "0.9991", "0.9989"});
+  EXPECT_EQ(gate(), 0);
+  nights("accuracy.cosine", {"0.997"});
+  EXPECT_EQ(gate(), 1);
+  EXPECT_EQ(history("gate", {"--tolerance", "1%"}).status, 0);
+}
+
+TEST_F(Gate, AnEmptyCommitIsNotTheNewestOne) {
+  nights("cycles", {"9000", "9000"});
+  EXPECT_EQ(history("gate", {"--commit", ""}).status, 2);
+  EXPECT_EQ(history("accept", {"--drop", "--commit", ""}).status, 2);
+  EXPECT_EQ(stored_values(), 2);
+}
+
+TEST_F(Gate, ARunFromABoardWithNoClockIsNotPutFirst) {
+  const auto add = [&](const std::string& row) {
+    return history("add",
+                   {file("night.csv", "model,metric,value,commit,date\nnet,cycles," + row + "\n"), "--exact", "*"});
+  };
+  add("9000,good,2024-05-01");
+  EXPECT_THAT(add("27000,bad,1970-01-02").err, HasSubstr("never set"));
+  EXPECT_EQ(history("gate", {"--commit", "bad"}).status, 1);
+  EXPECT_THAT(add("9000,later,2199-01-01").err, HasSubstr("newest run until then"));
+}
+
 TEST_F(Gate, SeriesThatCannotRegressAreNoPass) {
   history("add", {file("t.csv", "model,value,better\nnet,5,neither\n")});
   EXPECT_EQ(gate(), 2);

@@ -18,6 +18,8 @@ def test_the_gate_fails_as_the_commands_does_until_the_change_is_accepted(histor
     assert command("history", "gate", "--db", tmp_path / "perf.db").returncode == 1
     assert history.gate(commit="c2") and history.gate(metric="ops.count", tolerances=["100%"])
     assert "c3" in history.changes()
+    with pytest.raises(tc.InputError, match="commit is empty"):
+        history.gate(commit="")
     assert history.accept() and history.gate()
 
 

@@ -25,6 +25,7 @@ struct Flag {
   bool required = false;
   std::vector<std::string> choices{};
   bool is_written = false;
+  bool may_be_empty = true;
 };
 
 // Marks a flag whose text names something that the command writes. It may then name nothing that the command reads.

@@ -28,7 +28,11 @@ std::vector<Flag> HistoryFlags::before(const std::vector<Flag>& own) {
                           {"--device", &partial.device, "Only these devices", "GLOB"},
                           {"--tag", &tags, "Only series with this tag", "NAME=GLOB"},
                           {"--branch", &partial.branch, "This branch, not that of the newest run", "NAME"},
-                          {"--commit", &partial.commit, "As of this commit", "SHA"}};
+                          {.names = "--commit",
+                           .target = &partial.commit,
+                           .help = "As of this commit",
+                           .value_name = "SHA",
+                           .may_be_empty = false}};
   flags.insert(flags.end(), own.begin(), own.end());
   return flags;
 }

@@ -53,6 +53,8 @@ void declare(CLI::App& app, Command& command) {
     CLI::Option* option = std::visit([&](auto* target) { return add_flag(app, flag, target); }, flag.target);
     option->type_name(flag.value_name)->required(flag.required);
     if (!flag.choices.empty()) option->check(CLI::IsMember(flag.choices));
+    if (!flag.may_be_empty)
+      option->check([](const std::string& value) { return value.empty() ? "it is empty; is a variable unset?" : ""; });
   }
 }
 

@@ -60,8 +60,12 @@ class Report:
         __tracebackhide__ = True
         return figure_of(self._native, query)
 
-    def __contains__(self, name: str) -> bool:
-        return name in self.metrics
+    def __contains__(self, query: str) -> bool:
+        try:
+            self._native.metric(query)
+        except InputError:
+            return False
+        return True
 
     @property
     def metrics(self) -> dict[str, float]:
@@ -95,6 +99,8 @@ class Report:
         The model must fit. With a baseline that no rule mentions, no leading metric may get worse.
         """
         __tracebackhide__ = True
+        if not all(isinstance(rule, str) for rule in rules):
+            raise InputError("a rule is a string\n  fix: give each as an argument of its own, as in check(*rules)")
         result = _core.check_rules(self._name(), self._native, rules, _native_baseline(baseline))
         if result.outcome == _core.Outcome.PASSED:
             return

@@ -6,11 +6,12 @@ import math
 import operator
 from collections.abc import Callable
 from numbers import Real
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from . import _core
 
 _Verdict = TypeVar("_Verdict", bound="Verdict")
+_MIRRORED = str.maketrans("<>", "><")
 
 
 class Verdict(int):
@@ -50,6 +51,8 @@ def _comparison(symbol: str, compare: Callable[[Any, Any], Any]) -> Callable[[Fi
     def method(figure: Figure, other: object) -> Any:
         __tracebackhide__ = True
         figure.explain(symbol, other)
+        if isinstance(other, Figure):
+            other.explain(symbol.translate(_MIRRORED), figure.plain)
         if math.isnan(figure.plain):
             return False
         return compare(figure.plain, other.plain if isinstance(other, Figure) else other)
@@ -71,6 +74,8 @@ class Figure:
     def explain(self, symbol: str, limit: object) -> str:
         """What the rule "QUERY SYMBOL LIMIT" says, or nothing if `limit` could not be in a rule."""
         __tracebackhide__ = True
+        if getattr(limit, "shape", None) == ():
+            limit = cast(Any, limit).item()
         if not isinstance(limit, Real) or not 0 <= float(limit) < math.inf:
             return ""
         return _core.judge_rule(self.report, f"{self.query} {symbol} {float(limit)!r}", None).message

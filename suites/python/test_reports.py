@@ -4,6 +4,7 @@ import pickle
 import subprocess
 import sys
 
+import numpy as np
 import onnx
 import pandas
 import pytest
@@ -86,8 +87,19 @@ def test_a_budget_on_what_is_not_there_does_not_pass():
         assert report["ops.count[op=typo]"] <= 3
     with pytest.raises(tc.InputError, match="nothing to limit"):
         assert 3 >= report["ops.count[op=typo]"]  # noqa: SIM300
+    with pytest.raises(tc.InputError, match="nothing to limit"):
+        assert report["ops.count"] >= report["ops.count[op=typo]"]
+    with pytest.raises(tc.InputError, match="nothing to limit"):
+        assert report["ops.count[op=typo]"] <= np.array(3)
     with pytest.raises(tc.InputError, match="does not have this metric"):
         tc.compile(SMALL, device="none")["cycles.total"]
+
+
+def test_a_query_is_in_a_report_that_can_answer_it():
+    report = tc.compile(SMALL)
+    assert "cycles.total[op=*]" in report and "cycles.total[op=typo]" not in report and "cycles.totl" not in report
+    with pytest.raises(tc.InputError, match="argument of its own"):
+        report.check(["ops.count < 9"])
 
 
 def test_a_trace_that_lost_events_is_not_judged(tmp_path):

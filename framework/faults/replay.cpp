@@ -60,8 +60,8 @@ FaultSearch replay(const std::vector<std::string>& folders, const Suspect& suspe
     }
   if (count == 0)
     throw InputError({join(folders, ", "), "holds no finding", "name the folder that `hunt` or `reduce` wrote"});
-  result.summary =
-      str_cat(result.findings.size(), " of ", plural(count, "finding"), " still fail on ", suspect.device, ".");
+  result.summary = str_cat(result.findings.size(), " of ", plural(count, "finding"),
+                           result.findings.size() == 1 ? " still fails on " : " still fail on ", suspect.device, ".");
   return result;
 }
 

@@ -114,7 +114,7 @@ const std::vector<PoprtFlag>& poprt_flags() {
        [](PoprtJob& job, const Words& w) { job.output_dir = w[0]; }},
       {"--export_popef", Takes::kNothing, "also write executable.popef, in tilecheck's own format",
        [](PoprtJob& job, const Words&) { job.export_popef = true; }},
-      {"--ipu_version", Takes::kOne, "ipu2 or ipu21",
+      {"--ipu_version", Takes::kOne, "ipu1, ipu2 or ipu21",
        [](PoprtJob& job, const Words& w) { job.options.set("ipuVersion", w[0]); }},
       {"--input_shape", Takes::kSeveral, "NAME=1,256 for each input with open dimensions", read_shapes},
       {"--precision", Takes::kOne, "fp32 or fp16", read_precision},
@@ -132,7 +132,7 @@ const std::vector<PoprtFlag>& poprt_flags() {
        [](PoprtJob& job, const Words& w) { job.options.plugins = w; }},
       {"--compiler_options", Takes::kSeveral,
        "KEY=VALUE of custom_patterns, serialize_ir, serialized_ir_dest, partials_type, available_memory_proportion, "
-       "batches_per_step, num_ipus",
+       "batches_per_step, num_ipus, num_io_tiles, ipu_version",
        read_compiler_options},
       {"--help", Takes::kNothing, "print this (also -h)", [](PoprtJob& job, const Words&) { job.help = true; }},
   };

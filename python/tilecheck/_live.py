@@ -49,7 +49,6 @@ class LiveSession:
                 )
         self._compiled: Compiled | None = None
         self._runs: list[dict[str, Any]] = []
-        self._comparisons: list[tuple[dict[str, _core.Tensor], dict[str, _core.Tensor]]] = []
 
     def prepare(self) -> None:
         if self._compiled:
@@ -96,17 +95,15 @@ class LiveSession:
         if reference is not None:
             raise InputError(f"the device {self._device} takes no reference model\n  fix: give its outputs as expected")
         outputs = self.run({**(self._examples() or {}), **inputs}, name)
-        self._comparisons.append((_arrays.to_tensors(outputs), _arrays.to_tensors(expected)))
+        compared = _core.with_outputs(self.report(), _arrays.to_tensors(outputs), _arrays.to_tensors(expected))
+        self._runs[-1] = json.loads(compared.to_json())["execution"]["runs"][-1]
         return outputs
 
     def report(self) -> _core.Report:
         reply = self._driver.report_reply(self._prepared("a report can be fetched"))
         if self._runs:
             reply["report"]["execution"] = {"runs": self._runs}
-        report = _core.Report.from_driver(json.dumps(reply))
-        for outputs, expected in self._comparisons:
-            report = _core.with_outputs(report, outputs, expected)
-        return report
+        return _core.Report.from_driver(json.dumps(reply))
 
 
 def _arrays_in(value: Any) -> Iterator[Any]:

@@ -27,6 +27,16 @@ def test_its_outputs_are_compared_with_expected_ones():
     assert not compiled(jnp.sin, X, expected={name: np.tanh(X)}).meets("accuracy.max_error < 1e-5")
 
 
+def test_each_comparison_stays_with_its_own_run():
+    session = tc.Session(jnp.exp, X, device="xla")
+    session.prepare()
+    (name,) = session.compare()
+    session.compare(expected={name: np.exp(X)}, name="good")
+    session.compare(expected={name: -np.exp(X)}, name="bad")
+    assert session.report().meets("accuracy.cosine[run=good] > 0.99")
+    assert session.report().meets("accuracy.cosine[run=bad] < -0.99")
+
+
 def test_the_page_catches_a_lost_fusion_and_a_larger_temporary(tmp_path):
     follow_page("xla", tmp_path)
 

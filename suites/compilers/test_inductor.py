@@ -44,6 +44,13 @@ def test_its_counts_are_inductors_own(name):
         assert all(op["sources"] and op["dtype"] for op in report.ops)
 
 
+def test_a_kernels_type_is_the_widest_that_it_computes_in():
+    assert [(op["dtype"], op["device"]) for op in compiled(lambda x: x.double().sin().float(), X).ops] == [
+        ("float64", "compiled")
+    ]
+    assert [op["dtype"] for op in compiled(lambda x: x > 0, X).ops] == ["float32"]
+
+
 def test_a_lost_fusion_is_named_first(tmp_path):
     def fused(x):
         return x.sin().cos().exp()

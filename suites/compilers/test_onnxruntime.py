@@ -38,3 +38,8 @@ def test_an_op_that_a_provider_leaves_to_the_cpu_is_a_fall_back(tmp_path, monkey
     assert ops and {(op.device, op.fallback) for op in ops} == {
         ("CPU", "on the CPU: QNNExecutionProvider did not take it")
     }
+
+    # As if they were in a branch that zeros do not take.
+    monkeypatch.setattr(compiler.Compilation, "watch", lambda *_: ([],))
+    report = compiler.Compilation("QNNExecutionProvider", job).compiled().report
+    assert not report.counts_fallbacks and "fallbacks.count are unknown" in report.warnings[-1]

@@ -13,7 +13,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from ..driver import Refusal
 from ..python_models import users_line
 from ..report import Op
-from .kernels import Graph, dtype_name
+from .kernels import Graph, computing_dtype
 
 # They read a number or allocate, and launch nothing.
 _NO_KERNEL = ("_local_scalar_dense", "empty", "empty_like", "empty_strided", "_unsafe_view", "is_nonzero", "item")
@@ -58,9 +58,8 @@ class EagerOps(TorchDispatchMode):  # type: ignore[misc, unused-ignore]
         kind = operator.__name__.partition(".")[0]
         is_free = getattr(operator, "is_view", False) or kind in _NO_KERNEL or operator.namespace == "profiler"
         if self._depth == 0 and not is_free:
-            tensor = next((each for each in (result, *args) if isinstance(each, torch.Tensor)), None)
             op = Op(f"eager_{kind}", kind, [kind], kernel=str(operator), device="eager")
             op.location, op.fallback = users_line(traceback.extract_stack()), "ran eagerly, outside any compiled graph"
-            op.dtype = dtype_name(tensor.dtype) if tensor is not None else ""
+            op.dtype = computing_dtype([result], list(args))
             self._launched(op)
         return result

@@ -9,6 +9,7 @@ from itertools import accumulate
 from typing import Any
 from unittest import mock
 
+import torch
 from torch._inductor import ir, memory
 from torch._inductor.codegen.cpp import CppScheduling
 from torch._inductor.codegen.wrapper import PythonWrapperCodegen
@@ -39,11 +40,19 @@ def dtype_name(dtype: Any) -> str:
     return str(dtype).removeprefix("torch.")
 
 
+def computing_dtype(results: list[Any], operands: list[Any]) -> str:
+    """The widest float among the results, or else the last one's type. A comparison computes in its operands' type."""
+    dtypes = [each.dtype for each in results if isinstance(each, torch.Tensor)]
+    if all(dtype == torch.bool for dtype in dtypes):
+        dtypes = [each.dtype for each in operands if isinstance(each, torch.Tensor)][:1] or dtypes
+    widest = sorted(dtypes, key=lambda dtype: dtype.itemsize if dtype.is_floating_point else 0)
+    return dtype_name(widest[-1]) if widest else ""
+
+
 def _dtype_of(nodes: list[Any]) -> str:
-    """Of the last tensor that the nodes make."""
     values = [node.meta.get("val") for node in nodes]
-    tensors = [each for value in values for each in (value[:1] if isinstance(value, tuple | list) else [value])]
-    return next((dtype_name(each.dtype) for each in reversed(tensors) if hasattr(each, "dtype")), "")
+    results = [each for value in values for each in (value[:1] if isinstance(value, tuple | list) else [value])]
+    return computing_dtype(results, [each.meta.get("val") for node in nodes for each in node.all_input_nodes])
 
 
 class Hooks:
@@ -113,6 +122,7 @@ class Hooks:
 
     def _add(self, graph: Graph, op: Op, scheduled: list[Any]) -> None:
         self._steps |= {each.get_name(): len(graph.kernels) for each in scheduled}
+        op.device = "compiled"
         graph.kernels.append(op)
 
     def _on_graph(self, graph: Graph, lowering: Any) -> None:

@@ -66,7 +66,7 @@ class Compilation:
             ops=self.ops,
             op_types=OP_TYPES.split(),
             uses_onnx_types=True,
-            counts_fallbacks=True,
+            counts_fallbacks=all(op.device for op in self.ops),
             metrics={"memory.weights": sum(self.graph.weights.values())} if self.graph else {},
             passes=self.passes(),
             settings={"provider": self.settings.provider, "optimization": self.settings.level},
@@ -110,6 +110,10 @@ class Compilation:
             op.device = provider.removesuffix(runtime.SUFFIX)
             if provider not in ("", self.settings.provider):
                 op.fallback = f"on the {op.device}: {self.settings.provider} did not take it"
+        if unplaced := next((op.name for op in ops if not op.device), None):
+            self.warnings.append(
+                f"op '{unplaced}' did not run on zeros, so its provider and fallbacks.count are unknown"
+            )
         return ops
 
     def passes(self) -> list[Pass]:

@@ -1,6 +1,7 @@
 // Element-wise arithmetic on arrays, for kernels that are built from it.
 #pragma once
 
+#include "kernels/routines.h"
 #include "kernels/strided.h"
 
 namespace tilecheck {
@@ -24,6 +25,11 @@ struct Times {
   }
 };
 
+// Of floats, with a Relu.
+struct PlusThenRelu {
+  float operator()(float a, float b) const { return a + b < 0 ? 0 : a + b; }
+};
+
 // Both pass a NaN on.
 struct Larger {
   template <class T>
@@ -45,6 +51,20 @@ T negated(T value) {
   return -value;
 }
 
+// The commonest have routines with the processor's widest vectors.
+template <class F>
+void combine_runs(float* out, const float* a, const float* b, std::int64_t count, F f) {
+  if constexpr (std::is_same_v<F, Plus>) {
+    routines().add_runs(a, b, out, count, {});
+  } else if constexpr (std::is_same_v<F, PlusThenRelu>) {
+    routines().add_runs(a, b, out, count, {.least = 0});
+  } else if constexpr (std::is_same_v<F, Times>) {
+    routines().multiply_runs(a, b, out, count);
+  } else {
+    for (std::int64_t i = 0; i < count; ++i) out[i] = f(a[i], b[i]);
+  }
+}
+
 // out = f(a, b), where both operands hold T and are broadcast. `out` may be one of them.
 template <class T, class F>
 void combine(const Array& out, const Array& a, const Array& b, F f) {
@@ -54,10 +74,8 @@ void combine(const Array& out, const Array& a, const Array& b, F f) {
     if constexpr (std::is_same_v<Result, float>) {  // Only these loops are worth vectorising.
       float* const result = row.data<float>(0);
       const float *const left = row.data<float>(1), *const right = row.data<float>(2);
-      if (row.stride[0] == 1 && row.stride[1] == 1 && row.stride[2] == 1) {
-        for (std::int64_t i = 0; i < count; ++i) result[i] = f(left[i], right[i]);
-        return;
-      }
+      if (row.stride[0] == 1 && row.stride[1] == 1 && row.stride[2] == 1)
+        return combine_runs(result, left, right, count, f);
       if (const float constant = right[0]; row.stride[0] == 1 && row.stride[1] == 1 && row.stride[2] == 0) {
         for (std::int64_t i = 0; i < count; ++i) result[i] = f(left[i], constant);
         return;

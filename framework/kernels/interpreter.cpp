@@ -52,10 +52,11 @@ void Interpreter::assign_slots() {
   for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
     for (int& slot : step->outputs)
       if (!needed_later[slot]) slot = -1;
-    for (const int slot : step->inputs) {
-      if (slot < 0 || needed_later[slot]) continue;
-      needed_later[slot] = true;
-      step->last_uses.push_back(slot);
+    step->is_last_read.resize(step->inputs.size());
+    for (std::size_t i = step->inputs.size(); i-- > 0;) {
+      if (step->inputs[i] < 0) continue;
+      step->is_last_read[i] = !needed_later[step->inputs[i]];
+      needed_later[step->inputs[i]] = true;
     }
   }
 }
@@ -79,10 +80,10 @@ std::vector<Array> Interpreter::run(std::vector<Array> inputs) {
   slots.resize(slot_count_);
   for (Step& step : steps_) {
     InterruptScope::stop_if_asked();
-    std::vector<Array> operands;
-    operands.reserve(step.inputs.size());
-    for (const int slot : step.inputs) operands.push_back(slot < 0 ? Array{} : slots[slot]);
-    for (const int slot : step.last_uses) slots[slot] = {};
+    std::vector<Array> operands(step.inputs.size());
+    for (std::size_t i = 0; i < operands.size(); ++i)
+      if (const int slot = step.inputs[i]; slot >= 0)
+        operands[i] = step.is_last_read[i] ? std::exchange(slots[slot], {}) : slots[slot];
     std::vector<Array> results = run_step(step, std::move(operands));
     if (watch_) watch_(*step.node, results);
     for (std::size_t i = 0; i < results.size(); ++i)

@@ -30,7 +30,7 @@ class Interpreter {
     std::unique_ptr<FusedAttention> attention{};
     std::vector<std::size_t> timed{};      // The positions in the graph of its nodes.
     std::vector<int> inputs{}, outputs{};  // Slots; -1 for a weight or an omitted input.
-    std::vector<int> last_uses{};
+    std::vector<bool> is_last_read{};      // For each input.
     NodeState state{};
   };
 

@@ -12,6 +12,9 @@ extern const Routines kRoutines;
 namespace avx512 {
 extern const Routines kRoutines;
 }
+namespace avx512vnni {
+extern const Routines kRoutines;
+}
 
 namespace {
 
@@ -28,7 +31,9 @@ const std::vector<const Routines*>& runnable_routines() {
 #ifdef __x86_64__
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return runnable;
     runnable.push_back(&avx2::kRoutines);
-    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw")) runnable.push_back(&avx512::kRoutines);
+    if (!__builtin_cpu_supports("avx512f") || !__builtin_cpu_supports("avx512bw")) return runnable;
+    runnable.push_back(&avx512::kRoutines);
+    if (__builtin_cpu_supports("avx512vnni")) runnable.push_back(&avx512vnni::kRoutines);
 #endif
     return runnable;
   }();

@@ -64,6 +64,12 @@ struct PixelRun {
 // In Winograd's method, a patch of 4 x 4 pixels becomes 16 terms, and 16 sums become 2 x 2 pixels of the result.
 inline constexpr int kPatchSide = 4, kPatchTerms = 16, kPatchResultSide = 2;
 
+// A byte stands for (byte - zero_point) * scale.
+struct ByteCoding {
+  float scale, zero_point;
+  bool is_signed;
+};
+
 // Over a run of floats, good to about 2e-7. Output and input may be the same.
 using FloatFunction = void (*)(const float* in, float* out, std::int64_t count);
 
@@ -82,6 +88,12 @@ struct Routines {
   void (*patch_to_terms)(const float* const* pixels, float* terms, std::int64_t term_stride, std::int64_t channels);
   bool (*sums_to_pixels)(const float* sums, std::int64_t sum_stride, float* const* pixels, std::int64_t channels,
                          const float* bias, const Ramp& ramp);
+
+  // The output of the first two may be one of their inputs.
+  void (*add_runs)(const float* a, const float* b, float* out, std::int64_t count, Ramp ramp);
+  void (*multiply_runs)(const float* a, const float* b, float* out, std::int64_t count);
+  void (*quantise_run)(const float* in, std::uint8_t* out, std::int64_t count, ByteCoding coding);
+  void (*dequantise_run)(const std::uint8_t* in, float* out, std::int64_t count, ByteCoding coding);
 
   FloatFunction exp, sigmoid, tanh, erf, gelu, gelu_tanh;
   FloatFunction softmax;  // Over the whole run.

@@ -95,9 +95,32 @@ class Fast : public ::testing::TestWithParam<std::size_t> {
 
 INSTANTIATE_TEST_SUITE_P(Vectors, Fast, ::testing::Range(std::size_t{0}, runnable_routines().size()));
 
+TEST_P(Fast, SumsAndProductsOfElements) {
+  for (int i = 0; i < 20; ++i) {
+    const TensorType type = f32({between(1, 3), some_channels()});
+    for (const char* op : {"Add", "Mul"}) expect_as_in_doubles(op, {whole_numbers(type), whole_numbers(type)});
+  }
+}
+
+// With a scale of 2, every odd number is a tie.
+TEST_P(Fast, BytesRoundToEvenAndSaturate) {
+  for (const DataType type : {DataType::kInt8, DataType::kUInt8}) {
+    const double least = type == DataType::kInt8 ? -128 : 0, zero_point = least + 101;
+    const Tensor floats = whole_numbers(f32({1003}), -400, 400), scale = scalar(2), zero = scalar(zero_point, type);
+    std::vector<double> bytes = floats.values(), widened;
+    for (double& value : bytes) {
+      value = std::clamp(std::nearbyint(value / 2) + zero_point, least, least + 255);
+      widened.push_back((value - zero_point) * 2);
+    }
+    EXPECT_EQ(result_of("QuantizeLinear", {floats, scale, zero}), bytes);
+    EXPECT_EQ(result_of("DequantizeLinear", {Tensor({type, {1003}}, bytes), scale, zero}), widened);
+  }
+}
+
 TEST_P(Fast, Products) {
   for (int i = 0; i < 60; ++i) {
-    const std::int64_t rows = one_of({1, 2, 5, 6, 7, 8, 9, 23, 200}), inner = one_of({1, 3, 4, 19, 256, 257, 600});
+    const std::int64_t rows = one_of({1, 2, 5, 6, 7, 8, 9, 10, 11, 23, 200}),
+                       inner = one_of({1, 3, 4, 19, 256, 257, 600});
     const std::int64_t columns = some_channels();
     expect_as_in_doubles(
         "Gemm",

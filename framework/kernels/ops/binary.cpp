@@ -62,8 +62,7 @@ Array add(Call& call) {
   if (type != DataType::kFloat32 || call.node.activation.kind != Activation::Kind::kRelu)
     return fold(call, Plus(), type);
   Array result = call.result_like_inputs(type);
-  combine<float>(result, operand(call, 0, type), operand(call, 1, type),
-                 [](float a, float b) { return a + b < 0 ? 0 : a + b; });
+  combine<float>(result, operand(call, 0, type), operand(call, 1, type), PlusThenRelu());
   call.applied_activation = true;
   return result;
 }

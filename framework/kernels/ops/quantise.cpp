@@ -57,9 +57,19 @@ auto rounding_to(float zero_point) {
   };
 }
 
+// Nothing unless there is one scale, and the array that is read has no gaps.
+std::optional<ByteCoding> coding_of_run(const Array& input, const Array& scales, float zero_point, DataType type) {
+  if (element_size(type) != 1 || scales.elements() != 1 || !input.is_packed(input.order())) return std::nullopt;
+  return ByteCoding{*scales.data<float>(), zero_point, type == DataType::kInt8};
+}
+
 // To a short integer.
 Array quantised_in_one_pass(const Array& floats, const Array& scales, float zero_point, DataType type) {
   Array result = Array::allocate(type, floats.shape, floats.order());
+  if (const auto coding = coding_of_run(floats, scales, zero_point, type)) {
+    routines().quantise_run(floats.data<float>(), result.data<std::uint8_t>(), floats.elements(), *coding);
+    return result;
+  }
   with_short_integer(type, [&]<class T>(T) {
     const auto quantise = [round = rounding_to<T>(zero_point)](float x, float scale) { return round(x / scale); };
     map_with_parameter<T, float, float>(result, floats, scales, quantise);
@@ -166,10 +176,15 @@ Array dequantise(Call& call) {
   if (!is_short_integer(values.dtype) || !has_one_zero_point(call))
     return times(minus(values.as(DataType::kFloat32), parameter(call, 2)), parameter(call, 1));
   Array result = Array::allocate(DataType::kFloat32, values.shape, values.order());
-  const auto widen = [zero_point = only_zero_point(call)](float x, float scale) { return (x - zero_point) * scale; };
-  with_short_integer(values.dtype, [&]<class T>(T) {
-    map_with_parameter<float, T, float>(result, values, parameter(call, 1), widen);
-  });
+  const Array scales = parameter(call, 1);
+  const float zero_point = only_zero_point(call);
+  if (const auto coding = coding_of_run(values, scales, zero_point, values.dtype)) {
+    routines().dequantise_run(values.data<std::uint8_t>(), result.data<float>(), values.elements(), *coding);
+    return result;
+  }
+  const auto widen = [zero_point](float x, float scale) { return (x - zero_point) * scale; };
+  with_short_integer(values.dtype,
+                     [&]<class T>(T) { map_with_parameter<float, T, float>(result, values, scales, widen); });
   return result;
 }
 

@@ -4,7 +4,7 @@
 namespace tilecheck::VECTOR_SET {
 namespace {
 
-constexpr int kMostBlockRows = kLanes == 16 ? 8 : 6;  // The widest vectors also have twice the registers.
+constexpr int kMostBlockRows = kLanes == 16 ? 10 : 6;  // The widest vectors also have twice the registers.
 constexpr int kLinesAtOnce = 4;
 constexpr std::int64_t kWordsFetchedPerLine = 4;  // About what memory delivers in the time that a line takes.
 
@@ -28,7 +28,10 @@ struct PairSums {
   using Vector = Words;
   using Scalar = Word;
   static ALWAYS_INLINE Vector add_product(Vector sum, Vector a, Vector b) {
-#ifdef __AVX2__
+#if defined(__AVX512VNNI__)
+    asm volatile("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+    return sum;
+#elif defined(__AVX2__)
     Vector product;
     asm volatile("vpmaddwd %3, %2, %1; vpaddd %1, %0, %0" : "+v"(sum), "=&v"(product) : "v"(a), "v"(b));
     return sum;
@@ -59,7 +62,7 @@ void multiply_block(const PanelProduct& product, const Block& block) {
   FOR_UNROLLED (r, kRows) {
     const std::int64_t row = block.first_row + r;
     rows[r] = product.left + (product.row_offsets != nullptr ? product.row_offsets[row] : row * product.row_stride);
-    __builtin_prefetch(block.result + r * block.result_stride);
+    FOR_UNROLLED (v, kVectors) __builtin_prefetch(block.result + r * block.result_stride + v * kLanes);
   }
 
   Vector sums[kChains][kRows][kVectors] = {};

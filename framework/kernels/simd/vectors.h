@@ -74,6 +74,10 @@ void averages(const PixelRun& run);
 void patch_to_terms(const float* const* pixels, float* terms, std::int64_t term_stride, std::int64_t channels);
 bool sums_to_pixels(const float* sums, std::int64_t sum_stride, float* const* pixels, std::int64_t channels,
                     const float* bias, const Ramp& ramp);
+void add_runs(const float* a, const float* b, float* out, std::int64_t count, Ramp ramp);
+void multiply_runs(const float* a, const float* b, float* out, std::int64_t count);
+void quantise_run(const float* in, std::uint8_t* out, std::int64_t count, ByteCoding coding);
+void dequantise_run(const std::uint8_t* in, float* out, std::int64_t count, ByteCoding coding);
 void exp(const float* in, float* out, std::int64_t count);
 void sigmoid(const float* in, float* out, std::int64_t count);
 void tanh(const float* in, float* out, std::int64_t count);

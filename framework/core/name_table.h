@@ -7,14 +7,16 @@
 
 #include <string_view>
 
+#include "core/huge_pages.h"
+
 namespace tilecheck {
 
 inline constexpr bool kKeepsHashes = true;
 
 template <class T>
 using NameTable = tsl::robin_map<std::string_view, T, std::hash<std::string_view>, std::equal_to<>,
-                                 std::allocator<std::pair<std::string_view, T>>, kKeepsHashes>;
+                                 HugePageAllocator<std::pair<std::string_view, T>>, kKeepsHashes>;
 using NameViews = tsl::robin_set<std::string_view, std::hash<std::string_view>, std::equal_to<>,
-                                 std::allocator<std::string_view>, kKeepsHashes>;
+                                 HugePageAllocator<std::string_view>, kKeepsHashes>;
 
 }  // namespace tilecheck

@@ -1,14 +1,13 @@
 #include <tilecheck/error.h>
 #include <tilecheck/tensor.h>
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <ostream>
 
 #include "core/elements.h"
+#include "core/huge_pages.h"
 #include "core/random.h"
 #include "core/text.h"
 
@@ -16,17 +15,7 @@ namespace tilecheck {
 namespace {
 
 constexpr std::size_t kAlignment = 64;
-constexpr std::size_t kHugePage = 2 << 20;
 constexpr std::int64_t kValuesPrinted = 8;
-
-// Null if there is no memory. A large tensor asks for huge pages, which kernels read and first write faster.
-std::byte* allocate_elements(std::size_t size) {
-  const std::size_t alignment = size >= kHugePage ? kHugePage : kAlignment;
-  void* memory = nullptr;
-  if (::posix_memalign(&memory, alignment, size) != 0) return nullptr;
-  if (size >= kHugePage) ::madvise(memory, size / kHugePage * kHugePage, MADV_HUGEPAGE);
-  return static_cast<std::byte*>(memory);
-}
 
 }  // namespace
 
@@ -38,7 +27,7 @@ std::ostream& operator<<(std::ostream& out, const TensorType& type) { return out
 Tensor Tensor::uninitialised(TensorType type) {
   if (const auto problem = shape_problem(type.shape)) throw InputError({.what = "a tensor " + *problem});
   const std::size_t size = (type.bytes().count() / kAlignment + 1) * kAlignment;
-  std::byte* const memory = allocate_elements(size);
+  auto* memory = static_cast<std::byte*>(allocate_maybe_huge(size, kAlignment));
   if (memory == nullptr)
     throw InputError({.what = str_cat("the host has no memory for a tensor of type ", type, " (", type.bytes(), ")"),
                       .fix = "use smaller shapes"});

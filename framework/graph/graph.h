@@ -69,7 +69,7 @@ class Graph {
  private:
   // Nodes and values lie in the order in which they were made, and are freed together.
   struct Storage {
-    std::pmr::monotonic_buffer_resource arena;
+    std::pmr::monotonic_buffer_resource arena{huge_page_memory()};
     std::pmr::list<Node> nodes{&arena};
     std::pmr::list<Value> values{&arena};
     NameSet node_names, value_names;

@@ -156,8 +156,7 @@ class GatePlanner {
     return asked.empty() ? kDefaultDevice : asked;
   }
 
-  // A result cannot be made again on another device or at other sizes. Settings that a gate has for its models leave it
-  // be.
+  // A result cannot be made again on another device or at other sizes. Common settings may be meant for the models.
   void require_result_to_suit(const GatedModel& model, const std::string& device, const ModelVariant& variant) {
     if (!known_.is_result(model.file)) return;
     if (!variant.labels.empty() && (!model.own_dims.empty() || compiles_nothing()))

@@ -2,6 +2,9 @@
 
 #include <tilecheck/open.h>
 
+#include <algorithm>
+
+#include "import/importer.h"
 #include "import/model_pair.h"
 
 namespace tilecheck {
@@ -26,7 +29,8 @@ const std::string& SubjectFiles::format(const std::string& file) {
 bool SubjectFiles::is_model(const std::string& file) { return format(file) == "onnx"; }
 
 bool SubjectFiles::is_result(const std::string& file) {
-  return !format(file).empty() && !is_model(file) && format(file) != "executable";
+  const auto importer = std::ranges::find(importers(), format(file), &FormatImporter::name);
+  return importer != importers().end() && importer->read && !importer->open_session;
 }
 
 const std::optional<std::vector<std::string>>& SubjectFiles::dimensions(const std::string& file) {
@@ -37,8 +41,9 @@ const std::optional<std::vector<std::string>>& SubjectFiles::dimensions(const st
 }
 
 const std::string& SubjectFiles::device(const std::string& file) {
-  return remembered(devices_, file,
-                    [&] { return format(file).empty() || is_model(file) ? "" : open(file).data().device.name; });
+  return remembered(devices_, file, [&] {
+    return is_result(file) || format(file) == "executable" ? open(file).data().device.name : "";
+  });
 }
 
 }  // namespace tilecheck

@@ -149,6 +149,8 @@ TEST_F(GateFile, ASavedReportIsOfItsOwnDeviceAndSizes) {
   EXPECT_EQ(tilecheck({"check", "cpu.json", "--device", "cpu"}).status, 0);
   EXPECT_THAT(tilecheck({"check", "cpu.json", "--device", "none"}).err, HasSubstr("of cpu, not of none"));
   EXPECT_THAT(tilecheck({"check", "cpu.json", "--precision", "fp16"}).err, HasSubstr("change no figure"));
+  write_file(folder / "net.pt2", std::string("PK\3\4", 4) + "for a driver");
+  EXPECT_THAT(tilecheck({"check", "net.pt2", "--precision", "fp16"}).err, Not(HasSubstr("change no figure")));
 
   const std::string both = "device = none\ndim = batch=1,2\n[net]\nmodel = float.onnx\n[saved]\nmodel = cpu.json\n";
   EXPECT_EQ(gate(both).status, 0) << "the common settings are for the model";

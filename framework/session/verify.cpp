@@ -2,10 +2,8 @@
 #include <tilecheck/verify.h>
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 
-#include "core/closeness.h"
 #include "core/elements.h"
 #include "core/format.h"
 #include "core/text.h"
@@ -16,17 +14,12 @@
 #include "session/accuracy/comparison.h"
 #include "session/batches.h"
 #include "session/float32_ops.h"
-#include "session/non_finite.h"
 #include "session/other_devices.h"
+#include "session/tensor_comparison.h"
 #include "session/test_inputs.h"
 
 namespace tilecheck {
 namespace {
-
-constexpr Tolerance kNarrowTolerance{.relative = 5e-2, .absolute = 1e-3};
-
-// An attention mask is at most this. In float16 it is clamped, but to a value that is still beyond kClampedMask.
-constexpr double kMask = -1e9, kLargestFloat16 = 65504, kClampedMask = 15000;
 
 // The integer inputs that the user did not give, and that the model sets no limit on.
 struct FreeIntegers {
@@ -48,115 +41,6 @@ Tensors completed(Tensors inputs, const std::vector<TensorInfo>& expected, Integ
   check_inputs(expected, inputs);
   return inputs;
 }
-
-struct Sighting {
-  const std::string& name;
-  const Tensor& tensor;
-  const Node* op;  // Null if that is not known.
-  bool is_output;
-};
-
-// A mask that float16 cannot hold does its job as long as it stays huge. An overflow is different: it gives an infinity
-// where the right value is not a mask. In an output only the very same value will do.
-bool is_same_mask(double actual, double expected, bool may_be_clamped) {
-  if (actual == expected) return expected <= kMask;
-  if (!may_be_clamped || !(std::abs(expected) > kLargestFloat16) || std::signbit(actual) != std::signbit(expected))
-    return false;
-  return std::isinf(actual) ? expected <= kMask : std::abs(actual) >= kClampedMask;
-}
-
-// Masked elements are left out, and so do not widen the tolerance of the others either.
-std::optional<std::string> unmasked_difference(const Tensor& actual, const Tensor& expected, const Tolerance& tolerance,
-                                               bool may_be_clamped) {
-  const Closeness closeness{tolerance.relative, tolerance.absolute, true};
-  if (!actual.defined()) return "it is not among the outputs";
-  if (actual.shape() != expected.shape() || !is_floating(expected.dtype()))
-    return difference(actual, expected, closeness);
-  std::vector<double> got = actual.values(), wanted = expected.values();
-  for (std::size_t i = 0; i < got.size(); ++i)
-    if (is_same_mask(got[i], wanted[i], may_be_clamped)) got[i] = wanted[i] = 0;
-  const TensorType wide{DataType::kFloat64, expected.shape()};
-  return difference(Tensor(wide, got), Tensor(wide, wanted), closeness);
-}
-
-bool is_only_zeros(const Tensor& tensor) {
-  return is_floating(tensor.dtype()) && tensor.elements() > 1 &&
-         std::ranges::count(tensor.values(), 0) == tensor.elements();
-}
-
-// Compares tensors with the reference ones of the same names, and keeps the first that differs.
-class Comparison {
- public:
-  Comparison(const Tensors& reference, const VerifyRequest& request, bool narrow)
-      : reference_(reference), request_(request), narrow_(narrow) {}
-
-  void add(const Sighting& seen) {
-    const auto expected = reference_.find(seen.name);
-    if (result_.divergence || expected == reference_.end()) return;
-    const Tolerance tolerance =
-        request_.tolerance.value_or(narrow_ || is_narrow_float(seen.tensor.dtype()) ? kNarrowTolerance : Tolerance{});
-    ++result_.tensors_compared;
-    Divergence where{.tensor = seen.name};
-    if (seen.op != nullptr) {
-      where.op = seen.op->name;
-      where.module = seen.op->module;
-    }
-    if (auto detail = unmasked_difference(seen.tensor, expected->second, tolerance, narrow_ && !seen.is_output)) {
-      where.detail = *std::move(detail);
-      result_.divergence = std::move(where);
-      return;
-    }
-    if (seen.tensor.elements() > 0) saw_elements_ = true;
-    if (seen.is_output && is_only_zeros(seen.tensor))
-      result_.warnings.push_back(str_cat("the output ", quote(seen.name), " is all zeros, which shows little"));
-    if (seen.tensor.elements() == 0 && seen.is_output) note_empty(where);
-    note_non_finite(seen, std::move(where));
-  }
-
-  Verification result() const {
-    Verification result = result_;
-    // NaN leaves no trace in an output of indices or truth values, so there the tensors before it must tell.
-    if (!result.divergence && (has_void_output_ || !has_float_output_)) result.divergence = first_void_;
-    if (!result.divergence && !saw_elements_) result.divergence = first_empty_;
-    return result;
-  }
-
- private:
-  // A detector may find nothing in random inputs.
-  void note_empty(Divergence where) {
-    result_.warnings.push_back(str_cat("the output ", quote(where.tensor), " is empty on both sides"));
-    where.only_nan = true;
-    where.detail = "empty";
-    if (!first_empty_) first_empty_ = std::move(where);
-  }
-
-  void note_non_finite(const Sighting& seen, Divergence where) {
-    const NonFinite found = count_non_finite(seen.tensor);
-    where.only_nan = true;
-    where.detail = found.all_nan() ? "all NaN" : "all infinite or NaN";
-    if (found.all()) not_finite_.emplace(seen.name, where);
-    // Infinities on the way may be a mask's, so they count only where they are an output or are ranked, as by ArgMax.
-    if (!first_void_ && found.all() && (found.nans > 0 || seen.is_output)) first_void_ = std::move(where);
-    if (!first_void_ && seen.op != nullptr && seen.op->understood() && is(*seen.op, kRanks))
-      if (const auto ranked = not_finite_.find(seen.op->inputs[0]->name); ranked != not_finite_.end())
-        first_void_ = ranked->second;
-    if (!seen.is_output) return;
-    has_float_output_ = has_float_output_ || is_floating(seen.tensor.dtype());
-    has_void_output_ = has_void_output_ || found.all();
-    if (found.any())
-      result_.warnings.push_back(
-          str_cat("the output ", quote(seen.name), " is not finite on either side: ", to_string(found)));
-  }
-
-  const Tensors& reference_;
-  const VerifyRequest& request_;
-  bool narrow_;
-  Verification result_;
-  std::map<std::string, Divergence> not_finite_;  // The tensors that have no finite element.
-  std::optional<Divergence> first_void_;          // The first of those that leaves nothing to verify.
-  std::optional<Divergence> first_empty_;
-  bool has_void_output_ = false, has_float_output_ = false, saw_elements_ = false;
-};
 
 std::vector<Tensor> in_order_of(const Graph& graph, const Tensors& inputs) {
   std::vector<Tensor> in_order;
@@ -186,7 +70,7 @@ Verification unless_void_within(Verification result, const Tensors& outputs, con
   if (result.divergence || std::ranges::any_of(outputs, is_float)) return result;
   if (!model || !std::ranges::all_of(model->graph.nodes(), &Node::understood)) return result;
   Tensors itself;
-  Comparison comparison(itself, request, false);
+  TensorComparison comparison(itself, request, false);
   watch(model->graph, inputs, [&](const Sighting& seen) {
     itself = {{seen.name, seen.tensor}};
     comparison.add(seen);
@@ -196,7 +80,7 @@ Verification unless_void_within(Verification result, const Tensors& outputs, con
 }
 
 Verification compare_all(const Tensors& actual, const Tensors& expected, const VerifyRequest& request, bool narrow) {
-  Comparison comparison(expected, request, narrow);
+  TensorComparison comparison(expected, request, narrow);
   for (const auto& entry : expected)
     comparison.add({entry.first, actual.contains(entry.first) ? actual.at(entry.first) : Tensor(), nullptr, true});
   Verification result = comparison.result();
@@ -208,7 +92,7 @@ Verification compare_all(const Tensors& actual, const Tensors& expected, const V
 }
 
 // Watching keeps attention from being fused, so the outputs of a plain run are compared too.
-Verification verify_unwatched(const Graph& graph, const Tensors& inputs, Comparison comparison) {
+Verification verify_unwatched(const Graph& graph, const Tensors& inputs, TensorComparison comparison) {
   const std::vector<Tensor> outputs = Interpreter(graph).run(in_order_of(graph, inputs));
   for (std::size_t i = 0; i < outputs.size(); ++i) comparison.add({graph.outputs()[i].name, outputs[i], nullptr, true});
   return comparison.result();
@@ -232,7 +116,7 @@ Verification verify_passes(const GraphDevice& device, const Model& model, const 
   Tensors reference;
   watch(stages.front().second, inputs, [&](const Sighting& seen) { reference[seen.name] = seen.tensor; });
   const auto compare = [&](const Graph& graph) {
-    Comparison comparison(reference, request, has_narrow_floats(graph));
+    TensorComparison comparison(reference, request, has_narrow_floats(graph));
     watch(graph, inputs, [&](const Sighting& seen) { comparison.add(seen); });
     return comparison.result();
   };

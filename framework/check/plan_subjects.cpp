@@ -151,7 +151,7 @@ class GatePlanner {
 
   // A result or an executable is of the device that made it.
   std::string device_of(const GatedModel& model, const std::string& asked) {
-    const std::string made_by = known_.device(model.file);
+    const std::string& made_by = known_.device(model.file);
     if (!made_by.empty() && !asked.starts_with(made_by + ":")) return made_by;
     return asked.empty() ? kDefaultDevice : asked;
   }

@@ -216,7 +216,7 @@ class GatePlanner {
         will_read(subject.baseline);
         if (has_reference(settings.comparison))
           references_[settings.comparison.reference + settings.comparison.expected] |=
-              std::ranges::any_of(subject.rules, is_on_accuracy);
+              std::ranges::any_of(subject.rules, is_on_outputs);
         subjects_.push_back(std::move(subject));
       }
   }
@@ -236,6 +236,7 @@ class GatePlanner {
     }
   }
 
+  // With only a rule on outputs.nonfinite, a reference still helps to find where an overflow begins.
   void require_references_to_be_used() const {
     for (const auto& [reference, is_used] : references_)
       if (!is_used && (job_.only.empty() || has_reference(job_.comparison)))

@@ -112,8 +112,6 @@ TEST_F(GateFile, AComparisonThatWouldNotHappenIsAnError) {
   const std::string rule = "--expect=accuracy.cosine > 0.9";
   make_folders(folder / "empty");
   EXPECT_THAT(error_of({"static.onnx", "--reference", "static.onnx"}), HasSubstr("no rule compares"));
-  EXPECT_THAT(error_of({"static.onnx", "--reference", "static.onnx", "--expect=outputs.nonfinite == 0"}),
-              HasSubstr("no rule compares"));
   EXPECT_THAT(error_of({"static.onnx", rule}), HasSubstr("--reference MODEL"));
   EXPECT_THAT(error_of({"static.onnx", "--expected", "empty", rule}), HasSubstr("not a folder of .npy"));
   EXPECT_THAT(error_of({"static.onnx", "--inputs", "empty", "--reference", "static.onnx", rule}),
@@ -128,6 +126,8 @@ TEST_F(GateFile, EachReferenceNeedsARule) {
   const std::string judged = "dim = batch=1\nreference = float.onnx\n[a]\nmodel = float.onnx\naccuracy.cosine > 0.9\n";
   EXPECT_EQ(gate(judged + "[b]\nmodel = static.onnx\nreference = static.onnx\nops.count >= 1\n").status, 2);
   EXPECT_THAT(gate(judged + "[b]\nmodel = spoilt.onnx\nops.count >= 1\n").err, HasSubstr("b: no rule compares"));
+  EXPECT_THAT(tilecheck({"check", "static.onnx", "--reference", "static.onnx", "--expect=outputs.nonfinite == 0"}).err,
+              HasSubstr("warning: static.onnx: no rule compares"));
 }
 
 TEST_F(GateFile, AnExecutableIsComparedWithAReference) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <memory>
 
 namespace tilecheck {
 namespace {
@@ -22,11 +23,16 @@ class HugePageMemory : public std::pmr::memory_resource {
 
 }  // namespace
 
+void prefer_huge_pages(void* block, std::size_t size) {
+  if (std::align(kHugePage, kHugePage, block, size) != nullptr)
+    ::madvise(block, size / kHugePage * kHugePage, MADV_HUGEPAGE);
+}
+
 void* allocate_maybe_huge(std::size_t size, std::size_t alignment) {
   const bool is_large = size >= kHugePage;
   void* block = nullptr;
   if (::posix_memalign(&block, is_large ? kHugePage : alignment, size) != 0) return nullptr;
-  if (is_large) ::madvise(block, size / kHugePage * kHugePage, MADV_HUGEPAGE);
+  prefer_huge_pages(block, size);
   return block;
 }
 

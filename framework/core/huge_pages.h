@@ -4,11 +4,22 @@
 
 #include <cstddef>
 #include <memory_resource>
+#include <vector>
 
 namespace tilecheck {
 
 // Null if there is no memory. Release it with std::free.
 void* allocate_maybe_huge(std::size_t size, std::size_t alignment);
+
+// Asks for huge pages behind memory that has not been touched yet.
+void prefer_huge_pages(void* block, std::size_t size);
+
+// For a vector that is about to be filled, and whose type must stay the plain one.
+template <class T>
+void reserve_maybe_huge(std::vector<T>& items, std::size_t count) {
+  items.reserve(count);
+  prefer_huge_pages(items.data(), items.capacity() * sizeof(T));
+}
 
 // For arenas and tables. It keeps no state, and throws std::bad_alloc.
 std::pmr::memory_resource* huge_page_memory();

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include <tilecheck/error.h>
+#include "core/sorting.h"
 #include "core/text.h"
 #include "import/trace/links.h"
 #include "import/trace/lost_events.h"
@@ -96,10 +97,10 @@ std::vector<EventIds> sort_events(Draft& draft) {
                       key.position);
   };
   std::vector<EventIds> ids;
-  ids.reserve(draft.events.size());
-  draft.recording.events.reserve(draft.events.size());
+  reserve_maybe_huge(ids, draft.events.size());
+  reserve_maybe_huge(draft.recording.events, draft.events.size());
   for (std::vector<Key>& keys : by_track) {
-    std::ranges::stable_sort(keys, [&](const Key& a, const Key& b) {
+    sort_if_needed(keys, [&](const Key& a, const Key& b) {
       return a.start != b.start ? a.start < b.start : tie_break(a) < tie_break(b);
     });
     for (const Key& key : keys) {
@@ -136,11 +137,11 @@ void start_at_zero(Draft& draft) {
 
 // Old files record only changes, and only Paddle records peaks.
 void add_memory_events(Draft& draft, const std::vector<Index>& host_tracks) {
-  std::ranges::stable_sort(draft.memory, {}, [](const DraftMemoryEvent& memory) { return memory.event.time; });
+  sort_if_needed(draft.memory, {}, [](const DraftMemoryEvent& memory) { return memory.event.time; });
   Recording& recording = draft.recording;
   const EventFinder finder(recording);
   std::map<Index, MemoryEvent> latest;
-  recording.memory.reserve(draft.memory.size());
+  reserve_maybe_huge(recording.memory, draft.memory.size());
   for (auto& [event, thread, has_total] : draft.memory) {
     MemoryEvent& before = latest[event.device];
     if (!has_total) event.allocated = std::clamp(before.allocated + event.bytes, -kLatestTime, kLatestTime);
@@ -161,6 +162,7 @@ Recording assemble(Draft draft) {
   const std::vector<Index> host_tracks = make_tracks(draft);
   const std::vector<EventIds> ids = sort_events(draft);
   Recording& recording = draft.recording;
+  find_device_start(recording);
   nest_host_events(recording, draft.notes);
   link_device_work(recording, ids, draft.notes);
   find_lost_kernels(recording, draft.notes);

@@ -3,7 +3,9 @@
 
 #include <deque>
 #include <map>
+#include <memory>
 
+#include "core/huge_pages.h"
 #include "import/trace/notes.h"
 #include "profile/interner.h"
 #include "report/timeline/timeline.h"
@@ -52,8 +54,11 @@ struct DraftMemoryEvent {
 
 struct Draft {
   Recording recording;  // Its tables, without events or tracks.
-  std::deque<DraftEvent> events;
-  std::vector<DraftMemoryEvent> memory;
+  // It is const so that one draft cannot be assigned to another, which would free the events' memory under them.
+  const std::shared_ptr<std::pmr::memory_resource> arena =
+      std::make_shared<std::pmr::monotonic_buffer_resource>(huge_page_memory());
+  std::pmr::deque<DraftEvent> events{arena.get()};
+  std::pmr::deque<DraftMemoryEvent> memory{arena.get()};
   std::vector<DraftThread> threads;
   std::vector<std::string> categories;
   std::map<std::string, std::string> process_names;

@@ -4,6 +4,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "core/sorting.h"
 #include "core/text.h"
 #include "import/trace/draft.h"
 #include "profile/interner.h"
@@ -19,7 +20,7 @@ class IdIndex {
   void add(std::int64_t id, Index event) {
     if (id != kNoId) entries_.emplace_back(id, event);
   }
-  void sort() { std::ranges::stable_sort(entries_); }
+  void sort() { sort_if_needed(entries_); }
   Index find(std::int64_t id) const {
     const auto found = std::ranges::lower_bound(entries_, std::pair(id, Index{0}));
     return found != entries_.end() && found->first == id ? found->second : kNoIndex;
@@ -112,7 +113,7 @@ void link_device_work(Recording& recording, const std::vector<EventIds>& ids, No
   const auto note = [&](Flaw flaw, const Event& kernel) {
     notes.add(flaw, notes.has(flaw) ? "" : quote(recording.name_of(kernel)));
   };
-  for (Index i = 0; i < events.size(); ++i) {
+  for (Index i = recording.device_start; i < events.size(); ++i) {
     Event& event = events[i];
     if (!is_device_work(event.kind)) continue;
     event.parent = launches.find(ids[i].correlation);

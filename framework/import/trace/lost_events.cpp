@@ -71,7 +71,7 @@ void find_lost_kernels(const Recording& recording, Notes& notes) {
   std::vector<bool> is_answered(events.size());
   bool has_kernels = false;
   Nanoseconds first_answered = kLatestTime, last_answered = -kLatestTime;
-  for (const Event& event : events) {
+  for (const Event& event : recording.from_device_start()) {
     has_kernels |= event.kind == EventKind::kKernel;
     if (!is_device_work(event.kind) || event.parent == kNoIndex) continue;
     is_answered[event.parent] = true;

@@ -46,25 +46,29 @@ std::size_t take_digits(std::string_view& text, std::size_t most, std::uint64_t&
   return count;
 }
 
-// Nearly every time has no sign, no exponent and nothing to round.
-std::optional<Nanoseconds> parse_plain_microseconds(std::string_view text) {
+}  // namespace
+
+[[gnu::flatten]] Nanoseconds plain_microseconds(std::string_view text) {
   constexpr std::size_t kMostWholeDigits = 16;
   constexpr std::array<std::uint64_t, 4> kScaleByDecimals{1000, 100, 10, 1};
   std::uint64_t value = 0;
-  if (take_digits(text, kMostWholeDigits, value) == 0) return std::nullopt;
+  if (take_digits(text, kMostWholeDigits, value) == 0) return kNotPlain;
   std::size_t decimals = 0;
   if (text.starts_with('.')) {
     text.remove_prefix(1);
     decimals = take_digits(text, 3, value);
   }
   value *= kScaleByDecimals[decimals];
-  return text.empty() && value <= kLatestTime ? std::optional(static_cast<Nanoseconds>(value)) : std::nullopt;
+  return text.empty() && value <= kLatestTime ? static_cast<Nanoseconds>(value) : kNotPlain;
 }
 
-}  // namespace
+[[gnu::flatten]] std::int64_t plain_whole(std::string_view text) {
+  std::uint64_t value = 0;
+  const bool has_digits = take_digits(text, std::numeric_limits<std::int64_t>::digits10, value) > 0;
+  return has_digits && text.empty() ? static_cast<std::int64_t>(value) : kNotPlain;
+}
 
-[[gnu::flatten]] std::optional<Nanoseconds> parse_microseconds(std::string_view text) {
-  if (const auto plain = parse_plain_microseconds(text)) return plain;
+std::optional<Nanoseconds> parse_any_microseconds(std::string_view text) {
   if (text.ends_with(" us")) text.remove_suffix(3);
   const bool is_negative = text.starts_with('-');
   if (is_negative) text.remove_prefix(1);
@@ -88,7 +92,7 @@ std::optional<Nanoseconds> parse_plain_microseconds(std::string_view text) {
   return value && is_negative ? std::optional(-*value) : value;
 }
 
-std::optional<std::int64_t> parse_whole(std::string_view text) {
+std::optional<std::int64_t> parse_any_whole(std::string_view text) {
   std::int64_t value = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
   const std::string_view rest(end, text.end());

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/sorting.h"
 #include "report/timeline/timeline.h"
 
 namespace tilecheck {
@@ -20,7 +21,7 @@ class Intervals {
 
   [[nodiscard]] Nanoseconds union_length() const {
     auto sorted = spans_;
-    std::ranges::stable_sort(sorted);  // Merge sort, which suits runs that are already in order.
+    sort_if_needed(sorted);  // Merge sort, which suits runs that are already in order.
     Nanoseconds length = 0;
     Nanoseconds covered_until = std::numeric_limits<Nanoseconds>::min();
     for (const auto& [start, end] : sorted) {

@@ -135,7 +135,7 @@ bool KernelNames::is_communication(std::string_view kernel) const {
 std::vector<bool> communication_kernels(const Recording& recording) {
   const KernelNames names = KernelNames::current();
   std::vector<bool> flags(recording.strings.size()), is_seen(flags.size());
-  for (const Event& event : recording.events) {
+  for (const Event& event : recording.from_device_start()) {
     if (event.kind != EventKind::kKernel || is_seen[event.name]) continue;
     is_seen[event.name] = true;
     flags[event.name] = names.is_communication(recording.name_of(event));

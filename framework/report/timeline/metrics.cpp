@@ -83,7 +83,7 @@ Busy busy_time(const MetricRequest& request, bool of_communication) {
     const Recording& recording = selection.recording();
     const std::vector<bool> is_collective = of_communication ? communication_kernels(recording) : std::vector<bool>{};
     Intervals chosen, computation;
-    for (Index i = 0; i < recording.events.size(); ++i) {
+    for (Index i = recording.device_start; i < recording.events.size(); ++i) {
       const Event& event = recording.events[i];
       if (!is_kernel(event.kind)) continue;
       if (of_communication && !is_collective[event.name]) {
@@ -115,7 +115,7 @@ void measure_tensor_cores(const MetricRequest& request, Measurement& result) {
   for (const Selection& selection : select(request, is_kernel)) {
     const Recording& recording = selection.recording();
     std::vector<Nanoseconds> by_name(recording.strings.size());
-    for (Index i = 0; i < recording.events.size(); ++i) {
+    for (Index i = recording.device_start; i < recording.events.size(); ++i) {
       if (is_kernel(recording.events[i].kind) && selection.has(i))
         by_name[recording.events[i].name] += recording.events[i].duration;
     }

@@ -131,8 +131,7 @@ void Selection::choose_steps(const MetricRequest& request) {
     }));
     if (is_chosen.back()) steps_.push_back(step.event);
   }
-  if (!per && !request.query.mentions("step")) return;
-  keep([&](Index i) { return recording_->events[i].step != kNoIndex && is_chosen[recording_->events[i].step]; });
+  if (per || request.query.mentions("step")) chosen_steps_ = std::move(is_chosen);
 }
 
 // Autograd runs on threads of its own, so a range also takes in what other threads of its process begin meanwhile.

@@ -15,13 +15,19 @@ class Selection {
   const std::vector<Index>& steps() const { return steps_; }
   // What sums are divided by: the number of steps with per=step, else 1.
   double divisor() const { return is_per_step_ ? static_cast<double>(steps_.size()) : 1; }
-  bool is_everything() const { return names_.empty() && passes_.empty(); }
+  bool is_everything() const { return names_.empty() && passes_.empty() && !chosen_steps_; }
 
   // By the filters that say where or when, which is all but `name`.
-  bool covers(Index event) const { return passes_.empty() || (event != kNoIndex && passes_[event]); }
+  bool covers(Index event) const {
+    if (event == kNoIndex) return passes_.empty() && !chosen_steps_;
+    return (passes_.empty() || passes_[event]) && is_in_chosen_step(recording_->events[event]);
+  }
   bool has(Index event) const { return covers(event) && (names_.empty() || names_[recording_->events[event].name]); }
 
  private:
+  bool is_in_chosen_step(const Event& event) const {
+    return !chosen_steps_ || (event.step != kNoIndex && (*chosen_steps_)[event.step]);
+  }
   void choose_steps(const MetricRequest& request);
   void keep_names(const Filter& filter);
   void keep_beneath(const Filter& filter);
@@ -29,8 +35,9 @@ class Selection {
   void keep(Test test);
 
   const Recording* recording_;
-  std::vector<bool> names_;   // By string. Empty for all.
-  std::vector<bool> passes_;  // By event. Empty for all.
+  std::vector<bool> names_;                        // By string. Empty for all.
+  std::vector<bool> passes_;                       // By event. Empty for all.
+  std::optional<std::vector<bool>> chosen_steps_;  // By step. Absent if events outside any step count too.
   std::vector<Index> steps_;
   bool is_per_step_ = false;
 };

@@ -130,7 +130,13 @@ void assign_stages(Recording& recording, bool are_marked) {
 
 }  // namespace
 
+void find_device_start(Recording& recording) {
+  const auto first = std::ranges::find_if(recording.events, is_on_device, &Event::kind);
+  recording.device_start = static_cast<Index>(first - recording.events.begin());
+}
+
 void index_steps(Recording& recording) {
+  find_device_start(recording);
   find_steps(recording);
   assign_steps(recording);
   recording.stages = marked_stages(recording);

@@ -4,6 +4,9 @@
 
 namespace tilecheck {
 
+// Sets `device_start`, once the events are in their final order.
+void find_device_start(Recording& recording);
+
 // Finds the steps and their stages, and gives every event its own. Device work belongs to the
 // step and stage that launched it, however late it ran.
 //

@@ -99,7 +99,7 @@ void measure_sum(const MetricRequest& request, const EventSum& sum, Measurement&
     const bool nests = !sum.is_of_kind(EventKind::kKernel) && !sum.is_of_kind(EventKind::kCopy);
     std::vector<Index> innermost(nests ? recording.events.size() : 0, kNoIndex);
     double total = 0;
-    for (Index i = 0; i < recording.events.size(); ++i) {
+    for (Index i = nests ? 0 : recording.device_start; i < recording.events.size(); ++i) {
       const Event& event = recording.events[i];
       const Index around = nests && event.parent != kNoIndex ? innermost[event.parent] : kNoIndex;
       if (around != kNoIndex) innermost[i] = around;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -186,11 +187,13 @@ struct Recording {
   std::vector<DeviceProperties> devices;
   std::vector<ImportNote> notes;
 
-  // Filled by index_steps(), and never stored. Both are in time order.
-  std::vector<Step> steps;
-  std::vector<StageSpan> stages;
+  // Filled by index_steps(), and never stored.
+  std::vector<Step> steps;        // In time order.
+  std::vector<StageSpan> stages;  // In time order.
+  Index device_start = 0;         // No event before this one is on a device, so a search for kernels begins here.
 
   [[nodiscard]] const std::string& name_of(const Event& event) const { return strings[event.name]; }
+  [[nodiscard]] std::span<const Event> from_device_start() const { return std::span(events).subspan(device_start); }
 };
 
 class Timeline {

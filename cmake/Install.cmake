@@ -6,6 +6,8 @@ set(schema_folder "${CMAKE_INSTALL_DATADIR}/tilecheck")
 file(RELATIVE_PATH library_from_command "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 set_target_properties(tilecheck_command PROPERTIES INSTALL_RPATH "$ORIGIN/${library_from_command}")
 install(TARGETS tilecheck tilecheck_command EXPORT tilecheckTargets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+get_property(late_libraries GLOBAL PROPERTY TILECHECK_LATE_LIBRARIES)
+install(TARGETS ${late_libraries} LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
 install(TARGETS tilecheck_testing tilecheck_main EXPORT tilecheckTestingTargets)
 
 get_property(includes GLOBAL PROPERTY TILECHECK_PUBLIC_INCLUDES)

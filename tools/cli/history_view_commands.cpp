@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "cli/history_flags.h"
+#include "cli/late_library.h"
 #include "core/files.h"
 #include "core/text.h"
 #include "plots/history_figures.h"
@@ -71,7 +72,7 @@ class Plot : public Command {
       std::ranges::stable_partition(chosen, [](const HistorySeries& series) { return !series.steps.empty(); });
       chosen.resize(kMostPanels);
     }
-    write_file(output_, plots::render(plots::series_figure(chosen), format));
+    write_file(output_, late_entry<decltype(plots::render)>("plots")(plots::series_figure(chosen), format));
     print(str_cat("Drew ", chosen.size(), " series in ", output_, ".\n"));
     return Status::kPassed;
   }

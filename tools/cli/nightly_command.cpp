@@ -1,6 +1,7 @@
 #include <tilecheck/nightly.h>
 
 #include "cli/command.h"
+#include "cli/late_library.h"
 #include "core/files.h"
 #include "plots/history_figures.h"
 
@@ -27,7 +28,8 @@ class Nightly : public Command {
     const NightlyResult result = run_nightly(job_);
     plots_.insert(plots_.begin(), "performance_history.jpg");
     for (const std::string& path : plots_)
-      write_file(path, plots::render(plots::nightly_figure(result.past), plots::image_format_of(path)));
+      write_file(path, late_entry<decltype(plots::render)>("plots")(plots::nightly_figure(result.past),
+                                                                    plots::image_format_of(path)));
 
     print(result.text);
     for (const std::string& line : result.notes) note(line);

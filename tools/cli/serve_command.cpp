@@ -1,7 +1,8 @@
 #include "cli/compile_flags.h"
 #include "cli/history_flags.h"
+#include "cli/late_library.h"
 #include "core/text.h"
-#include "server/http.h"
+#include "server/serve.h"
 
 namespace tilecheck::cli {
 namespace {
@@ -25,12 +26,13 @@ class Serve : public Command {
       throw InputError({"--port", str_cat("there is no port ", *port_), "use 0 to 65535"});
     if (host_.empty()) throw InputError({"--host", "is empty", "leave it out to listen on loopback"});
     const Routes routes(paths_, compile_.to_open_options());
-    server::HttpServer http(routes, host_, static_cast<int>(port_.value_or(kDefaultPort)));
-    const bool is_ipv6 = host_.find(':') != std::string::npos;
-    print(
-        str_cat("Serving at http://", is_ipv6 ? "[" + host_ + "]" : host_, ":", http.port(), "/ (Ctrl-C stops it)\n"));
-    if (routes.empty()) note("There is no report or trace there yet. Reload the page when there is.");
-    http.run();
+    const auto announce = [&](int port) {
+      const bool is_ipv6 = host_.find(':') != std::string::npos;
+      print(str_cat("Serving at http://", is_ipv6 ? "[" + host_ + "]" : host_, ":", port, "/ (Ctrl-C stops it)\n"));
+      if (routes.empty()) note("There is no report or trace there yet. Reload the page when there is.");
+    };
+    late_entry<decltype(server::serve)>("http")(routes, host_, static_cast<int>(port_.value_or(kDefaultPort)),
+                                                announce);
     return Status::kPassed;
   }
 

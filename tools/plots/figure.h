@@ -42,7 +42,7 @@ enum class ImageFormat : std::uint8_t { kJpeg, kPng, kSvg };
 // By the file's extension. Throws InputError for any other.
 ImageFormat image_format_of(const std::string& path);
 
-// The bytes of the image file.
+// The bytes of the image file. It is the entry of the late library "plots".
 std::string render(const Figure& figure, ImageFormat format);
 
 }  // namespace tilecheck::plots

@@ -15,11 +15,20 @@ add_custom_command(OUTPUT viewer_assets.cpp
   DEPENDS ${assets} "${TILECHECK_CHART_JS}" "${TILECHECK_DAGRE_JS}" embed_assets.cmake
   COMMENT "Embedding the viewer" VERBATIM)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(tilecheck_server OBJECT ${sources})
-tilecheck_unity(tilecheck_server)
-tilecheck_optimise_lightly(tilecheck_server)
-target_sources(tilecheck_server PRIVATE viewer_assets.cpp)
-target_include_directories(tilecheck_server PUBLIC ..)
-target_link_libraries(tilecheck_server PRIVATE tilecheck tilecheck_core_headers PkgConfig::httplib ZLIB::ZLIB Threads::Threads)
-target_link_libraries(tilecheck_command PRIVATE tilecheck_server)
+# The viewer as a page, which the command also writes to files.
+add_library(tilecheck_page STATIC gzip.cpp page.cpp)
+tilecheck_unity(tilecheck_page)
+target_sources(tilecheck_page PRIVATE viewer_assets.cpp)
+target_link_libraries(tilecheck_page PRIVATE ZLIB::ZLIB)
+target_link_libraries(tilecheck_command PRIVATE tilecheck_page)
+
+add_library(tilecheck_server STATIC http.cpp)
+target_link_libraries(tilecheck_server PRIVATE tilecheck_page PkgConfig::httplib Threads::Threads)
+
+foreach(target IN ITEMS tilecheck_page tilecheck_server)
+  tilecheck_optimise_lightly(${target})
+  target_include_directories(${target} PUBLIC ..)
+  target_link_libraries(${target} PRIVATE tilecheck tilecheck_core_headers)
+endforeach()
+
+tilecheck_late_library(http SOURCES serve.cpp LINKS tilecheck_server tilecheck_encodings)

@@ -148,16 +148,16 @@ void warn_of_widening(ReportData& report) {
 void describe_tensors(const Graph& graph, const Plan& plan, Compilation& compilation) {
   const ValueMap<Cycles> streamed = host_cycles_of(plan);
   auto record = compilation.tensors.begin();
-  for (const Value* value : graph.values()) {
+  graph.for_each_value([&](const Value& value) {
     TensorRecord& tensor = *record++;
-    if (streamed.contains(value)) tensor.host_cycles = streamed.at(value);
-    if (!plan.homes.contains(value)) continue;
-    for (const BufferId id : plan.homes.at(value).buffers) {
+    if (streamed.contains(&value)) tensor.host_cycles = streamed.at(&value);
+    if (!plan.homes.contains(&value)) return;
+    for (const BufferId id : plan.homes.at(&value).buffers) {
       const TileRange tiles = plan[id].tiles, so_far = tensor.tiles.value_or(tiles);
       const int first = std::min(tiles.first, so_far.first);
       tensor.tiles = {first, std::max(tiles.first + tiles.count, so_far.first + so_far.count) - first};
     }
-  }
+  });
 }
 
 // Gives each op its cycles and tiles, from the plan of the graph or body that it is in.

@@ -22,19 +22,6 @@ void forget_use(const Node& user, std::size_t input) {
 
 }  // namespace
 
-std::string NameSet::take(const std::string& wanted) {
-  auto found = uses_.find(wanted);
-  if (found == uses_.end()) {
-    char* const copy = std::pmr::polymorphic_allocator<char>(&characters_).allocate(wanted.size() + 1);
-    std::ranges::copy(wanted, copy);
-    uses_.emplace(std::string_view(copy, wanted.size()), 1);
-    return wanted;
-  }
-  int& uses = ++found.value();
-  while (uses_.contains(str_cat(wanted, "#", uses))) ++uses;
-  return take(str_cat(wanted, "#", uses));
-}
-
 Graph Graph::clone() const {
   Graph copy;
   copy.name = name;
@@ -61,26 +48,34 @@ Graph Graph::clone() const {
   return copy;
 }
 
-std::vector<Value*> Graph::values() const {
-  std::vector<Value*> all = inputs_;
-  all.reserve(inputs_.size() + nodes().size());
+void Graph::for_each_value(const std::function<void(Value&)>& visit) const {
   std::vector<bool> seen(storage_->values.size());
-  for (const Value* input : inputs_) seen[input->id] = true;
-  const auto add_weight_once = [&](Value* value) {
+  const auto visit_once = [&](Value* value) {
     if (value == nullptr || value->producer != nullptr || seen[value->id]) return;
     seen[value->id] = true;
-    all.push_back(value);
+    visit(*value);
   };
+  std::ranges::for_each(inputs_, visit_once);
   for (const Node& node : nodes()) {
-    std::ranges::for_each(node.inputs, add_weight_once);
-    all.insert(all.end(), node.outputs.begin(), node.outputs.end());
+    std::ranges::for_each(node.inputs, visit_once);
+    for (Value* output : node.outputs) visit(*output);
   }
-  for (const Output& output : outputs_) add_weight_once(output.value);
+  for (const Output& output : outputs_) visit_once(output.value);
+}
+
+std::vector<Value*> Graph::values() const {
+  std::vector<Value*> all;
+  all.reserve(inputs_.size() + nodes().size());
+  for_each_value([&](Value& value) { all.push_back(&value); });
   return all;
 }
 
+bool Graph::may_hold(const std::function<bool(const OpDef&)>& test) const {
+  return std::ranges::any_of(storage_->definitions, [&](const OpDef* def) { return test(*def); });
+}
+
 Value& Graph::add_value(const std::string& wanted) {
-  return storage_->values.emplace_back(Value{.name = storage_->value_names.take(wanted),
+  return storage_->values.emplace_back(Value{.name = storage_->names.take(NameSet::Of::kTensor, wanted),
                                              .users = std::pmr::vector<Use>(&storage_->arena),
                                              .output_slots = std::pmr::vector<std::uint32_t>(&storage_->arena),
                                              .id = static_cast<std::uint32_t>(storage_->values.size())});
@@ -103,7 +98,10 @@ Node& Graph::add_node(NodeInfo info, std::vector<Value*> inputs, const std::vect
                       const Node* before) {
   if (nodes().size() >= kMaxNodes)
     throw InputError({.what = "the graph has more than " + plural(kMaxNodes, "op"), .fix = "split the model"});
-  info.name = storage_->node_names.take(info.name.empty() ? info.type : info.name);
+  info.name = storage_->names.take(NameSet::Of::kOp, info.name.empty() ? info.type : info.name);
+  auto& definitions = storage_->definitions;
+  if (info.def != nullptr && std::ranges::find(definitions, info.def) == definitions.end())
+    definitions.push_back(info.def);
   std::pmr::vector<std::uint32_t> use_positions(inputs.size(), &storage_->arena);
   const auto position = nodes().insert(before != nullptr ? before->position : nodes().end(),
                                        Node{std::move(info), std::move(inputs), {}, {}, std::move(use_positions)});

@@ -2,24 +2,14 @@
 // costs no more than the uses that it changes.
 #pragma once
 
-#include "core/name_table.h"
+#include <functional>
+
+#include "graph/name_set.h"
 #include "graph/node.h"
 
 namespace tilecheck {
 
 inline constexpr std::size_t kMaxNodes = 1'000'000;
-
-// Hands out names that are not yet taken: "a", then "a#2".
-class NameSet {
- public:
-  std::string take(const std::string& wanted);
-
- private:
-  static constexpr std::size_t kFirstBlockBytes = 128;  // Most bodies are small, and there may be many.
-
-  std::pmr::monotonic_buffer_resource characters_{kFirstBlockBytes};
-  NameTable<int> uses_;
-};
 
 // An output keeps its name when passes change the value behind it.
 struct Output {
@@ -43,7 +33,14 @@ class Graph {
   const std::vector<Output>& outputs() const { return outputs_; }
   // The inputs, then each other value in use, in the order in which nodes first touch it.
   std::vector<Value*> values() const;
-  std::size_t value_ids() const { return storage_->values.size(); }  // Every value's id is below this.
+  void for_each_value(const std::function<void(Value&)>& visit) const;  // The same, in one walk.
+  std::size_t value_ids() const { return storage_->values.size(); }     // Every value's id is below this.
+
+  // False if no node has a definition that passes the test. A pass that finds so need not walk the graph, which in a
+  // large one costs a cache miss for each node.
+  bool may_hold(const std::function<bool(const OpDef&)>& test) const;
+
+  void reserve_names(std::size_t count) { storage_->names.reserve(count); }
 
   // Each of these makes its name unique.
   Value& add_input(const std::string& wanted, TensorType type);
@@ -53,7 +50,9 @@ class Graph {
                  const Node* before = nullptr);
   void add_output(std::string output_name, Value& value);
 
-  void rename(Value& value, const std::string& wanted) { value.name = storage_->value_names.take(wanted); }
+  void rename(Value& value, const std::string& wanted) {
+    value.name = storage_->names.take(NameSet::Of::kTensor, wanted);
+  }
   void set_input(Node& node, std::size_t i, Value* value);
   // Redirects the outputs of the graph that are this value.
   void replace_outputs(Value& old, Value& replacement);
@@ -72,7 +71,8 @@ class Graph {
     std::pmr::monotonic_buffer_resource arena{huge_page_memory()};
     std::pmr::list<Node> nodes{&arena};
     std::pmr::list<Value> values{&arena};
-    NameSet node_names, value_names;
+    NameSet names;
+    std::pmr::vector<const OpDef*> definitions{&arena};  // Of every node that was ever added.
   };
 
   Value& add_value(const std::string& wanted);

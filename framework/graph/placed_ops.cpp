@@ -5,12 +5,15 @@
 
 #include "core/text.h"
 #include "core/work.h"
+#include "graph/bounds.h"
 
 namespace tilecheck {
 namespace {
 
 class OpPlacer {
  public:
+  explicit OpPlacer(const PlacedOpVisitor& visit) : visit_(visit) {}
+
   std::vector<PlacedOp> run(const Graph& graph) {
     ops_.reserve(graph.nodes().size());
     add_graph(graph, {.repeats = 1});
@@ -28,6 +31,7 @@ class OpPlacer {
 
   std::size_t add(const NodeInfo& info, const Node* node, const Place& place) {
     ops_.push_back({&info, node, place.in_body, place.parent, place.branch, place.repeats});
+    if (visit_) visit_(ops_.back());
     return ops_.size() - 1;
   }
 
@@ -56,6 +60,7 @@ class OpPlacer {
     }
   }
 
+  const PlacedOpVisitor& visit_;
   std::vector<PlacedOp> ops_;
 };
 
@@ -101,32 +106,62 @@ bool costs_what_it_holds(const PlacedOp& op) {
   return !op.node->bodies.empty() && op.node->understood() && op.repeats && op.node->def->control->trips(*op.node);
 }
 
-}  // namespace
+bool keeps_its_name(const PlacedOp& op) { return op.node != nullptr && !op.in_body; }
 
-std::vector<PlacedOp> placed_ops(const Graph& graph) { return OpPlacer().run(graph); }
-
-std::vector<std::string> placed_names(const std::vector<PlacedOp>& ops) {
-  const auto keeps_name = [](const PlacedOp& op) { return op.node != nullptr && !op.in_body; };
-  NameSet taken;
-  if (!std::ranges::all_of(ops, keeps_name))
-    for (const PlacedOp& op : ops)
-      if (keeps_name(op)) taken.take(op.info->name);
-  std::vector<std::string> names;
-  names.reserve(ops.size());
-  for (const PlacedOp& op : ops) names.push_back(keeps_name(op) ? op.info->name : taken.take(op.info->name));
-  return names;
+// Its cost stays empty if it is that of the ops that it holds.
+OpWork own_work(const PlacedOp& op) {
+  if (op.node == nullptr) return {};
+  return {.cost = costs_what_it_holds(op) ? OpCost{} : repeated_cost(*op.node, op.repeats),
+          .at_most = has_bounded_work(*op.node)};
 }
 
-std::vector<OpCost> placed_costs(const std::vector<PlacedOp>& ops) {
-  std::vector<OpCost> costs(ops.size());
+// What is known of an op once its node has left the cache.
+struct OpFacts {
+  bool is_sum;  // Of the ops that it holds.
+  bool may_multiply;
+  bool is_bounded;  // Itself, and not only an op that it holds.
+};
+
+}  // namespace
+
+std::vector<PlacedOp> placed_ops(const Graph& graph, const PlacedOpVisitor& visit) {
+  return OpPlacer(visit).run(graph);
+}
+
+OpNamer::OpNamer(const std::vector<PlacedOp>& ops) {
+  if (std::ranges::all_of(ops, keeps_its_name)) return;
+  taken_.reserve(ops.size());
+  for (const PlacedOp& op : ops)
+    if (keeps_its_name(op)) taken_.take(NameSet::Of::kOp, op.info->name);
+}
+
+std::string OpNamer::name(const PlacedOp& op) {
+  return keeps_its_name(op) ? op.info->name : taken_.take(NameSet::Of::kOp, op.info->name);
+}
+
+WeighedOps weighed_ops(const Graph& graph, const PlacedOpVisitor& visit) {
+  std::vector<OpWork> work;
+  work.reserve(graph.nodes().size());
+  std::vector<OpFacts> facts;
+  std::vector<PlacedOp> ops = placed_ops(graph, [&](const PlacedOp& op) {
+    work.push_back(own_work(op));
+    const bool may_multiply = op.node != nullptr && (op.node->def == nullptr || is(*op.node, kMultiplies));
+    facts.push_back({costs_what_it_holds(op), may_multiply, work.back().at_most});
+    if (visit) visit(op);
+  });
   std::map<std::size_t, BranchCosts> open;  // Of the parents that are still to come.
   for (std::size_t i = ops.size(); i-- > 0;) {
-    const PlacedOp& op = ops[i];
-    costs[i] = costs_what_it_holds(op) ? dearest_of(open[i]) : repeated_cost(*op.node, op.repeats);
+    OpCost& cost = work[i].cost;
+    if (facts[i].is_sum) cost = dearest_of(open[i]);
     open.erase(i);
-    if (op.parent) add_child(open[*op.parent], op, costs[i]);
+    work[i].may_have_macs |= facts[i].may_multiply && (cost.macs > 0 || !cost.unknown.empty() || facts[i].is_bounded);
+    const auto parent = ops[i].parent;
+    if (!parent) continue;
+    add_child(open[*parent], ops[i], cost);
+    work[*parent].at_most |= work[i].at_most;
+    work[*parent].may_have_macs |= work[i].may_have_macs;
   }
-  return costs;
+  return {std::move(ops), std::move(work)};
 }
 
 }  // namespace tilecheck

@@ -16,13 +16,32 @@ struct PlacedOp {
   std::optional<std::int64_t> repeats;  // How often the loops round it run it, if that does not depend on data.
 };
 
-// In the order in which they run, each parent before its children.
-std::vector<PlacedOp> placed_ops(const Graph& graph);
+// In the order in which they run, each parent before its children. `visit` sees each as it is found, while its node is
+// in the cache: in a large graph, that is much cheaper than another walk.
+using PlacedOpVisitor = std::function<void(const PlacedOp&)>;
+std::vector<PlacedOp> placed_ops(const Graph& graph, const PlacedOpVisitor& visit = {});
 
-// Unique among them all. A node of the outermost graph keeps its own.
-std::vector<std::string> placed_names(const std::vector<PlacedOp>& ops);
+// Gives names that are unique among them all. A node of the outermost graph keeps its own.
+class OpNamer {
+ public:
+  explicit OpNamer(const std::vector<PlacedOp>& ops);
+  std::string name(const PlacedOp& op);  // Once for each, in order.
 
-// The work of each in one inference, which includes that of its children.
-std::vector<OpCost> placed_costs(const std::vector<PlacedOp>& ops);
+ private:
+  NameSet taken_;
+};
+
+// What an op does in one inference, with its children.
+struct OpWork {
+  OpCost cost{};
+  bool at_most = false;        // It works on bounded tensors, so its figures are upper bounds.
+  bool may_have_macs = false;  // An op that cannot multiply matrices has none, whatever its shapes are.
+};
+
+struct WeighedOps {
+  std::vector<PlacedOp> ops;
+  std::vector<OpWork> work;  // Of each.
+};
+WeighedOps weighed_ops(const Graph& graph, const PlacedOpVisitor& visit = {});
 
 }  // namespace tilecheck

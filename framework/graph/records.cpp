@@ -16,7 +16,7 @@ namespace {
 
 Parameters parameters_of(const Node& node) {
   Parameters parameters;
-  if (!node.outputs.empty() && node.understood() && node.def->sizes) {
+  if (!node.outputs.empty() && node.def != nullptr && node.def->sizes && node.understood()) {
     parameters = node.def->sizes(node);
   } else {
     for (const auto& [name, attribute] : node.attributes) parameters[name] = attribute_text(attribute);
@@ -51,19 +51,17 @@ std::int64_t parameters_in(const Node& node, std::size_t i) {
 }
 
 // Of stored tensors. Scalars, and what is computed from shapes or from other weights, do not count.
-void count_parameters(const Graph& graph, std::unordered_set<const Constant*>& seen, std::int64_t& total) {
-  for (const Node& node : graph.nodes()) {
-    for (const auto& body : node.bodies) count_parameters(*body, seen, total);
-
-    for (std::size_t i = 0; i < node.inputs.size(); ++i) {
-      if (!reads_input(node, i) || !node.inputs[i]->constant || node.input(i).rank() == 0) continue;
-      const Node* producer = node.inputs[i]->producer;
-      const bool stored = producer == nullptr ? !node.inputs[i]->is_generated
-                                              : is(*producer, kFills) && producer->inputs[0]->producer == nullptr;
-      if (stored && holds_parameters(node, i) && seen.insert(node.inputs[i]->constant.get()).second)
-        total += parameters_in(node, i);
-    }
+std::int64_t new_parameters(const Node& node, std::unordered_set<const Constant*>& seen) {
+  std::int64_t total = 0;
+  for (std::size_t i = 0; i < node.inputs.size(); ++i) {
+    if (!reads_input(node, i) || !node.inputs[i]->constant || node.input(i).rank() == 0) continue;
+    const Node* producer = node.inputs[i]->producer;
+    const bool stored = producer == nullptr ? !node.inputs[i]->is_generated
+                                            : is(*producer, kFills) && producer->inputs[0]->producer == nullptr;
+    if (stored && holds_parameters(node, i) && seen.insert(node.inputs[i]->constant.get()).second)
+      total += parameters_in(node, i);
   }
+  return total;
 }
 
 // Each once, in order; none if the op stands only for itself.
@@ -72,7 +70,7 @@ std::vector<std::string> distinct_sources(const Sources& all, const std::string&
   NameViews seen;
   std::vector<std::string> sources;
   for (const std::string& source : all)
-    if (seen.insert(source).second) sources.push_back(source);
+    if (seen.add(source).second) sources.push_back(source);
   return sources;
 }
 
@@ -84,50 +82,43 @@ TensorRecord tensor_record(const Value& value, std::string name, TensorRole role
           .at_most = value.is_bounded};
 }
 
-// The ops whose figures are upper bounds: those that work on bounded tensors, and the ops that hold those.
-std::vector<bool> bounded_ops(const std::vector<PlacedOp>& ops) {
-  std::vector<bool> flags(ops.size());
-  for (std::size_t i = ops.size(); i-- > 0;) {
-    if (ops[i].node != nullptr && has_bounded_work(*ops[i].node)) flags[i] = true;
-    if (flags[i] && ops[i].parent) flags[*ops[i].parent] = true;
-  }
-  return flags;
-}
-
 class GraphRecorder {
  public:
-  explicit GraphRecorder(const Graph& graph) : placed_(placed_ops(graph)), names_(placed_names(placed_)) {
-    const std::vector<Value*> values = graph.values();
-    const bool has_bodies = std::ranges::any_of(graph.nodes(), [](const Node& node) { return !node.bodies.empty(); });
-    records_.tensors.reserve(values.size());
-    for (const Value* value : values) {
-      const TensorRole role = value->is_weight()           ? TensorRole::kWeight
-                              : value->producer == nullptr ? TensorRole::kInput
-                              : value->is_output()         ? TensorRole::kOutput
-                                                           : TensorRole::kActivation;
-      records_.tensors.push_back(tensor_record(*value, value->name, role));
-      if (has_bodies) tensor_names_.take(value->name);
-    }
+  explicit GraphRecorder(const Graph& graph) {
+    bool has_bodies = false;
+    WeighedOps weighed = weighed_ops(graph, [&](const PlacedOp& op) { has_bodies |= !op.info->bodies.empty(); });
+    placed_ = std::move(weighed.ops);
+    work_ = std::move(weighed.work);
+    records_.tensors.reserve(std::max(placed_.size(), graph.value_ids()));
+    if (has_bodies) tensor_names_.reserve(placed_.size());
+    graph.for_each_value([&](const Value& value) {
+      const TensorRole role = value.is_weight()           ? TensorRole::kWeight
+                              : value.producer == nullptr ? TensorRole::kInput
+                              : value.is_output()         ? TensorRole::kOutput
+                                                          : TensorRole::kActivation;
+      records_.tensors.push_back(tensor_record(value, value.name, role));
+      if (has_bodies) tensor_names_.take(NameSet::Of::kTensor, value.name);
+    });
   }
 
   GraphRecords run(bool with_locations) {
-    const std::vector<OpCost> costs = placed_costs(placed_);
-    const std::vector<bool> bounded = bounded_ops(placed_);
+    OpNamer namer(placed_);
     records_.ops.reserve(placed_.size());
     for (const PlacedOp& placed : placed_) {
-      const OpCost& cost = costs[records_.ops.size()];
-      const std::string& name = names_[records_.ops.size()];
-      const bool at_most = bounded[records_.ops.size()];
-      OpRecord& op = records_.ops.emplace_back(OpRecord{.name = name,
-                                                        .type = placed.info->type,
-                                                        .sources = distinct_sources(placed.info->sources, name),
-                                                        .module = placed.info->module,
-                                                        .location = with_locations ? placed.info->location : "",
-                                                        .uncounted = cost.unknown,
-                                                        .parent = placed.parent ? names_[*placed.parent] : "",
-                                                        .branch = std::string(placed.branch),
-                                                        .domain = placed.info->domain,
-                                                        .at_most = at_most});
+      const OpCost& cost = work_[records_.ops.size()].cost;
+      const bool at_most = work_[records_.ops.size()].at_most;
+      const std::string name = namer.name(placed);
+      OpRecord& op =
+          records_.ops.emplace_back(OpRecord{.name = name,
+                                             .type = placed.info->type,
+                                             .sources = distinct_sources(placed.info->sources, name),
+                                             .module = placed.info->module,
+                                             .location = with_locations ? placed.info->location : "",
+                                             .uncounted = cost.unknown,
+                                             .parent = placed.parent ? records_.ops[*placed.parent].name : "",
+                                             .branch = std::string(placed.branch),
+                                             .domain = placed.info->domain,
+                                             .at_most = at_most});
       if (cost.unknown.empty()) {
         op.flops = cost.flops;
         op.bytes = cost.bytes;
@@ -174,8 +165,8 @@ class GraphRecorder {
     for (std::size_t i = 0; i < values.size(); ++i) {
       const Value& value = *values[i];
       const bool stands_in = i >= own && i < own + outer;
-      std::string name =
-          stands_in ? name_of(node.inputs[node.inputs.size() - outer + (i - own)]) : tensor_names_.take(value.name);
+      std::string name = stands_in ? name_of(node.inputs[node.inputs.size() - outer + (i - own)])
+                                   : tensor_names_.take(NameSet::Of::kTensor, value.name);
       if (!stands_in)
         records_.tensors.push_back(
             tensor_record(value, name, value.is_weight() ? TensorRole::kWeight : TensorRole::kActivation));
@@ -213,23 +204,11 @@ class GraphRecorder {
   }
 
   std::vector<PlacedOp> placed_;
-  std::vector<std::string> names_;
+  std::vector<OpWork> work_;
   GraphRecords records_;
   NameSet tensor_names_;
   std::unordered_map<const Value*, std::string> body_names_;  // Of those that are recorded under another name.
 };
-
-// An op that cannot multiply matrices adds no MACs, whatever its shapes are. One that holds others is as they are.
-std::vector<bool> may_have_macs(const std::vector<PlacedOp>& ops, const std::vector<OpCost>& costs) {
-  std::vector<bool> flags(ops.size());
-  for (std::size_t i = ops.size(); i-- > 0;) {
-    const Node* node = ops[i].node;
-    if (node != nullptr && (node->def == nullptr || is(*node, kMultiplies)))
-      flags[i] = flags[i] || costs[i].macs > 0 || !costs[i].unknown.empty() || has_bounded_work(*node);
-    if (flags[i] && ops[i].parent) flags[*ops[i].parent] = true;
-  }
-  return flags;
-}
 
 }  // namespace
 
@@ -238,23 +217,26 @@ GraphRecords record_graph(const Graph& graph, bool with_locations) { return Grap
 void describe_model(const Graph& graph, ReportData& report) {
   ModelRecord model{.name = graph.name, .parameters = 0, .macs = 0};
   std::unordered_set<const Constant*> seen;
-  count_parameters(graph, seen, *model.parameters);
-  const std::vector<PlacedOp> ops = placed_ops(graph);
-  const std::vector<OpCost> costs = placed_costs(ops);
-  const std::vector<bool> listed = may_have_macs(ops, costs), bounded = bounded_ops(ops);
-  const auto names = std::ranges::count(listed, true) > 0 ? placed_names(ops) : std::vector<std::string>{};
   std::set<std::string_view> types;
-  for (const PlacedOp& op : ops) types.insert(op.info->type);
+  const auto [ops, work] = weighed_ops(graph, [&](const PlacedOp& op) {
+    types.insert(op.info->type);
+    if (op.node != nullptr) *model.parameters += new_parameters(*op.node, seen);
+  });
   model.op_types.assign(types.begin(), types.end());
+  std::vector<std::string> names;
+  if (std::ranges::any_of(work, &OpWork::may_have_macs)) {
+    OpNamer namer(ops);
+    for (const PlacedOp& op : ops) names.push_back(namer.name(op));
+  }
   for (std::size_t i = 0; i < ops.size(); ++i) {
-    if (!listed[i]) continue;
+    if (!work[i].may_have_macs) continue;
     const PlacedOp& op = ops[i];
-    const std::int64_t macs = costs[i].unknown.empty() ? costs[i].macs : 0;
+    const OpCost& cost = work[i].cost;
+    const std::int64_t macs = cost.unknown.empty() ? cost.macs : 0;
     model.ops.push_back({names[i], op.info->type, op.info->module, macs, op.parent ? names[*op.parent] : "",
-                         std::string(op.branch), costs[i].unknown, bounded[i]});
+                         std::string(op.branch), cost.unknown, work[i].at_most});
     if (op.parent) continue;
-    if (!costs[i].unknown.empty())
-      report.incomplete.emplace("model.macs", Node{*op.info}.describe() + " " + costs[i].unknown);
+    if (!cost.unknown.empty()) report.incomplete.emplace("model.macs", Node{*op.info}.describe() + " " + cost.unknown);
     if (*model.macs > INT64_MAX / 8) Node{*op.info}.unsupported("the model is too large: it takes more than 2^60 MACs");
     *model.macs += macs;
   }

@@ -25,14 +25,22 @@ std::optional<std::string> type_fault(const Node& node) {
 }  // namespace
 
 std::optional<std::string> graph_fault(const Graph& graph) {
-  ValueMap<std::size_t> uses;  // Of each value that exists so far.
-  for (const Value* input : graph.inputs()) uses[input] = 0;
+  ValueMap<std::size_t> uses;    // Of each value that exists so far.
+  std::size_t uses_to_come = 0;  // By what those values say.
+  const auto add = [&](const Value* value) {
+    uses[value] = 0;
+    uses_to_come += value->users.size();
+  };
+  const auto out_of_date = [](const Value& value) { return "the uses of " + quote(value.name) + " are out of date"; };
+  std::ranges::for_each(graph.inputs(), add);
   for (const Node& node : graph.nodes()) {
     for (const Value* input : node.inputs) {
       if (input == nullptr) continue;
       if (!uses.contains(input) && !input->is_weight())
         return str_cat(node.describe(), " reads ", quote(input->name), " before it is made");
-      ++uses[input];
+      if (!uses.contains(input)) add(input);
+      if (++uses[input] > input->users.size()) return out_of_date(*input);
+      --uses_to_come;
     }
     if (node.in_place >= 0) {
       const Value* reused = node.has_input(node.in_place) ? node.inputs[node.in_place] : nullptr;
@@ -44,12 +52,12 @@ std::optional<std::string> graph_fault(const Graph& graph) {
       if (auto fault = type_fault(node)) return fault;
     for (const Value* output : node.outputs) {
       if (output->producer != &node) return quote(output->name) + " does not know its producer";
-      uses[output] = 0;
+      add(output);
     }
   }
-  for (const Value* value : graph.values())
-    if (uses.contains(value) && uses.at(value) != value->users.size())
-      return "the uses of " + quote(value->name) + " are out of date";
+  if (uses_to_come > 0)
+    for (const Value* value : graph.values())
+      if (uses.contains(value) && uses.at(value) != value->users.size()) return out_of_date(*value);
   for (const Output& output : graph.outputs())
     if (!uses.contains(output.value) && !output.value->is_weight())
       return "nothing makes the output " + quote(output.name);

@@ -66,7 +66,7 @@ NameList Importer::capture(NodeSource& source, const Scope& scope) {
     if (!attribute->has_g()) continue;
     for (const std::string_view name : dependencies_.free_names(attribute->g())) {
       Value* outer = scope.find(name);
-      if (outer == nullptr || !seen.insert(name).second) continue;
+      if (outer == nullptr || !seen.add(name).second) continue;
       captured.push_back(name);
       source.inputs.push_back(outer);
     }

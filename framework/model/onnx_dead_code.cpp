@@ -24,14 +24,14 @@ int erase_where(google::protobuf::RepeatedPtrField<Message>& list, Predicate is_
 NeededNames names_behind(const NodeProtos& nodes, NameList pending) {
   NameTable<const onnx::NodeProto*> producers;
   for (const onnx::NodeProto& node : nodes)
-    for (const std::string& output : node.output()) producers.emplace(output, &node);
+    for (const std::string& output : node.output()) producers.add(output, &node);
   Dependencies dependencies;
   NeededNames needed;
   while (!pending.empty()) {
     const std::string_view name = pending.back();
     pending.pop_back();
     if (name.empty() || !needed.emplace(name).second || !producers.contains(name)) continue;
-    std::ranges::copy(dependencies.names_read(*producers.at(name)), std::back_inserter(pending));
+    std::ranges::copy(dependencies.names_read(*producers[name]), std::back_inserter(pending));
   }
   return needed;
 }

@@ -31,18 +31,18 @@ class Exporter {
     const std::size_t own_inputs = graph.inputs().size() - outer.size();
     for (std::size_t i = 0; i < graph.inputs().size(); ++i) {
       const Value* input = graph.inputs()[i];
-      names[input] = i < own_inputs ? taken_.take(input->name) : outer[i - own_inputs];
+      names[input] = i < own_inputs ? taken_.take(NameSet::Of::kTensor, input->name) : outer[i - own_inputs];
       if (i < own_inputs) write_value(*proto.add_input(), names[input], *input);
     }
     std::vector<std::string> output_names;
     for (const auto& [name, value] : graph.outputs()) {
       const bool is_own_input = is_main && names.contains(value) && names[value] == name;
-      output_names.push_back(is_own_input ? name : taken_.take(name));
+      output_names.push_back(is_own_input ? name : taken_.take(NameSet::Of::kTensor, name));
       names.try_emplace(value, output_names.back());
     }
     const std::vector<Value*> values = graph.values();
     for (const Value* value : std::span(values).subspan(graph.inputs().size())) {
-      if (!names.contains(value)) names[value] = taken_.take(value->name);
+      if (!names.contains(value)) names[value] = taken_.take(NameSet::Of::kTensor, value->name);
       if (!value->is_weight()) continue;
       onnx::TensorProto& weight = *proto.add_initializer();
       weight.set_name(names[value]);

@@ -17,7 +17,7 @@ using google::protobuf::internal::WireFormatLite;
 
 constexpr std::int64_t kMaxMessages = 4'000'000;
 constexpr int kMaxMessageDepth = 96;
-constexpr std::size_t kSmallestFileCounted = 1 << 20;
+constexpr std::size_t kSmallestFileCounted = 2 * kMaxMessages;  // A message takes at least two bytes.
 constexpr int kNodeMetadataField = 9;
 
 // Protobuf spends hundreds of bytes on an empty message that takes two in the file, so they are counted first.

@@ -21,6 +21,13 @@ constexpr int kFunctionOverloadField = 13;
 
 using Dimension = onnx::TensorShapeProto::Dimension;
 
+// Protobuf's own blocks stop growing at 8 KiB, which scatters a large model over the heap.
+google::protobuf::ArenaOptions large_blocks() {
+  google::protobuf::ArenaOptions options;
+  options.max_block_size = 1 << 20;
+  return options;
+}
+
 DeclaredInputs inputs_of(const onnx::GraphProto& graph) {
   std::set<std::string> weights;
   for (const auto& weight : graph.initializer()) weights.insert(weight.name());
@@ -56,6 +63,7 @@ std::optional<std::int64_t> read_opsets(const google::protobuf::RepeatedPtrField
 Importer::Importer(const Model& model, const ImportOptions& options)
     : model_(model),
       options_(options),
+      arena_(large_blocks()),
       proto_(*google::protobuf::Arena::CreateMessage<onnx::ModelProto>(&arena_)),
       tensors_(model),
       dims_(options.dims) {
@@ -74,8 +82,10 @@ Imported Importer::run() {
   try {
     read_versions();
     expanded_size(proto_.graph().node(), 0);
+    const int nodes = proto_.graph().node_size(), values = nodes + proto_.graph().initializer_size();
+    result_.graph.reserve_names(nodes + values);
     Scope scope{.graph = result_.graph, .opset = result_.graph.opset, .versions = &versions_};
-    scope.values.reserve(proto_.graph().node_size() + proto_.graph().initializer_size());
+    scope.values.reserve(values);
     import_inputs(scope);
     import_weights(proto_.graph(), scope);
     import_nodes(proto_.graph().node(), scope);

@@ -56,7 +56,7 @@ std::string output_name(const NodeSource& source, const Scope& scope, int i) {
 }  // namespace
 
 std::optional<Value*> Scope::look_up(std::string_view name) const {
-  if (const auto found = values.find(name); found != values.end()) return found->second;
+  if (const auto* found = values.find(name)) return found->value;
   return outer != nullptr ? outer->look_up(name) : std::nullopt;
 }
 

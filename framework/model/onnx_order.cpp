@@ -40,15 +40,15 @@ const NameList& Dependencies::free_names(const onnx::GraphProto& graph) {
   if (const auto found = free_names_.find(&graph); found != free_names_.end()) return found->second;
   NameViews known;
   known.reserve(graph.node_size() + graph.input_size() + graph.initializer_size() + 1);
-  known.insert("");
-  for (const auto& input : graph.input()) known.insert(input.name());
-  for (const auto& weight : graph.initializer()) known.insert(weight.name());
-  for (const auto& weight : graph.sparse_initializer()) known.insert(weight.values().name());
+  known.add("");
+  for (const auto& input : graph.input()) known.add(input.name());
+  for (const auto& weight : graph.initializer()) known.add(weight.name());
+  for (const auto& weight : graph.sparse_initializer()) known.add(weight.values().name());
   for (const auto& node : graph.node())
-    for (const std::string& output : node.output()) known.insert(output);
+    for (const std::string& output : node.output()) known.add(output);
   NameList names;
   const auto add = [&](std::string_view name) {
-    if (known.insert(name).second) names.push_back(name);
+    if (known.add(name).second) names.push_back(name);
   };
   for (const auto& node : graph.node()) std::ranges::for_each(names_read(node), add);
   for (const auto& output : graph.output()) add(output.name());
@@ -61,7 +61,7 @@ std::vector<const onnx::NodeProto*> Dependencies::sorted(const NodeProtos& nodes
   producers.reserve(nodes.size());
   for (int i = 0; i < nodes.size(); ++i)
     for (const std::string& output : nodes[i].output())
-      if (!output.empty() && !producers.emplace(output, i).second)
+      if (!output.empty() && !producers.add(output, i).second)
         throw InputError({.what = str_cat("two ops", path, " make the tensor ", quote(output)),
                           .fix = "give each result its own name"});
 
@@ -83,9 +83,9 @@ std::vector<const onnx::NodeProto*> Dependencies::sorted(const NodeProtos& nodes
         order.push_back(&nodes[visit.node]);
         stack.pop_back();
       } else {
-        const auto producer = producers.find(visit.waiting.back());
+        const auto* producer = producers.find(visit.waiting.back());
         visit.waiting.pop_back();
-        if (producer != producers.end()) open(producer->second);
+        if (producer != nullptr) open(producer->value);
       }
     }
   }

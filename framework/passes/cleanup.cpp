@@ -107,16 +107,18 @@ Changes fold_constants(Graph& graph) {
 }
 
 Changes delay_ops_on_weights(Graph& graph) {
+  if (!graph.may_hold([](const OpDef& def) { return def.is(kDequantises) || def.is(kView); })) return {};
   Changes changes;
   std::unordered_map<const Node*, std::size_t> waiting;  // With how many ops had run before each.
   std::size_t ops_run = 0;
   for (auto next = graph.nodes().begin(); next != graph.nodes().end();) {
     const Node& node = *next++;
-    if (node.understood() && is_op_on_weights(node)) {
+    if (is_op_on_weights(node) && node.understood()) {
       waiting[&node] = ops_run;
       continue;
     }
-    for (const Value* input : node.inputs) {
+    for (std::size_t i = 0; i < node.inputs.size() && !waiting.empty(); ++i) {
+      const Value* input = node.inputs[i];
       const auto delayed = input != nullptr ? waiting.extract(input->producer) : decltype(waiting)::node_type();
       if (!delayed || delayed.mapped() == ops_run) continue;
       graph.nodes().splice(node.position, graph.nodes(), delayed.key()->position);
@@ -129,12 +131,12 @@ Changes delay_ops_on_weights(Graph& graph) {
 
 Changes merge_common_subexpressions(Graph& graph) {
   Changes changes;
-  std::pmr::monotonic_buffer_resource arena;
+  std::pmr::monotonic_buffer_resource arena(huge_page_memory());
   std::pmr::list<std::pmr::string> signatures(&arena);
   NameTable<Node*> seen;
   for_each_node(graph, [&](Node& node) {
     if (!node.bodies.empty() || !node.domain.empty() || node.activation || is(node, kRandom)) return;
-    Node& first = *seen.try_emplace(signatures.emplace_back(signature(node)), &node).first->second;
+    Node& first = *seen.add(signatures.emplace_back(signature(node)), &node).first.value;
     if (&first == &node) return;
     changes.push_back(str_cat("merged ", node.describe(), " into ", quote(first.name)));
     first.sources.splice(first.sources.end(), node.sources);

@@ -61,6 +61,7 @@ void fold_into_weights(Graph& graph, Node& conv, const Node& norm, int channel_d
 
 Changes fold_batch_norm(Graph& graph) {
   static const Pattern kPattern("BatchNormalization");
+  if (!may_match(graph, kPattern)) return {};
   Changes changes;
   for_each_node(graph, [&](Node& norm) {
     Node* conv = match(kPattern, norm) ? fusable_producer(norm.inputs[0]) : nullptr;
@@ -79,6 +80,7 @@ Changes fold_batch_norm(Graph& graph) {
 
 Changes fuse_bias(Graph& graph) {
   static const Pattern kSum("Add");
+  if (!may_match(graph, kSum)) return {};
   Changes changes;
   for_each_node(graph, [&](Node& add) {
     if (!match(kSum, add) || add.activation || add.opset < kOldestOpsetWithBroadcasting || add.output().rank() == 0)
@@ -104,6 +106,7 @@ Changes fuse_bias(Graph& graph) {
 }
 
 Changes fuse_activation(Graph& graph) {
+  if (!graph.may_hold([](const OpDef& def) { return def.is(kTakesActivation); })) return {};
   Changes changes;
   for_each_node(graph, [&](Node& node) {
     Node* producer = node.def->as_activation ? fusable_producer(node.inputs[0]) : nullptr;

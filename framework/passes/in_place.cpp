@@ -9,7 +9,7 @@ namespace {
 
 // A view shares its memory with other values, whose lives are not tracked here.
 bool owns_its_memory(const Value& value) {
-  const auto is_view = [](const Node* node) { return node != nullptr && (!node->understood() || is(*node, kView)); };
+  const auto is_view = [](const Node* node) { return node != nullptr && (is(*node, kView) || !node->understood()); };
   return !value.is_weight() && !value.is_output() && !is_view(value.producer) &&
          std::ranges::none_of(value.users, is_view, &Use::node);
 }
@@ -22,7 +22,7 @@ Changes reuse_in_place(Graph& graph) {
   for (Node& node : graph.nodes()) {
     for (const Value* input : node.inputs)
       if (input != nullptr) ++uses_so_far[input];
-    if (!node.understood() || !is(node, kElementwise) || node.exemptions.from_in_place) continue;
+    if (!is(node, kElementwise) || !node.understood() || node.exemptions.from_in_place) continue;
     for (std::size_t i = 0; i < node.inputs.size() && node.in_place < 0; ++i) {
       const Value* input = node.inputs[i];
       if (!reads_input(node, i) || input->type != node.output() || uses_so_far[input] != input->users.size() ||

@@ -102,6 +102,7 @@ void replace_with_form(Graph& graph, Node& node, const OpDef& def, const Activat
 }  // namespace
 
 Changes fuse_quantised(Graph& graph) {
+  if (!graph.may_hold([](const OpDef& def) { return def.is(kDequantises); })) return {};
   Changes changes;
   // These rewrites remove later nodes too, so the ops to try are listed first. None of those removes another.
   std::vector<Node*> candidates;

@@ -43,8 +43,6 @@ std::optional<int> first_trailing_dim(const Node& mean) {
 Changes recognise_gelu(Graph& graph) {
   static const std::vector<Spelling> kSpellings = gelu_spellings();
   Changes changes;
-  static const Pattern kCurve("Erf|Tanh");
-  if (std::ranges::none_of(graph.nodes(), [](Node& node) { return match(kCurve, node).has_value(); })) return changes;
   for (const Spelling& spelling : kSpellings)
     append(changes, rewrite_each(graph, spelling.pattern, [&](const Match& found) -> Value* {
              if (!found.is_self_contained() || found["x"].type != found.nodes[0]->output()) return nullptr;

@@ -1,8 +1,23 @@
 #include "passes/rewrite.h"
 
+#include <algorithm>
+
 #include "core/text.h"
 
 namespace tilecheck {
+namespace {
+
+bool may_match_term(const Graph& graph, const Pattern::Term& term) {
+  const auto may_be_meant = [&](const OpDef& def) {
+    return std::ranges::any_of(term.types, [&](const std::string& type) { return type.ends_with(def.name); });
+  };
+  return (term.types.empty() || graph.may_hold(may_be_meant)) &&
+         std::ranges::all_of(term.inputs, [&](const Pattern::Term& input) { return may_match_term(graph, input); });
+}
+
+}  // namespace
+
+bool may_match(const Graph& graph, const Pattern& pattern) { return may_match_term(graph, pattern.root()); }
 
 void for_each_node(Graph& graph, const std::function<void(Node&)>& visit) {
   for (auto next = graph.nodes().begin(); next != graph.nodes().end();)
@@ -29,6 +44,7 @@ void absorb_user(Graph& graph, Value& input, Node& user) {
 }
 
 Changes rewrite_each(Graph& graph, const Pattern& pattern, const std::function<Value*(const Match&)>& rewrite) {
+  if (!may_match(graph, pattern)) return {};
   Changes changes;
   for_each_node(graph, [&](Node& root) {
     const auto found = root.activation ? std::nullopt : match(pattern, root);

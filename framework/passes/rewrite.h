@@ -23,6 +23,9 @@ void bypass_node(Graph& graph, Node& node, Value& same);
 // Lets the op that makes `input` stand for its only user too, whose work it has taken over.
 void absorb_user(Graph& graph, Value& input, Node& user);
 
+// False if the graph has no op of some type that the pattern needs.
+bool may_match(const Graph& graph, const Pattern& pattern);
+
 // Calls `rewrite` for each match. It gives the replacement, or null to leave the match alone.
 Changes rewrite_each(Graph& graph, const Pattern& pattern, const std::function<Value*(const Match&)>& rewrite);
 

@@ -50,6 +50,8 @@ Value* merge_with_producer(Graph& graph, const Node& node) {
 }  // namespace
 
 Changes simplify_views(Graph& graph) {
+  if (!graph.may_hold([](const OpDef& def) { return def.permutation || def.is(kKeepsOrder) || def.is_copy; }))
+    return {};
   Changes changes;
   for_each_node(graph, [&](Node& node) {
     if (!has_one_result(node) || !(has_fixed_sizes(node) || is(node, kCasts))) return;

@@ -41,7 +41,7 @@ void require_all_timed(const MetricRequest& request, const std::vector<OpRecord>
                        const NameViews& timed) {
   NameViews covered = timed;
   for (auto op = ops.rbegin(); op != ops.rend(); ++op)
-    if (covered.contains(op->name)) covered.insert(op->parent);
+    if (covered.contains(op->name)) covered.add(op->parent);
   for (const OpRecord* op : wanted)
     if (op->parent.empty() && !covered.contains(op->name))
       request.fail(
@@ -58,19 +58,21 @@ std::vector<Contribution> op_times(const MetricRequest& request, const RunRecord
   if (!listed)
     for (const OpTime& time : run.ops) unlisted.push_back({.name = time.op});
   const std::vector<OpRecord>& ops = listed ? request.report.compilation->ops : unlisted;
-  NameViews timed(2 * run.ops.size());
-  for (const OpTime& time : run.ops) timed.insert(time.op);
+  NameViews timed;
+  timed.reserve(run.ops.size());
+  for (const OpTime& time : run.ops) timed.add(time.op);
   const auto is_recorded = [&](const OpRecord& op) { return timed.contains(op.name); };
   const OpSelection wanted = select_ops(request, ops, if_none);
   if (if_none == IfNone::kFail && is_of_some_ops(request.query)) require_all_timed(request, ops, wanted, timed);
-  NameTable<const OpRecord*> selected(2 * wanted.size());
+  NameTable<const OpRecord*> selected;
+  selected.reserve(wanted.size());
   for (const OpRecord* op : OpTree(ops).outermost(recorded_ops(request, ops, wanted, is_recorded)))
     selected[op->name] = op;
   std::vector<Contribution> parts;
-  parts.reserve(selected.size());
+  parts.reserve(selected.entries().size());
   for (const OpTime& time : run.ops)
-    if (const auto op = selected.find(time.op); op != selected.end())
-      parts.push_back({time.op, time.seconds, op->second->type, time.op, op->second->module, origin_note(*op->second)});
+    if (const auto* op = selected.find(time.op))
+      parts.push_back({time.op, time.seconds, op->value->type, time.op, op->value->module, origin_note(*op->value)});
   return parts;
 }
 

@@ -15,7 +15,34 @@
 namespace tilecheck {
 namespace {
 
-using Names = NameViews;
+// The names of a list of records. A reference mostly names the same record as the one before it did, or the next, so
+// those two are tried before the table, which in a large report is too large for the cache.
+class Names {
+ public:
+  void reserve(std::size_t count) { table_.reserve(count); }
+  bool add(std::string_view name) { return table_.add(name).second; }  // False if it is there already.
+  bool empty() const { return table_.entries().empty(); }
+
+  std::vector<std::string> sorted() const {
+    std::vector<std::string> names;
+    for (const auto& entry : table_.entries()) names.emplace_back(entry.name);
+    std::ranges::sort(names);
+    return names;
+  }
+
+  bool contains(std::string_view name) const {
+    const auto& entries = table_.entries();
+    if (last_found_ < entries.size() && entries[last_found_].name == name) return true;
+    if (++last_found_ < entries.size() && entries[last_found_].name == name) return true;
+    const auto* found = table_.find(name);
+    if (found != nullptr) last_found_ = found - entries.data();
+    return found != nullptr;
+  }
+
+ private:
+  NameViews table_;
+  mutable std::size_t last_found_ = 0;
+};
 
 // Where a record is. The text is made only for an error.
 struct Path {
@@ -61,16 +88,14 @@ class Validator {
     names.reserve(records.size());
     for (std::size_t i = 0; i < records.size(); ++i) {
       if (records[i].name.empty()) fail({list, i}, "name", "the name is empty");
-      if (!names.insert(records[i].name).second) fail({list, i}, "name", quote(records[i].name) + " is used twice");
+      if (!names.add(records[i].name)) fail({list, i}, "name", quote(records[i].name) + " is used twice");
     }
     return names;
   }
 
   void check_reference(Path path, const char* key, const std::string& name, const Names& names) const {
     if (name.empty() || names.contains(name)) return;
-    std::vector<std::string> known(names.begin(), names.end());
-    std::ranges::sort(known);
-    fail(path, key, quote(name) + " is not defined in this report", suggest(name, known));
+    fail(path, key, quote(name) + " is not defined in this report", suggest(name, names.sorted()));
   }
 
   void check_declarations() const {
@@ -98,9 +123,10 @@ class Validator {
 
   template <class Op>
   void check_nesting(const char* list, const std::vector<Op>& ops) const {
+    if (std::ranges::all_of(ops, [](const Op& op) { return op.parent.empty() && op.branch.empty(); })) return;
     NameTable<int> depths;  // Of the parents; 0 until each is met.
     for (const Op& op : ops)
-      if (!op.parent.empty()) depths.try_emplace(op.parent, 0);
+      if (!op.parent.empty()) depths.add(op.parent, 0);
     for (std::size_t i = 0; i < ops.size(); ++i) {
       const Op& op = ops[i];
       if (op.parent.empty() && !op.branch.empty()) fail({list, i}, "branch", "an op without a parent is in no branch");
@@ -109,7 +135,7 @@ class Validator {
         fail({list, i}, "parent", quote(op.parent) + " is not an earlier op", "list each op after its parent");
       if (above == kMaxOpNesting)
         fail({list, i}, "parent", str_cat("ops are nested more than ", kMaxOpNesting, " deep"));
-      if (const auto depth = depths.find(op.name); depth != depths.end()) depth.value() = above + 1;
+      if (depths.contains(op.name)) depths[op.name] = above + 1;
     }
   }
 
@@ -273,7 +299,7 @@ class Validator {
     Names timed;
     for (const OpTime& time : run.ops) {
       if (time.op.empty()) fail(path, "ops", "a time names no op");
-      if (!timed.insert(time.op).second) fail(path, "ops", quote(time.op) + " is timed twice", "add its times up");
+      if (!timed.add(time.op)) fail(path, "ops", quote(time.op) + " is timed twice", "add its times up");
       if (!ops_.empty()) check_reference(path, "ops", time.op, ops_);
       if (!is_time(time.seconds)) fail(path, "ops", "the time of " + quote(time.op) + " is negative or not finite");
     }

@@ -68,7 +68,7 @@ class LayerReader {
   void read(const Field& engine) {
     if (const auto bindings = engine.find("Bindings"))
       for (const Field& binding : bindings->items())
-        if (binding.kind() == FieldKind::kString) bindings_.emplace(binding.as_string());
+        if (binding.kind() == FieldKind::kString) bindings_.add(binding.as_string());
     const std::vector<Field> layers = engine["Layers"].items();
     if (layers.empty()) engine["Layers"].fail("is empty", "build with --profilingVerbosity=detailed");
     report_.compilation().ops.reserve(layers.size());
@@ -115,7 +115,7 @@ class LayerReader {
       op.parameters.try_emplace(are_inputs ? "inputFormat" : "outputFormat", format);
       if (name.empty()) continue;
       (are_inputs ? op.inputs : op.outputs).emplace_back(name);
-      if (!tensors_.insert(name).second) continue;
+      if (!tensors_.add(name).second) continue;
       const TensorRole bound_role = are_inputs ? TensorRole::kInput : TensorRole::kOutput;
       report_.compilation().tensors.push_back(
           {.name = std::string(name),

@@ -111,7 +111,7 @@ class TensorRtReader {
   // Some versions time a whole region of which they list the kernels.
   void keep_times_of_listed_layers(const std::string& name) {
     NameViews listed;
-    for (const OpRecord& op : report_.compilation().ops) listed.insert(op.name);
+    for (const OpRecord& op : report_.compilation().ops) listed.add(op.name);
     const std::size_t timed = run_.ops.size();
     const std::size_t unlisted = std::erase_if(run_.ops, [&](const OpTime& time) { return !listed.contains(time.op); });
     if (unlisted == 0) return;

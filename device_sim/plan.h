@@ -72,8 +72,8 @@ struct TileRun {
 
 struct Plan {
   Machine machine;
-  std::vector<Buffer> buffers{};
-  std::vector<Step> steps{};
+  LargeVector<Buffer> buffers{};
+  LargeVector<Step> steps{};
   std::vector<OpPlan> ops{};  // Views and ops with empty results have none. Nor do If and Loop, which have `bodies`.
   ValueMap<TensorPlacement> homes{};  // Where each value is made or first put.
   std::vector<TileRun> runs{};

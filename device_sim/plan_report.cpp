@@ -112,7 +112,9 @@ void describe_buffer(const Buffer& buffer, std::vector<BufferRecord>& records) {
 }
 
 void describe_memory(const Plan& plan, Compilation& compilation) {
-  compilation.buffers.reserve(plan.buffers.size());
+  std::size_t records = 0;
+  for (const Buffer& buffer : plan.buffers) records += 1 + buffer.heirs.size();
+  reserve_maybe_huge(compilation.buffers, records);
   for (const Buffer& buffer : plan.buffers)
     if (!buffer.is_bundle()) describe_buffer(buffer, compilation.buffers);
   TileRecords& tiles = compilation.tiles.emplace(always_live_records(plan, plan.machine.ipus * plan.machine.tiles));
@@ -215,7 +217,7 @@ class OpTimer {
 
   std::vector<PlacedOp> placed_;
   std::vector<OpRecord>& records_;
-  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::monotonic_buffer_resource arena_{huge_page_memory()};
   std::pmr::unordered_map<const Node*, std::size_t> indices_{&arena_};
 };
 
@@ -246,7 +248,7 @@ void describe_cycles(const Graph& graph, const Plan& plan, ReportData& report) {
 void describe_plan(const Graph& graph, const Plan& plan, ReportData& report) {
   Compilation& compilation = *report.compilation;
   compilation.target = record_of(plan.machine);
-  compilation.steps.reserve(plan.steps.size());
+  reserve_maybe_huge(compilation.steps, plan.steps.size());
   for (const Step& step : plan.steps)
     compilation.steps.push_back(
         {step.kind, step.name, step.op != nullptr ? step.op->name : "", step.cycles, step.tiles});

@@ -75,7 +75,10 @@ class Planner {
 
   Plan run(const std::vector<int>& ipus) {
     program_.plan.homes.reserve(graph_.value_ids());
-    program_.plan.ops.reserve(graph_.nodes().size());
+    reserve_maybe_huge(program_.plan.ops, graph_.nodes().size());
+    // An op mostly takes a sync, an exchange and a compute step, and a buffer for its result and one for a copy.
+    program_.plan.steps.reserve(3 * graph_.nodes().size() + 2);
+    program_.plan.buffers.reserve(2 * graph_.nodes().size());
     program_.add_step(StepKind::kHost, nullptr, "StreamIn", {0, machine_.ipus * machine_.tiles}, 0);
     auto ipu = ipus.begin();
     for (const Node& node : graph_.nodes()) add_node(node, *ipu++);
@@ -88,6 +91,7 @@ class Planner {
  private:
   void add_node(const Node& node, int ipu) {
     InterruptScope::stop_if_asked();
+    graph_.look_ahead(node);
     if (is(node, kView)) return add_view(node, ipu);
     if (!node.bodies.empty()) return add_control_flow(node, ipu);
     if (node.output().elements() > 0) return add_op(node, ipu);

@@ -37,4 +37,7 @@ struct HugePageAllocator {
   friend bool operator==(HugePageAllocator /*a*/, HugePageAllocator /*b*/) { return true; }
 };
 
+template <class T>
+using LargeVector = std::vector<T, HugePageAllocator<T>>;
+
 }  // namespace tilecheck

@@ -21,7 +21,7 @@ class NameTable {
     std::string_view name;
     [[no_unique_address]] T value;
   };
-  using Entries = std::vector<Entry, HugePageAllocator<Entry>>;
+  using Entries = LargeVector<Entry>;
 
   NameTable() { slots_.max_load_factor(kMostFull); }
 

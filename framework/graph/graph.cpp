@@ -57,6 +57,7 @@ void Graph::for_each_value(const std::function<void(Value&)>& visit) const {
   };
   std::ranges::for_each(inputs_, visit_once);
   for (const Node& node : nodes()) {
+    look_ahead(node);
     std::ranges::for_each(node.inputs, visit_once);
     for (Value* output : node.outputs) visit(*output);
   }
@@ -68,6 +69,16 @@ std::vector<Value*> Graph::values() const {
   all.reserve(inputs_.size() + nodes().size());
   for_each_value([&](Value& value) { all.push_back(&value); });
   return all;
+}
+
+void Graph::look_ahead(const Node& node) const {
+  constexpr std::size_t kCacheLine = 64;
+  constexpr std::size_t kBytes = sizeof(Node) + sizeof(Value) + kCacheLine;  // Its first result lies just after it.
+  const auto ahead = std::ranges::next(std::pmr::list<Node>::const_iterator(node.position), 2, nodes().end());
+  if (ahead == nodes().end()) return;
+  const char* const start = reinterpret_cast<const char*>(&*ahead);
+  __builtin_prefetch(start - 1);  // Its links lie just before it.
+  for (std::size_t offset = 0; offset < kBytes; offset += kCacheLine) __builtin_prefetch(start + offset);
 }
 
 bool Graph::may_hold(const std::function<bool(const OpDef&)>& test) const {

@@ -40,6 +40,9 @@ class Graph {
   // large one costs a cache miss for each node.
   bool may_hold(const std::function<bool(const OpDef&)>& test) const;
 
+  // For a walk that does much at each node: asks memory for the node after the next, to be there in time.
+  void look_ahead(const Node& node) const;
+
   void reserve_names(std::size_t count) { storage_->names.reserve(count); }
 
   // Each of these makes its name unique.

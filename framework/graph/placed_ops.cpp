@@ -15,7 +15,7 @@ class OpPlacer {
   explicit OpPlacer(const PlacedOpVisitor& visit) : visit_(visit) {}
 
   std::vector<PlacedOp> run(const Graph& graph) {
-    ops_.reserve(graph.nodes().size());
+    reserve_maybe_huge(ops_, graph.nodes().size());
     add_graph(graph, {.repeats = 1});
     return std::move(ops_);
   }
@@ -49,6 +49,7 @@ class OpPlacer {
   void add_graph(const Graph& graph, const Place& place) {
     Wholes wholes;
     for (const Node& node : graph.nodes()) {
+      graph.look_ahead(node);
       const Place own = place_of(node, place, wholes);
       const std::size_t index = add(node, &node, own);
       if (node.bodies.empty()) continue;
@@ -141,7 +142,7 @@ std::string OpNamer::name(const PlacedOp& op) {
 
 WeighedOps weighed_ops(const Graph& graph, const PlacedOpVisitor& visit) {
   std::vector<OpWork> work;
-  work.reserve(graph.nodes().size());
+  reserve_maybe_huge(work, graph.nodes().size());
   std::vector<OpFacts> facts;
   std::vector<PlacedOp> ops = placed_ops(graph, [&](const PlacedOp& op) {
     work.push_back(own_work(op));

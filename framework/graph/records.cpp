@@ -84,12 +84,12 @@ TensorRecord tensor_record(const Value& value, std::string name, TensorRole role
 
 class GraphRecorder {
  public:
-  explicit GraphRecorder(const Graph& graph) {
+  explicit GraphRecorder(const Graph& graph) : graph_(graph) {
     bool has_bodies = false;
     WeighedOps weighed = weighed_ops(graph, [&](const PlacedOp& op) { has_bodies |= !op.info->bodies.empty(); });
     placed_ = std::move(weighed.ops);
     work_ = std::move(weighed.work);
-    records_.tensors.reserve(std::max(placed_.size(), graph.value_ids()));
+    reserve_maybe_huge(records_.tensors, std::max(placed_.size(), graph.value_ids()));
     if (has_bodies) tensor_names_.reserve(placed_.size());
     graph.for_each_value([&](const Value& value) {
       const TensorRole role = value.is_weight()           ? TensorRole::kWeight
@@ -103,8 +103,9 @@ class GraphRecorder {
 
   GraphRecords run(bool with_locations) {
     OpNamer namer(placed_);
-    records_.ops.reserve(placed_.size());
+    reserve_maybe_huge(records_.ops, placed_.size());
     for (const PlacedOp& placed : placed_) {
+      if (placed.node != nullptr && !placed.in_body) graph_.look_ahead(*placed.node);
       const OpCost& cost = work_[records_.ops.size()].cost;
       const bool at_most = work_[records_.ops.size()].at_most;
       const std::string name = namer.name(placed);
@@ -203,6 +204,7 @@ class GraphRecorder {
     }
   }
 
+  const Graph& graph_;
   std::vector<PlacedOp> placed_;
   std::vector<OpWork> work_;
   GraphRecords records_;

@@ -1,6 +1,7 @@
 // A map from the values of one graph, kept by their ids: no hashing, and neighbours in the graph are close in memory.
 #pragma once
 
+#include "core/huge_pages.h"
 #include "graph/node.h"
 
 namespace tilecheck {
@@ -9,7 +10,7 @@ template <class T>
 class ValueMap {
  public:
   // References to entries then stay valid for as long as all ids are below this: see Graph::value_ids().
-  void reserve(std::size_t ids) { entries_.reserve(ids); }
+  void reserve(std::size_t ids) { reserve_maybe_huge(entries_, ids); }
 
   bool contains(const Value* value) const { return value->id < entries_.size() && entries_[value->id].has_value(); }
 

@@ -34,6 +34,7 @@ std::optional<std::string> graph_fault(const Graph& graph) {
   const auto out_of_date = [](const Value& value) { return "the uses of " + quote(value.name) + " are out of date"; };
   std::ranges::for_each(graph.inputs(), add);
   for (const Node& node : graph.nodes()) {
+    graph.look_ahead(node);
     for (const Value* input : node.inputs) {
       if (input == nullptr) continue;
       if (!uses.contains(input) && !input->is_weight())

@@ -24,7 +24,9 @@ using Dimension = onnx::TensorShapeProto::Dimension;
 // Protobuf's own blocks stop growing at 8 KiB, which scatters a large model over the heap.
 google::protobuf::ArenaOptions large_blocks() {
   google::protobuf::ArenaOptions options;
-  options.max_block_size = 1 << 20;
+  options.max_block_size = 8 << 20;
+  options.block_alloc = [](std::size_t size) { return huge_page_memory()->allocate(size); };
+  options.block_dealloc = [](void* block, std::size_t size) { huge_page_memory()->deallocate(block, size); };
   return options;
 }
 

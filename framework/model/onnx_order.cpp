@@ -59,11 +59,17 @@ std::vector<const onnx::NodeProto*> Dependencies::sorted(const NodeProtos& nodes
                                                          bool& reordered) {
   NameTable<int> producers;
   producers.reserve(nodes.size());
-  for (int i = 0; i < nodes.size(); ++i)
+  NameList from_outside;  // Or from a later node.
+  for (int i = 0; i < nodes.size(); ++i) {
+    for (const std::string_view name : names_read(nodes[i]))
+      if (!producers.contains(name)) from_outside.push_back(name);
     for (const std::string& output : nodes[i].output())
       if (!output.empty() && !producers.add(output, i).second)
         throw InputError({.what = str_cat("two ops", path, " make the tensor ", quote(output)),
                           .fix = "give each result its own name"});
+  }
+  if (std::ranges::none_of(from_outside, [&](std::string_view name) { return producers.contains(name); }))
+    return {nodes.pointer_begin(), nodes.pointer_end()};
 
   enum class Mark : std::uint8_t { kNew, kOpen, kDone };
   std::vector<Mark> marks(nodes.size());

@@ -20,6 +20,7 @@ Changes reuse_in_place(Graph& graph) {
   Changes changes;
   ValueMap<std::size_t> uses_so_far;
   for (Node& node : graph.nodes()) {
+    graph.look_ahead(node);
     for (const Value* input : node.inputs)
       if (input != nullptr) ++uses_so_far[input];
     if (!is(node, kElementwise) || !node.understood() || node.exemptions.from_in_place) continue;

@@ -20,8 +20,11 @@ bool may_match_term(const Graph& graph, const Pattern::Term& term) {
 bool may_match(const Graph& graph, const Pattern& pattern) { return may_match_term(graph, pattern.root()); }
 
 void for_each_node(Graph& graph, const std::function<void(Node&)>& visit) {
-  for (auto next = graph.nodes().begin(); next != graph.nodes().end();)
-    if (Node& node = *next++; node.understood()) visit(node);
+  for (auto next = graph.nodes().begin(); next != graph.nodes().end();) {
+    Node& node = *next++;
+    graph.look_ahead(node);
+    if (node.understood()) visit(node);
+  }
 }
 
 void replace_node(Graph& graph, Node& node, Value& replacement) {

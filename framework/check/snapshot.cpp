@@ -48,6 +48,7 @@ class SnapshotTaker {
       snapshot_.shortfall = to_string(shortfalls.front());
     snapshot_.has_origins = !compilation.ops.empty();
     snapshot_.target = target_label(report);
+    snapshot_.sizes = given_sizes(report);
     std::unordered_map<std::string_view, const TensorRecord*> tensors;
     for (const TensorRecord& tensor : compilation.tensors) tensors[tensor.name] = &tensor;
     for (const OpRecord& op : compilation.ops) {
@@ -129,6 +130,17 @@ std::string target_label(const Report& report) {
 
 std::int64_t count_ranks(const Report& report) {
   return report.data().timeline ? count_ranks(*report.data().timeline).seen : 0;
+}
+
+std::map<std::string, Shape> given_sizes(const Report& report) {
+  std::map<std::string, Shape> sizes;
+  if (!report.data().compilation) return sizes;
+  for (const auto& [key, text] : report.compilation().options) {
+    if (!key.starts_with("dim.") && !key.starts_with("shape.")) continue;
+    for (const std::string_view part : split(text, 'x'))
+      if (const auto size = parse_integer(part)) sizes[key].push_back(*size);
+  }
+  return sizes;
 }
 
 double count_losses(const Report& report) {

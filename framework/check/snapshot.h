@@ -35,10 +35,11 @@ struct Snapshot {
   DeviceRecord device;
   std::string target{};  // "ipu2-1x1472", or empty.
   std::vector<SnapshotMetric> metrics{};
-  std::vector<SnapshotRow> rows{};  // Ops first, in the order in which they run.
-  std::int64_t ranks = 0;           // Of a trace; 0 if it is not of one, or does not say.
-  double losses = 0;                // Its trace.skipped.
-  bool has_origins = false;         // False for a file from before rows had their sources.
+  std::vector<SnapshotRow> rows{};       // Ops first, in the order in which they run.
+  std::int64_t ranks = 0;                // Of a trace; 0 if it is not of one, or does not say.
+  double losses = 0;                     // Its trace.skipped.
+  bool has_origins = false;              // False for a file from before rows had their sources.
+  std::map<std::string, Shape> sizes{};  // That were given for the model, by option: "dim.batch", "shape.image".
   bool fits = true;
   std::string shortfall{};  // If it does not fit: where, and by how much. Not stored.
 
@@ -47,8 +48,9 @@ struct Snapshot {
   MetricValues totals() const;
 };
 
-std::string target_label(const Report& report);  // As in Snapshot::target.
-std::int64_t count_ranks(const Report& report);  // 0 if it is not a trace.
+std::string target_label(const Report& report);                  // As in Snapshot::target.
+std::int64_t count_ranks(const Report& report);                  // 0 if it is not a trace.
+std::map<std::string, Shape> given_sizes(const Report& report);  // As in Snapshot::sizes.
 inline constexpr const char* kLossMetric = "trace.skipped";
 double count_losses(const Report& report);
 

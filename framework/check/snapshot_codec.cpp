@@ -53,6 +53,11 @@ std::string device_line(const Snapshot& snapshot) {
   TreeWriter out(TreeFormat::kJsonLine);
   out.begin_object().field("name", snapshot.device.name).field("figures", word_of(snapshot.device.figures));
   write_text(out, "target", snapshot.target);
+  if (!snapshot.sizes.empty()) {
+    out.key("sizes").begin_object();
+    for (const auto& [option, shape] : snapshot.sizes) out.key(option).list(shape);
+    out.end();
+  }
   if (snapshot.ranks > 0) out.field("ranks", snapshot.ranks);
   if (snapshot.losses > 0) out.field("skipped", snapshot.losses);
   if (std::ranges::any_of(snapshot.metrics, [](const SnapshotMetric& metric) { return !metric.info.exact; }))
@@ -139,6 +144,9 @@ Snapshot decode_snapshot(std::string_view text, const std::string& origin) {
   Snapshot snapshot{{.name = read_text(device, "name"), .hardware = read_text(device, "hardware")},
                     read_text(device, "target")};
   read_word(device, "figures", snapshot.device.figures);
+  if (const auto sizes = device.find("sizes"))
+    for (const auto& [option, shape] : sizes->members())
+      for (const Field& size : shape.items()) snapshot.sizes[std::string(option)].push_back(size.as_integer());
   if (const auto ranks = device.find("ranks")) snapshot.ranks = ranks->as_integer();
   if (const auto losses = device.find("skipped")) snapshot.losses = losses->as_number();
   if (const auto fits = device.find("fits")) snapshot.fits = fits->as_bool();

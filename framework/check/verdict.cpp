@@ -144,6 +144,18 @@ std::string what_else_it_is_of(const Snapshot& baseline, const Report& report) {
   return baseline.target == target_label(report) ? "" : baseline.target;
 }
 
+// A smaller input makes a model cheaper, and would hide any regression.
+void refuse_smaller_sizes(const Rule& rule, const Report& report, const Snapshot& baseline) {
+  for (const auto& [option, now] : given_sizes(report)) {
+    const auto before = baseline.sizes.find(option);
+    if (before == baseline.sizes.end() || std::ranges::equal(now, before->second, std::greater_equal())) continue;
+    throw InputError({.where = to_string(rule.query),
+                      .what = str_cat("the baseline is of ", option, "=", join(before->second, "x"),
+                                      ", and the report of only ", join(now, "x")),
+                      .fix = "give the baseline's sizes, or record it again with --accept"});
+  }
+}
+
 Verdict judge_against_baseline(const Rule& rule, const Report& report, const Measurement& found,
                                const Snapshot* baseline) {
   const std::string query = to_string(rule.query);
@@ -178,6 +190,9 @@ Verdict judge_against_baseline(const Rule& rule, const Report& report, const Mea
 
   const bool passed = holds(effective_comparison(rule, limit, before->value), found.value, limit);
   if (passed) refuse_if_too_noisy(rule, found, *before, limit, noise);
+  const bool asks_for_a_change = !holds(rule.comparison, before->value, limit);
+  if (passed && !asks_for_a_change && !nearly_equal(found.value, before->value))
+    refuse_smaller_sizes(rule, report, *baseline);
   const bool moved = !at_most(std::abs(found.value - before->value), limit.noise.value_or(0)) &&
                      !nearly_equal(found.value, before->value);
   const std::string other_device = what_else_it_is_of(*baseline, report);

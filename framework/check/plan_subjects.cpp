@@ -174,7 +174,10 @@ class GatePlanner {
         const bool applies = scoped.applies_to(scoped.devices.empty() ? "" : device_of(model, device), variant.sizes);
         if (applies) rules.push_back(scoped.rule);
         const std::string name = str_cat(scoped.rule.where.empty() ? kRuleFlag : scoped.rule.where, ": ", scoped.scope);
-        if (scoped.is_scoped()) scopes_[name] = scopes_[name] || applies;
+        if (scoped.is_scoped()) scopes_[name] |= applies;
+        for (const auto& [dim, size] : scoped.dims)
+          if (scoped.dims.count(dim) > 1)
+            scopes_[str_cat(name, ", at ", dim, "=", size)] |= applies && variant.sizes.at(dim) == size;
       }
     return rules;
   }
@@ -282,7 +285,7 @@ class GatePlanner {
   std::vector<std::string> files_;
   std::vector<RulesFile> gate_files_;
   std::vector<ScopedRule> common_rules_;
-  std::map<std::string, bool> scopes_;      // Whether each rule that has one has applied to some subject.
+  std::map<std::string, bool> scopes_;      // Whether each rule that has one, and each size in a list, has applied.
   std::map<std::string, bool> references_;  // Whether each is compared with by some rule.
   SubjectFiles known_;
   std::optional<bool> compiles_nothing_;

@@ -68,6 +68,14 @@ TEST_F(GateFile, AStaticModelIgnoresACommonDimensionButNotAMistake) {
   EXPECT_EQ(gate("dim = batch=1\ndim = bacth=1,2\n" + models).status, 2);
 }
 
+TEST_F(GateFile, EachSizeThatARuleListsMustBeChecked) {
+  const std::string net = "[net]\nmodel = float.onnx\ndim = batch=1,16\n";
+  EXPECT_EQ(gate(net + "on batch=1, batch=16: model.macs <= 8192\n").status, 1);
+  const CommandResult slip = gate(net + "on batch=1, batch=61: model.macs <= 8192\n");
+  EXPECT_EQ(slip.status, 2);
+  EXPECT_THAT(slip.err, HasSubstr("at batch=61"));
+}
+
 TEST_F(GateFile, ARuleMayBeForOneDeviceButNotForNone) {
   const std::string net = "[net]\nmodel = static.onnx\ndevice = ipu-model\ndevice = none\nops.count == 1\n";
   EXPECT_THAT(gate(net + "on ipu-model: cycles.total < 1\n").out,

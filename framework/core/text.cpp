@@ -169,6 +169,10 @@ bool glob_matches(std::string_view pattern, std::string_view text) {
   return pattern.find_first_not_of('*', p) == std::string_view::npos;
 }
 
+bool is_spelt_like(std::string_view word, std::string_view other) {
+  return edit_distance(word, other) <= std::max<std::size_t>(2, word.size() / 3);
+}
+
 std::string nearest(std::string_view word, const std::vector<std::string>& candidates) {
   std::string best;
   std::size_t least = std::string::npos;
@@ -184,8 +188,7 @@ std::string nearest(std::string_view word, const std::vector<std::string>& candi
 std::string suggest(std::string_view word, const std::vector<std::string>& candidates) {
   if (candidates.empty()) return "there are none to choose from";
   const std::string best = nearest(word, candidates);
-  if (edit_distance(word, best) <= std::max<std::size_t>(2, word.size() / 3))
-    return "did you mean " + quote(best) + "?";
+  if (is_spelt_like(word, best)) return "did you mean " + quote(best) + "?";
   if (candidates.size() > kMostCandidatesListed) return "the nearest is " + quote(best);
   return "use one of " + join(candidates, ", ");
 }

@@ -51,10 +51,21 @@ void require_known_dtype(const MetricRequest& request, const std::vector<OpRecor
     request.fail("there is no data type " + quote(glob), "write it in full, as in float32, bfloat16 or int8");
 }
 
+// A compiler may have any device, so only a near miss of the two that ops fall back to is known to be a mistake.
+void refuse_misspelt_device(const MetricRequest& request, const std::vector<OpRecord>& ops, const std::string& glob) {
+  const std::string wanted = to_lower(glob);
+  const auto is_there = [&](const OpRecord& op) { return name_matches(wanted, to_lower(op.device)); };
+  if (wanted.ends_with("pu") || std::ranges::any_of(ops, is_there)) return;
+  for (const char* device : {"cpu", "eager"})
+    if (!name_matches(wanted, device) && is_spelt_like(wanted, device))
+      request.fail("there is no device " + quote(glob), str_cat("did you mean ", quote(device), "?"));
+}
+
 // Why a filter matched nothing, if the reason is not that there is no such op.
 void require_answerable(const MetricRequest& request, const std::vector<OpRecord>& ops, const Filter& filter) {
   if (filter.key == "type") require_op_type(request.report, filter.value, to_string(request.query));
   if (filter.key == "dtype") require_known_dtype(request, ops, filter.value);
+  if (filter.key == "device") refuse_misspelt_device(request, ops, filter.value);
   if (filter.key == "module")
     require_recorded(request, ops, &OpRecord::module, "what modules its ops are in",
                      "filter by op=NAME, or export the model with its module names");

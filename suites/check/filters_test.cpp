@@ -54,6 +54,15 @@ TEST(DeviceFilter, NeedsTheDeviceOfEveryOpThatItLooksAt) {
   EXPECT_EQ(report.metric("ops.count[type=Conv, device=NPU]"), 1);
 }
 
+TEST(DeviceFilter, AMisspeltFallbackIsNoProofThatNothingFellBack) {
+  const Report report = builder_of({}).add_op({.name = "placed", .type = "Conv", .device = "cpu"}).build();
+  for (const std::string device : {"cpuu", "cup"})
+    EXPECT_THAT([&] { judge_rule(report, "ops.count[device=" + device + "] == 0"); }, Refuses("did you mean 'cpu'"));
+  EXPECT_THAT([&] { judge_rule(report, "ops.count[device=egaer] == 0"); }, Refuses("did you mean 'eager'"));
+  for (const std::string device : {"gpu", "eager", "dsp", "cuda"})
+    EXPECT_TRUE(judge_rule(report, "ops.count[device=" + device + "] == 0").passed) << device;
+}
+
 TEST(ModuleFilter, SuggestsTheNearestName) {
   EXPECT_THAT([] { ffn().metric("cycles.total[module=ffn.upp]"); }, Refuses("did you mean 'ffn.up'"));
 }

@@ -134,6 +134,8 @@ TEST_F(OnnxRuntime, RefusesWhatItCannotDo) {
   EXPECT_THAT(with({.shapes = {{"x", {1, 2}}}}), Refuses("cannot be [1, 2]"));
   EXPECT_THAT(with({.anchors = {{"conv3"}}}), Refuses("no tensor 'conv3'"));
   EXPECT_THAT([] { open_device("onnxruntime:Abacus"); }, Fails<DeviceUnavailableError>("no provider 'Abacus'"));
+  EXPECT_THAT([] { open_device("onnxruntime:cuda"); }, Fails<DeviceUnavailableError>("no provider 'cuda' here"));
+  EXPECT_THAT([] { open_device("onnxruntime:cudda"); }, Fails<InputError>("did you mean 'cuda'"));
 }
 
 TEST_F(OnnxRuntime, AProviderThatDoesNotLoadIsUnavailable) {

@@ -63,17 +63,19 @@ bool says_where_in_trace(const Query& query, const Filter& filter) {
   return filter.key == "range" && (query.mentions("name") || query.mentions("op") || query.metric == "copies.count");
 }
 
+[[noreturn]] void fail_nowhere_to_look(const Report& report, const Query& query, const Filter& place, std::string fix) {
+  throw InputError({.where = to_string(query),
+                    .what = str_cat(Absence{place}.describe(), " (", report.label(), "), so there is nowhere to look"),
+                    .fix = std::move(fix)});
+}
+
 void require_places_in_trace(const Report& report, const Timeline& timeline, const Query& query) {
   Query anywhere = query;
   std::erase_if(anywhere.filters, [&](const Filter& filter) { return says_where_in_trace(query, filter); });
   for (const Filter& filter : query.filters) {
     if (!says_where_in_trace(query, filter) || has_place(timeline, filter)) continue;
     if (evaluate(report.data(), anywhere, Detail::kValue).value == 0) return;
-    throw InputError(
-        {.where = to_string(query),
-         .what = str_cat(Absence{filter}.describe(), " (", report.label(), "), so there is nowhere to look"),
-         .fix = filter.key == "op" ? suggest(filter.value, candidates_for(report, {"operators.count"}, filter))
-                                   : "`tilecheck show` lists the trace's ranges"});
+    fail_nowhere_to_look(report, query, filter, suggest(filter.value, place_names(timeline, filter)));
   }
 }
 
@@ -164,11 +166,9 @@ void require_places_to_exist(const Report& report, const Query& query) {
     Query there{"ops.count", {filter}};
     if (pass) there.filters.push_back({"after", *pass});
     if (evaluate(data, there, Detail::kValue).value > 0) continue;
-    throw InputError(
-        {.where = to_string(query),
-         .what = str_cat(Absence{filter}.describe(), " (", report.label(), "), so there is nowhere to look"),
-         .fix = str_cat("to ask that it be gone, write ", to_string(there), " == 0; otherwise ",
-                        suggest(filter.value, candidates_for(report, there, filter)))});
+    fail_nowhere_to_look(report, query, filter,
+                         str_cat("to ask that it be gone, write ", to_string(there), " == 0; otherwise ",
+                                 suggest(filter.value, candidates_for(report, there, filter))));
   }
 }
 

@@ -131,6 +131,27 @@ TEST_F(Evidence, ABudgetOnWhatIsNowhereIsAnError) {
   EXPECT_THAT(meets(ffn(), "ops.count[type=Relu, module=ffn.up] == 0").message, HasSubstr("Nothing matches"));
 }
 
+TEST_F(Evidence, ASmallerInputCannotBeatABaseline) {
+  onnx_text(declare("input", "x", {"batch", "64"}) + node("Exp", "x", "y") + "output { name: 'y' }")
+      .save(folder / "m.onnx");
+  const auto at_batch = [&](const char* size, const std::vector<std::string>& rules, bool accept = false) {
+    return outcome_of({.files = {folder / "m.onnx"},
+                       .rules = rules,
+                       .baseline = folder / "b.json",
+                       .accept = accept,
+                       .options = {{"dim.batch", size}}});
+  };
+  ASSERT_EQ(at_batch("8", {}, true), Outcome::kPassed);
+  EXPECT_EQ(at_batch("8", {}), Outcome::kPassed);
+  EXPECT_EQ(at_batch("4", {}), Outcome::kBadInput);
+  EXPECT_EQ(at_batch("4", {"flops.total <= baseline + 1%"}), Outcome::kBadInput);
+  EXPECT_EQ(at_batch("4", {"flops.total <= baseline - 40%"}), Outcome::kPassed) << "that compares sizes on purpose";
+  EXPECT_EQ(at_batch("16", {"flops.total <= baseline + 1%"}), Outcome::kFailed);
+  EXPECT_EQ(at_batch("16", {"flops.total <= baseline + 100%"}), Outcome::kPassed);
+  ASSERT_EQ(at_batch("4", {"flops.total <= baseline"}, true), Outcome::kPassed);
+  EXPECT_EQ(at_batch("4", {"flops.total <= baseline"}), Outcome::kPassed);
+}
+
 TEST_F(Evidence, LookingInAPlaceThatIsNowhereIsAnError) {
   for (const char* filters : {"type=MatMul, module=fnn", "op=ff9*, type!=MatMul"}) {
     const std::string count = str_cat("ops.count[", filters, "]");
@@ -151,6 +172,7 @@ TEST_F(Evidence, LookingInAPlaceThatIsNowhereIsAnError) {
 
 TEST_F(Evidence, LookingInAPlaceThatATraceLacksIsAnError) {
   const Report trace = import_text(training_trace(1));
+  EXPECT_THAT([&] { meets(trace, "kernels.count[name=*, range=ProfilerStap#0] == 0"); }, Refuses("'ProfilerStep#"));
   for (const std::string place : {"op=aten::lienar", "range=forwrd"}) {
     EXPECT_THAT([&] { meets(trace, "kernels.count[name=*, " + place + "] == 0"); }, Refuses("nowhere to look"));
     EXPECT_TRUE(meets(trace, "kernels.count[" + place + "] == 0").passed) << "that asks for it to be gone";

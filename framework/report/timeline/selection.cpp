@@ -76,12 +76,16 @@ void require_recorded(const MetricRequest& request, const std::vector<Selection>
                "record that activity too");
 }
 
+bool can_be_place(const Event& event, bool operators_only) {
+  return operators_only ? event.kind == EventKind::kOperator : event.kind < EventKind::kLaunch;
+}
+
 // Whether an event is one that an `op` or `range` filter names.
 auto place_test(const Recording& recording, const Filter& filter) {
   return
       [operators_only = filter.key == "op", matches = matching_strings(recording, filter.value)](const Event& event) {
-        if (operators_only ? event.kind != EventKind::kOperator : event.kind >= EventKind::kLaunch) return false;
-        return matches[event.name] || (event.label != kNoIndex && matches[event.label]);
+        return can_be_place(event, operators_only) &&
+               (matches[event.name] || (event.label != kNoIndex && matches[event.label]));
       };
 }
 
@@ -91,6 +95,15 @@ bool has_place(const Timeline& timeline, const Filter& filter) {
   return std::ranges::any_of(timeline.recordings, [&](const Recording& recording) {
     return std::ranges::any_of(recording.events, place_test(recording, filter));
   });
+}
+
+std::vector<std::string> place_names(const Timeline& timeline, const Filter& filter) {
+  const bool operators_only = filter.key == "op";
+  std::set<std::string_view> names;
+  for (const Recording& recording : timeline.recordings)
+    for (const Event& event : recording.events)
+      if (can_be_place(event, operators_only)) names.insert(recording.name_of(event));
+  return {names.begin(), names.end()};
 }
 
 template <class Test>

@@ -44,6 +44,8 @@ class Selection {
 
 // Whether any rank has the operator or range that an `op` or `range` filter names.
 bool has_place(const Timeline& timeline, const Filter& filter);
+// All that such a filter could name.
+std::vector<std::string> place_names(const Timeline& timeline, const Filter& filter);
 
 // One for each recording that has the rank and the steps asked for. Throws InputError if a rank lacks those steps.
 std::vector<Selection> select(const MetricRequest& request);

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <mutex>
 
-#include "core/npy.h"
 #include "device/registry.h"
+#include "import/input_folder.h"
 
 namespace tilecheck {
 namespace {
@@ -20,8 +20,7 @@ bool times_come_from_runs(const DeviceInfo& device) {
 Tensors given_inputs(const InputFiles& files, const Session& session, Tensors inputs) {
   for (const std::string& random : complete_inputs(files, session, inputs)) inputs.erase(random);
   if (inputs.empty() && !files.folder.empty() && !session.inputs().empty())
-    throw InputError({files.folder, "holds none of the model's inputs",
-                      "name each file after its input, as in " + npy_file_name(session.inputs().front().name)});
+    fail_folder_without_inputs(files.folder, session.inputs().front().name);
   return inputs;
 }
 

@@ -6,6 +6,7 @@
 
 #include "core/npy.h"
 #include "import/input_file.h"
+#include "import/input_folder.h"
 #include "model/external_files.h"
 #include "model/onnx_import.h"
 
@@ -17,15 +18,12 @@ void read_from_folder(const std::string& folder, const std::string& name, Tensor
   if (const std::string path = folder + "/" + npy_file_name(name); file_exists(path)) tensors[name] = load_npy(path);
 }
 
-// Whoever names a folder means its files to be used.
-void require_some_input(const std::string& folder, const std::vector<std::string>& names) {
-  const auto is_there = [&](const std::string& name) { return file_exists(folder + "/" + npy_file_name(name)); };
-  if (names.empty() || std::ranges::any_of(names, is_there)) return;
-  throw InputError({folder, "holds none of the model's inputs",
-                    "name each file after its input, as in " + npy_file_name(names.front())});
-}
-
 }  // namespace
+
+void fail_folder_without_inputs(const std::string& folder, const std::string& first_input) {
+  throw InputError({folder, "holds none of the model's inputs",
+                    "name each file after its input, as in " + npy_file_name(first_input)});
+}
 
 Reference read_reference(const ComparisonFiles& files) {
   Reference reference;
@@ -51,7 +49,8 @@ Tensors read_inputs(const InputFiles& files, const std::string& model_path, Opti
   const bool needs_folder = tensors.empty() && !declared.fed.empty();
   std::vector<std::string> names = declared.fed;
   names.insert(names.end(), declared.stored.begin(), declared.stored.end());
-  if (needs_folder) require_some_input(files.folder, names);
+  const auto is_there = [&](const std::string& name) { return file_exists(files.folder + "/" + npy_file_name(name)); };
+  if (needs_folder && std::ranges::none_of(names, is_there)) fail_folder_without_inputs(files.folder, names.front());
   for (const std::string& name : declared.stored) {
     read_from_folder(files.folder, name, tensors);
     if (auto given = tensors.extract(name)) options.initializers[name] = std::move(given.mapped());

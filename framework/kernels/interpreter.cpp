@@ -107,4 +107,10 @@ std::vector<Tensor> Interpreter::run(const std::vector<Tensor>& inputs) {
   return outputs;
 }
 
+std::vector<Tensor> Interpreter::run_named(const Tensors& inputs) {
+  std::vector<Tensor> in_order;
+  for (const Value* input : graph_.inputs()) in_order.push_back(inputs.at(input->name).cast(input->type.dtype));
+  return run(in_order);
+}
+
 }  // namespace tilecheck

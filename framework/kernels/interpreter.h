@@ -19,6 +19,8 @@ class Interpreter {
   // Inputs and outputs are in the graph's order.
   std::vector<Array> run(std::vector<Array> inputs);
   std::vector<Tensor> run(const std::vector<Tensor>& inputs);
+  // Takes each input by its name, in any element type.
+  std::vector<Tensor> run_named(const Tensors& inputs);
 
   // What each node took in the last run, in the graph's order.
   const std::vector<double>& seconds() const { return seconds_; }

@@ -42,19 +42,13 @@ Tensors completed(Tensors inputs, const std::vector<TensorInfo>& expected, Integ
   return inputs;
 }
 
-std::vector<Tensor> in_order_of(const Graph& graph, const Tensors& inputs) {
-  std::vector<Tensor> in_order;
-  for (const Value* input : graph.inputs()) in_order.push_back(inputs.at(input->name).cast(input->type.dtype));
-  return in_order;
-}
-
 // Shows every tensor that the graph computes, in order, and then its outputs.
 void watch(const Graph& graph, const Tensors& inputs, const std::function<void(const Sighting&)>& see) {
   const auto see_each = [&](const Node& node, const std::vector<Array>& results) {
     for (std::size_t i = 0; i < results.size(); ++i)
       see({node.outputs[i]->name, results[i].to_tensor(node.output(i).dtype), &node, node.outputs[i]->is_output()});
   };
-  const std::vector<Tensor> outputs = Interpreter(graph, see_each).run(in_order_of(graph, inputs));
+  const std::vector<Tensor> outputs = Interpreter(graph, see_each).run_named(inputs);
   for (std::size_t i = 0; i < outputs.size(); ++i)
     if (const Output& output = graph.outputs()[i];
         output.value->producer == nullptr || output.value->name != output.name)
@@ -93,7 +87,7 @@ Verification compare_all(const Tensors& actual, const Tensors& expected, const V
 
 // Watching keeps attention from being fused, so the outputs of a plain run are compared too.
 Verification verify_unwatched(const Graph& graph, const Tensors& inputs, TensorComparison comparison) {
-  const std::vector<Tensor> outputs = Interpreter(graph).run(in_order_of(graph, inputs));
+  const std::vector<Tensor> outputs = Interpreter(graph).run_named(inputs);
   for (std::size_t i = 0; i < outputs.size(); ++i) comparison.add({graph.outputs()[i].name, outputs[i], nullptr, true});
   return comparison.result();
 }

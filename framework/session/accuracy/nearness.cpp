@@ -64,7 +64,7 @@ void compare_with(const Tensor& expected, const Tensor& actual, OutputRecord& re
   }
   Sums sums = sums_of(actual.values(), expected.values());
   if (is_all_zeros(sums)) sums = sums_of(actual.values(), expected.values(), Masks::kCounted);  // They drown nothing.
-  for (std::int64_t i = 0; i < actual.elements(); ++i)
+  for (std::int64_t i = 0; !is_floating(actual.dtype()) && i < actual.elements(); ++i)
     sums.max_error = std::max(sums.max_error, distance_of_wide_integers(actual, expected, i));
   record.unmatched = sums.unmatched;
   if (sums.compared == 0) {

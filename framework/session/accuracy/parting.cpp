@@ -26,12 +26,10 @@ std::vector<double> sample_of(const Tensor& tensor) {
 using TensorWatcher = std::function<void(const Node&, const Value&, const Array&)>;
 
 std::vector<Tensor> run_watched(const Graph& graph, const Tensors& inputs, const TensorWatcher& see) {
-  std::vector<Tensor> in_order;
-  for (const Value* input : graph.inputs()) in_order.push_back(inputs.at(input->name).cast(input->type.dtype));
   const auto see_each = [&](const Node& node, const std::vector<Array>& results) {
     for (std::size_t i = 0; i < results.size(); ++i) see(node, *node.outputs[i], results[i]);
   };
-  return Interpreter(graph, see_each).run(in_order);
+  return Interpreter(graph, see_each).run_named(inputs);
 }
 
 bool is_quantiser(const Node* node) { return node != nullptr && node->type == "QuantizeLinear"; }

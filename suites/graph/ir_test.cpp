@@ -50,6 +50,7 @@ TEST(GraphVerifier, FindsEachKindOfFault) {
   };
   EXPECT_EQ(fault_after([](Graph&) {}), std::nullopt);
   EXPECT_THAT(fault_after([](Graph& g) { g.nodes().reverse(); }), Optional(HasSubstr("before it is made")));
+  EXPECT_THAT(fault_after([](Graph& g) { g.inputs()[0]->users.push_back({}); }), Optional(HasSubstr("out of date")));
   EXPECT_THAT(fault_after([](Graph& g) { g.nodes().back().outputs[0]->type.shape = {5}; }),
               Optional(HasSubstr("gives float32[4]")));
   EXPECT_THAT(fault_after([](Graph& g) { g.nodes().front().in_place = 0; }), Optional(HasSubstr("overwrites")));

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <functional>
+#include <deque>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
+#include "core/name_table.h"
 #include "report/timeline/timeline.h"
 
 namespace tilecheck::profile {
@@ -13,19 +13,20 @@ namespace tilecheck::profile {
 // Remembers what a piece of text led to, so that text that repeats is decoded and stored once.
 class TextCache {
  public:
+  TextCache() = default;
+  TextCache(TextCache&&) = default;  // A copy's table would point into the original.
+
   template <class Make>
   Index find_or(std::string_view text, Make make) {
-    if (const auto found = indices_.find(text); found != indices_.end()) return found->second;
+    if (const auto* found = indices_.find(text)) return found->value;
     const Index index = make();
-    indices_.emplace(text, index);
+    indices_.add(texts_.emplace_back(text), index);
     return index;
   }
 
  private:
-  struct Hash : std::hash<std::string_view> {
-    using is_transparent = void;
-  };
-  std::unordered_map<std::string, Index, Hash, std::equal_to<>> indices_;
+  std::deque<std::string> texts_;
+  NameTable<Index> indices_;
 };
 
 template <class Item>

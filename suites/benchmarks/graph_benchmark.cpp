@@ -122,6 +122,9 @@ Model nest_of_functions(std::int64_t count) {
 void compile_graph(benchmark::State& state, Model (*make)(std::int64_t)) {
   const Model model = make(state.range(0));
   const auto device = open_device("ipu-model");
+  // A small graph is warmed up by the rounds that find how many to time, and the largest has only one. A virtual
+  // machine is slow to touch memory that it has not used lately, so each size gets a round that is not timed.
+  compile_to_report(*device, model);
   for ([[maybe_unused]] auto round : state) {
     // Each round starts with no free memory in hand, as the command does. Otherwise malloc keeps the pages of a small
     // graph from round to round, and returns only those of a large one.

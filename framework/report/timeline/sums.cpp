@@ -91,6 +91,9 @@ void fail_nothing_selected(const MetricRequest& request, bool (*is_of_kind)(Even
 void measure_sum(const MetricRequest& request, const EventSum& sum, Measurement& result) {
   const double unit = result.metric.unit == Unit::kSeconds ? 1e9 : 1;
   std::map<std::string, Contribution> all_parts;
+  std::array<bool, kEventKindNames.size()> is_summed{};
+  for (std::size_t kind = 0; kind < is_summed.size(); ++kind)
+    is_summed[kind] = sum.is_of_kind(static_cast<EventKind>(kind));
   bool has_any = false;
   for (const Selection& selection : select(request, sum.is_of_kind)) {
     const Recording& recording = selection.recording();
@@ -103,7 +106,7 @@ void measure_sum(const MetricRequest& request, const EventSum& sum, Measurement&
       const Event& event = recording.events[i];
       const Index around = nests && event.parent != kNoIndex ? innermost[event.parent] : kNoIndex;
       if (around != kNoIndex) innermost[i] = around;
-      if (!sum.is_of_kind(event.kind) || !selection.has(i)) continue;
+      if (!is_summed[static_cast<std::size_t>(event.kind)] || !selection.has(i)) continue;
       has_any = true;
       const double amount =
           sum.amount(request, recording, event, around == kNoIndex ? nullptr : &recording.events[around]);

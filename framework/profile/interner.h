@@ -14,7 +14,7 @@ namespace tilecheck::profile {
 class TextCache {
  public:
   TextCache() = default;
-  TextCache(TextCache&&) = default;  // A copy's table would point into the original.
+  TextCache(TextCache&&) noexcept = default;  // A copy's table would point into the original.
 
   template <class Make>
   Index find_or(std::string_view text, Make make) {

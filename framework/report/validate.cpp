@@ -32,8 +32,11 @@ class Names {
 
   bool contains(std::string_view name) const {
     const auto& entries = table_.entries();
-    if (last_found_ < entries.size() && entries[last_found_].name == name) return true;
-    if (++last_found_ < entries.size() && entries[last_found_].name == name) return true;
+    for (const std::size_t near : {last_found_, last_found_ + 1}) {
+      if (near >= entries.size() || entries[near].name != name) continue;
+      last_found_ = near;
+      return true;
+    }
     const auto* found = table_.find(name);
     if (found != nullptr) last_found_ = found - entries.data();
     return found != nullptr;

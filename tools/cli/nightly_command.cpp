@@ -27,9 +27,9 @@ class Nightly : public Command {
     for (const std::string& path : plots_) plots::image_format_of(path);
     const NightlyResult result = run_nightly(job_);
     plots_.insert(plots_.begin(), "performance_history.jpg");
+    const auto render = late_entry<decltype(plots::render)>("plots");
     for (const std::string& path : plots_)
-      write_file(path, late_entry<decltype(plots::render)>("plots")(plots::nightly_figure(result.past),
-                                                                    plots::image_format_of(path)));
+      write_file(path, render(plots::nightly_figure(result.past), plots::image_format_of(path)));
 
     print(result.text);
     for (const std::string& line : result.notes) note(line);

@@ -68,5 +68,9 @@ def test_its_own_ir(tmp_path):
 def test_an_absent_device_or_a_wrong_setting():
     with pytest.raises(tc.DeviceUnavailableError, match="no device 'ABACUS'"):
         tc.compile(dense(), device="openvino:ABACUS")
+    with pytest.raises(tc.InputError, match="did you mean 'GPU'"):
+        tc.compile(dense(), device="openvino:gppu.1")
+    with pytest.raises(tc.InputError, match="chooses among devices"):
+        tc.compile(dense(), device="openvino:HETERO:GPU,CPU")
     with pytest.raises(tc.CompileError, match="NO_SUCH"):
         tc.compile(dense(), device="openvino", options={"driver.config.NO_SUCH": "1"})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import importlib.metadata
 import importlib.util
 import os
@@ -41,6 +42,12 @@ def require(packages: Sequence[Package]) -> None:
     if missing := [package.name for package in packages if not package.is_installed()]:
         what = f"{' and '.join(missing)} {'are' if len(missing) > 1 else 'is'} not installed"
         raise Refusal("unavailable", what, f"run `{sys.executable} -m pip install {' '.join(missing)}`")
+
+
+def refuse_misspelt(name: str, known: Sequence[str], there_is_no: str) -> None:
+    """Tests are skipped on a device that is unavailable, so a slip in its name must not count as that."""
+    if name not in known and (near := difflib.get_close_matches(name, known, n=1, cutoff=0.75)):
+        raise Refusal("input", f"{there_is_no} '{name}'", f"did you mean '{near[0]}'?")
 
 
 class PackagedDriver(Driver):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,7 +12,7 @@ import onnxruntime
 from ..driver import Job, Refusal
 from ..onnx_files import graph as wire
 from ..onnx_files.binding import require_known
-from ..packages import host_hardware
+from ..packages import host_hardware, refuse_misspelt
 from .passes import PASSES
 
 SUFFIX = "ExecutionProvider"
@@ -38,20 +37,14 @@ ERRORS_ONLY = 3
 Session = Any
 
 
-def _refuse_misspelt(name: str) -> None:
-    """Tests are skipped on a device that is unavailable, so a slip in its name must not count as that."""
-    known = [provider.removesuffix(SUFFIX).lower() for provider in onnxruntime.get_all_providers()]
-    if name not in known and (near := difflib.get_close_matches(name, known, n=1, cutoff=0.75)):
-        raise Refusal("input", f"ONNX Runtime has no provider '{name}'", f"did you mean '{near[0]}'?")
-
-
 def find_provider(name: str) -> str:
     """From "cuda" or "CUDAExecutionProvider"."""
     present: list[str] = onnxruntime.get_available_providers()
     for provider in present:
         if name.lower() in (provider.lower(), provider.removesuffix(SUFFIX).lower()):
             return provider
-    _refuse_misspelt(name.lower().removesuffix(SUFFIX.lower()))
+    known = [provider.removesuffix(SUFFIX).lower() for provider in onnxruntime.get_all_providers()]
+    refuse_misspelt(name.lower().removesuffix(SUFFIX.lower()), known, "ONNX Runtime has no provider")
     others = ", ".join(provider.removesuffix(SUFFIX) for provider in present)
     raise Refusal("unavailable", f"ONNX Runtime {VERSION} has no provider '{name}' here, only {others}")
 

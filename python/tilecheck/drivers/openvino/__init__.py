@@ -3,7 +3,11 @@
 from __future__ import annotations
 
 from ..driver import Compiled, Job, Refusal
-from ..packages import Package, PackagedDriver, script_beside
+from ..packages import Package, PackagedDriver, refuse_misspelt, script_beside
+
+DEVICES = ("CPU", "GPU", "NPU")
+# These hand the model on to other devices, and a report would not say to which.
+VIRTUAL_DEVICES = ("AUTO", "BATCH", "HETERO", "MULTI")
 
 
 class OpenVino(PackagedDriver):
@@ -19,10 +23,13 @@ class OpenVino(PackagedDriver):
         self._device = device.upper() or "CPU"
         if self._device == "CPU":
             return
+        if self._device.partition(":")[0] in VIRTUAL_DEVICES:
+            raise Refusal("input", f"OpenVINO's '{device}' chooses among devices", "name one, as in openvino:GPU")
         from .compiler import available_devices
 
         present = available_devices()
         if not any(self._device in (name, name.partition(".")[0]) for name in present):
+            refuse_misspelt(self._device.partition(".")[0], DEVICES, "OpenVINO has no device")
             raise Refusal("unavailable", f"OpenVINO has no device '{device}' here, only {', '.join(present)}")
         self.name = f"openvino:{self._device}"
         self.capabilities = (*self.capabilities, "hardware")

@@ -15,3 +15,7 @@ ImageFormat image_format_of(const std::string& path) {
 }
 
 }  // namespace tilecheck::plots
+
+// For LeakSanitizer: Fontconfig keeps its configuration for the life of the process, behind pointers that it disguises.
+// The sanitizer looks for this when the command starts, so it cannot be in the library that draws.
+extern "C" const char* __lsan_default_suppressions() { return "leak:libfontconfig"; }

@@ -100,6 +100,3 @@ std::string render(const Figure& figure, ImageFormat format) {
 extern "C" [[gnu::visibility("default")]] const auto kTilecheckEntry = &render;
 
 }  // namespace tilecheck::plots
-
-// For LeakSanitizer: Fontconfig keeps its configuration for the life of the process, behind pointers that it disguises.
-extern "C" const char* __lsan_default_suppressions() { return "leak:libfontconfig"; }

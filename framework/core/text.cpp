@@ -169,9 +169,7 @@ bool glob_matches(std::string_view pattern, std::string_view text) {
   return pattern.find_first_not_of('*', p) == std::string_view::npos;
 }
 
-bool is_spelt_like(std::string_view word, std::string_view other) {
-  return edit_distance(word, other) <= std::max<std::size_t>(2, word.size() / 3);
-}
+bool is_one_slip_from(std::string_view word, std::string_view other) { return edit_distance(word, other) <= 1; }
 
 std::string nearest(std::string_view word, const std::vector<std::string>& candidates) {
   std::string best;
@@ -188,7 +186,8 @@ std::string nearest(std::string_view word, const std::vector<std::string>& candi
 std::string suggest(std::string_view word, const std::vector<std::string>& candidates) {
   if (candidates.empty()) return "there are none to choose from";
   const std::string best = nearest(word, candidates);
-  if (is_spelt_like(word, best)) return "did you mean " + quote(best) + "?";
+  if (edit_distance(word, best) <= std::max<std::size_t>(2, word.size() / 3))
+    return "did you mean " + quote(best) + "?";
   if (candidates.size() > kMostCandidatesListed) return "the nearest is " + quote(best);
   return "use one of " + join(candidates, ", ");
 }

@@ -89,8 +89,8 @@ std::optional<bool> parse_bool(std::string_view text);  // true, on, yes, 1 and 
 // '*' matches any run of characters, '?' any one, and a backslash makes the next character literal.
 bool glob_matches(std::string_view pattern, std::string_view text);
 
-// Whether one could be the other, misspelt.
-bool is_spelt_like(std::string_view word, std::string_view other);
+// Whether they are the same but for one letter that is added, lost, changed or swapped with the next.
+bool is_one_slip_from(std::string_view word, std::string_view other);
 // The candidate nearest in spelling, or "" if there are none.
 std::string nearest(std::string_view word, const std::vector<std::string>& candidates);
 // A fix for a misspelt word: "did you mean 'x'?" if one is close, else "use one of a, b, c".

@@ -55,9 +55,12 @@ void require_known_dtype(const MetricRequest& request, const std::vector<OpRecor
 void refuse_misspelt_device(const MetricRequest& request, const std::vector<OpRecord>& ops, const std::string& glob) {
   const std::string wanted = to_lower(glob);
   const auto is_there = [&](const OpRecord& op) { return name_matches(wanted, to_lower(op.device)); };
-  if (wanted.ends_with("pu") || std::ranges::any_of(ops, is_there)) return;
+  std::string letters = wanted;
+  std::erase_if(letters, [](char c) { return c < 'a' || c > 'z'; });
+  const bool is_accelerator = letters.size() == 3 && letters.ends_with("pu") && letters != "cpu";  // As gpu* or npu1.
+  if (is_accelerator || std::ranges::any_of(ops, is_there)) return;
   for (const char* device : {"cpu", "eager"})
-    if (!name_matches(wanted, device) && is_spelt_like(wanted, device))
+    if (!name_matches(wanted, device) && is_one_slip_from(letters, device))
       request.fail("there is no device " + quote(glob), str_cat("did you mean ", quote(device), "?"));
 }
 

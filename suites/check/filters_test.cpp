@@ -56,10 +56,10 @@ TEST(DeviceFilter, NeedsTheDeviceOfEveryOpThatItLooksAt) {
 
 TEST(DeviceFilter, AMisspeltFallbackIsNoProofThatNothingFellBack) {
   const Report report = builder_of({}).add_op({.name = "placed", .type = "Conv", .device = "cpu"}).build();
-  for (const std::string device : {"cpuu", "cup"})
+  for (const std::string device : {"cpuu", "cup", "cppu", "ccpu", "cpuu*", "cpu0"})
     EXPECT_THAT([&] { judge_rule(report, "ops.count[device=" + device + "] == 0"); }, Refuses("did you mean 'cpu'"));
   EXPECT_THAT([&] { judge_rule(report, "ops.count[device=egaer] == 0"); }, Refuses("did you mean 'eager'"));
-  for (const std::string device : {"gpu", "eager", "dsp", "cuda"})
+  for (const std::string device : {"gpu", "gpu*", "gpu0", "npu1", "igpu", "mps", "eager", "dsp", "cuda"})
     EXPECT_TRUE(judge_rule(report, "ops.count[device=" + device + "] == 0").passed) << device;
 }
 

@@ -34,7 +34,8 @@ Verdict judge_all(const std::vector<Rule>& rules, const Report& report, const Re
   if (baseline != nullptr) require_whole_baseline(*baseline, rules);
   Verdict all{.passed = true};
   for (const Rule& rule : rules) {
-    const Verdict verdict = baseline != nullptr ? judge(rule, report, *baseline) : judge(rule, report);
+    const Verdict verdict =
+        baseline != nullptr ? judge(rule, report, *baseline, SmallerSizes::kAllowed) : judge(rule, report);
     all = {all.passed && verdict.passed, all.message + verdict.message, all.notable || verdict.notable};
   }
   return all;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "report/quantile.h"
 
@@ -33,17 +34,27 @@ double reach_of_percentile(const std::vector<double>& samples, double fraction) 
   return std::max(at(fraction + shares) - at(fraction), at(fraction) - at(lower_rank / (count - 1)));
 }
 
+std::optional<double> percentile_of(const std::string& metric) {
+  if (metric.ends_with(".p90")) return 0.9;
+  if (metric.ends_with(".p99")) return 0.99;
+  return std::nullopt;
+}
+
 double reach_of(const std::vector<double>& samples, const std::string& metric) {
   if (samples.size() < 2) return 0;
-  if (metric.ends_with(".p90")) return reach_of_percentile(samples, 0.9);
-  if (metric.ends_with(".p99")) return reach_of_percentile(samples, 0.99);
-  return reach_of_median(samples);
+  const std::optional<double> fraction = percentile_of(metric);
+  return fraction ? reach_of_percentile(samples, *fraction) : reach_of_median(samples);
 }
 
 }  // namespace
 
 double noise_between(const std::vector<double>& first, const std::vector<double>& second, const std::string& metric) {
   return std::hypot(reach_of(first, metric), reach_of(second, metric));
+}
+
+std::size_t samples_to_show_tail(const std::string& metric) {
+  const std::optional<double> fraction = percentile_of(metric);
+  return fraction ? static_cast<std::size_t>(std::lround(1 / (1 - *fraction))) : 0;
 }
 
 }  // namespace tilecheck

@@ -81,6 +81,13 @@ std::string noise_sentence(const Limit& limit, const Measurement& found, const S
                  " samples against ", before.samples.size(), ").");
 }
 
+std::string note_on_short_tail(const Rule& rule, const Measurement& found) {
+  const std::size_t needed = samples_to_show_tail(rule.query.metric);
+  if (found.samples.empty() || found.samples.size() >= needed) return "";
+  return str_cat(" It rests on ", plural(found.samples.size(), "sample"),
+                 ", and may be too low: this percentile takes ", needed, ".");
+}
+
 // A count of something that is nowhere can only answer whether there is any.
 std::string note_on_absence(const Rule& rule, const Report& report, const Measurement& found, const Limit& limit,
                             double baseline) {
@@ -144,16 +151,29 @@ std::string what_else_it_is_of(const Snapshot& baseline, const Report& report) {
   return baseline.target == target_label(report) ? "" : baseline.target;
 }
 
+std::string sizes_text(const std::map<std::string, Shape>& sizes) {
+  std::vector<std::string> options;
+  for (const auto& [option, shape] : sizes) options.push_back(str_cat(option, "=", join(shape, "x")));
+  return join(options, ", ");
+}
+
+// Sizes that were given another way, as by --shape in place of --dim, cannot be compared and so may be smaller too.
+bool may_be_smaller(const std::map<std::string, Shape>& now, const std::map<std::string, Shape>& before) {
+  const bool has_new_option = std::ranges::any_of(now, [&](const auto& size) { return !before.contains(size.first); });
+  return std::ranges::any_of(before, [&](const auto& size) {
+    const auto same = now.find(size.first);
+    return same == now.end() ? has_new_option : !std::ranges::equal(same->second, size.second, std::greater_equal());
+  });
+}
+
 // A smaller input makes a model cheaper, and would hide any regression.
 void refuse_smaller_sizes(const Rule& rule, const Report& report, const Snapshot& baseline) {
-  for (const auto& [option, now] : given_sizes(report)) {
-    const auto before = baseline.sizes.find(option);
-    if (before == baseline.sizes.end() || std::ranges::equal(now, before->second, std::greater_equal())) continue;
-    throw InputError({.where = to_string(rule.query),
-                      .what = str_cat("the baseline is of ", option, "=", join(before->second, "x"),
-                                      ", and the report of only ", join(now, "x")),
-                      .fix = "give the baseline's sizes, or record it again with --accept"});
-  }
+  const std::map<std::string, Shape> sizes = given_sizes(report);
+  if (!may_be_smaller(sizes, baseline.sizes)) return;
+  throw InputError(
+      {.where = to_string(rule.query),
+       .what = str_cat("the baseline is of ", sizes_text(baseline.sizes), ", and the report of ", sizes_text(sizes)),
+       .fix = "give the baseline's sizes, or record it again with --accept"});
 }
 
 Verdict judge_against_baseline(const Rule& rule, const Report& report, const Measurement& found,
@@ -190,9 +210,10 @@ Verdict judge_against_baseline(const Rule& rule, const Report& report, const Mea
 
   const bool passed = holds(effective_comparison(rule, limit, before->value), found.value, limit);
   if (passed) refuse_if_too_noisy(rule, found, *before, limit, noise);
-  const bool asks_for_a_change = !holds(rule.comparison, before->value, limit);
-  if (passed && !asks_for_a_change && !nearly_equal(found.value, before->value))
-    refuse_smaller_sizes(rule, report, *baseline);
+  const bool asks_for_a_change =
+      !holds(rule.comparison, before->value, limit) && !nearly_equal(limit.value, before->value);
+  const bool is_same_count = rule.query.metric.ends_with(".count") && nearly_equal(found.value, before->value);
+  if (passed && !asks_for_a_change && !is_same_count) refuse_smaller_sizes(rule, report, *baseline);
   const bool moved = !at_most(std::abs(found.value - before->value), limit.noise.value_or(0)) &&
                      !nearly_equal(found.value, before->value);
   const std::string other_device = what_else_it_is_of(*baseline, report);
@@ -227,7 +248,7 @@ std::string figure_clause(const Query& query, const Measurement& found, const Re
 std::string describe_against_limit(const Rule& rule, const Report& report, const Measurement& found) {
   const Limit limit = limit_of(rule, found.metric, 0);
   return str_cat(figure_clause(rule.query, found, report), ", ", limit_clause(rule.comparison, found, limit), ".",
-                 note_on_absence(rule, report, found, limit, 0), "\n");
+                 note_on_absence(rule, report, found, limit, 0), note_on_short_tail(rule, found), "\n");
 }
 
 Verdict judge(const Rule& rule, const Report& report, const Snapshot* baseline) {
@@ -245,7 +266,7 @@ Verdict judge(const Rule& rule, const Report& report, const Snapshot* baseline) 
   }
 }
 
-Verdict judge(const Rule& rule, const Report& report, const Report& baseline) {
+Verdict judge(const Rule& rule, const Report& report, const Report& baseline, SmallerSizes smaller) {
   if (!rule.uses_baseline()) return judge(rule, report);
   judge(rule, report);  // A fault of the rule or the report is not to be blamed on the baseline.
   Snapshot before;
@@ -254,6 +275,7 @@ Verdict judge(const Rule& rule, const Report& report, const Report& baseline) {
   } catch (const InputError& error) {
     throw InputError(inside("the baseline", error.problem()));
   }
+  if (smaller == SmallerSizes::kAllowed) before.sizes.clear();
   return judge(rule, report, &before);
 }
 

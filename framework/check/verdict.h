@@ -8,10 +8,14 @@
 
 namespace tilecheck {
 
+// A gate refuses a report of smaller inputs than its baseline's. A test that holds both reports may well mean it.
+enum class SmallerSizes { kRefused, kAllowed };
+
 // Throws InputError if the rule cannot be judged: an unknown metric or unit, a filter that matches nothing, a measured
 // baseline from other hardware, or too much noise. A rule that needs a baseline fails if that lacks the metric.
 Verdict judge(const Rule& rule, const Report& report, const Snapshot* baseline = nullptr);
-Verdict judge(const Rule& rule, const Report& report, const Report& baseline);
+Verdict judge(const Rule& rule, const Report& report, const Report& baseline,
+              SmallerSizes smaller = SmallerSizes::kRefused);
 
 // "cycles.total is 900 cycles (toy, simulated)"
 std::string figure_clause(const Query& query, const Measurement& found, const Report& report);

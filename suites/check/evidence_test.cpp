@@ -2,6 +2,7 @@
 #include <tilecheck/find_ops.h>
 #include <tilecheck/gate.h>
 #include <tilecheck/judge.h>
+#include <tilecheck/session.h>
 
 #include <filesystem>
 
@@ -13,6 +14,7 @@ namespace tilecheck::suite {
 namespace {
 
 using ::testing::HasSubstr;
+using ::testing::Not;
 
 Verdict meets(const Report& report, const std::string& rule) { return Rules({rule}).judge(report); }
 Verdict meets(const Report& report, const std::string& rule, const Report& baseline) {
@@ -145,11 +147,32 @@ TEST_F(Evidence, ASmallerInputCannotBeatABaseline) {
   EXPECT_EQ(at_batch("8", {}), Outcome::kPassed);
   EXPECT_EQ(at_batch("4", {}), Outcome::kBadInput);
   EXPECT_EQ(at_batch("4", {"flops.total <= baseline + 1%"}), Outcome::kBadInput);
+  EXPECT_EQ(at_batch("4", {"flops.total < baseline"}), Outcome::kBadInput);
+  EXPECT_EQ(at_batch("4", {"ops.count == baseline"}), Outcome::kPassed);
+  EXPECT_EQ(outcome_of({.files = {folder / "m.onnx"}, .baseline = folder / "b.json", .options = {{"shape.x", "2x64"}}}),
+            Outcome::kBadInput);
   EXPECT_EQ(at_batch("4", {"flops.total <= baseline - 40%"}), Outcome::kPassed) << "that compares sizes on purpose";
   EXPECT_EQ(at_batch("16", {"flops.total <= baseline + 1%"}), Outcome::kFailed);
   EXPECT_EQ(at_batch("16", {"flops.total <= baseline + 100%"}), Outcome::kPassed);
   ASSERT_EQ(at_batch("4", {"flops.total <= baseline"}, true), Outcome::kPassed);
   EXPECT_EQ(at_batch("4", {"flops.total <= baseline"}), Outcome::kPassed);
+
+  onnx_text(declare("input", "x", {"batch", "64"}) + node("Exp", "x", "t") + node("Exp", "t", "y") +
+            "output { name: 'y' }")
+      .save(folder / "m.onnx");
+  EXPECT_EQ(at_batch("2", {"flops.total <= baseline"}), Outcome::kBadInput) << "twice the work on half the batch";
+}
+
+TEST_F(Evidence, TwoReportsInHandMayBeOfDifferentSizes) {
+  const Model model =
+      onnx_text(declare("input", "x", {"batch", "64"}) + node("Exp", "x", "y") + "output { name: 'y' }");
+  const auto at_batch = [&](std::int64_t size) {
+    Session session(model, "ipu-model", {.dims = {{"batch", size}}});
+    session.prepare();
+    return session.report();
+  };
+  EXPECT_TRUE(meets(at_batch(4), "flops.total <= baseline", at_batch(8)).passed);
+  EXPECT_FALSE(meets(at_batch(8), "flops.total <= baseline", at_batch(4)).passed);
 }
 
 TEST_F(Evidence, LookingInAPlaceThatIsNowhereIsAnError) {
@@ -260,6 +283,14 @@ TEST_F(Evidence, TooMuchNoiseIsNoPass) {
     EXPECT_THAT([&] { meets(slow, tail, samples_in_ms({10, 10.1, 9.9, 10.2, 200})); }, Refuses("too noisy")) << tail;
   // A gain that is far beyond the noise can still be seen.
   EXPECT_TRUE(meets(samples_in_ms({1, 1, 1, 1, 1}), "time.total <= baseline", timed(50, 20, "")).passed);
+}
+
+TEST_F(Evidence, APercentileOfTooFewSamplesSaysSo) {
+  const Report ten = samples_in_ms({1, 2, 3, 4, 5, 6, 7, 8, 9, 10});
+  EXPECT_THAT(meets(ten, "time.p99 < 1 s").message,
+              HasSubstr("It rests on 10 samples, and may be too low: this percentile takes 100."));
+  for (const char* rule : {"time.p90 < 1 s", "time.total < 1 s"})
+    EXPECT_THAT(meets(ten, rule).message, Not(HasSubstr("rests on"))) << rule;
 }
 
 TEST_F(Evidence, WhatWasAcceptedIsCheckedEvenIfNoRuleMentionsIt) {

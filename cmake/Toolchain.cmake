@@ -23,6 +23,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   add_compile_options(-fno-semantic-interposition -Wno-restrict -Wno-maybe-uninitialized)
   # GCC takes the files of a unity build for headers, where a private struct may not hold a file-local type.
   add_compile_options(-Wno-subobject-linkage)
+  # GCC spends a twelfth of a large unit's time collecting garbage. This trades that for up to 400 MB more.
+  add_compile_options(--param=ggc-min-heapsize=1048576)
 else()
   # Clang reports GCC 12's own std::stable_sort.
   add_compile_options(-Wno-deprecated-declarations)
